@@ -1,0 +1,1 @@
+"""The server: catalogue, index, ranking, boosting, HTTP, console and command line."""
