@@ -1,0 +1,188 @@
+"""What the service takes and returns: plain values, with no tie to SQL or HTTP."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import Generic, Literal, TypeAlias, TypedDict, TypeVar
+
+from sightmark.geo import Position
+
+T = TypeVar("T")
+Scheme: TypeAlias = Literal["keypoints", "multi-layer", "multi-size"]
+Measure: TypeAlias = Literal["chi-square", "cosine"]
+Progress: TypeAlias = Callable[[int, int], None]
+"""Called with the work done so far and the total."""
+
+
+@dataclass(frozen=True)
+class Page(Generic[T]):
+    """Part of a listing. Pass `next` as `after` for the following part; it is None on the last."""
+
+    items: list[T]
+    next: str | None
+
+
+@dataclass(frozen=True)
+class City:
+    id: str
+    name: str
+    centre: Position | None
+    radius_km: float
+    scheme: Scheme
+    measure: Measure
+    landmarks: int
+    photos: int
+
+
+class CityFields(TypedDict, total=False):
+    """Fields to set. Without a centre of its own, a city takes one from its landmarks."""
+
+    name: str
+    centre: Position | None
+
+
+@dataclass(frozen=True)
+class Landmark:
+    id: str
+    name: str
+    description: str
+    link: str | None
+    position: Position | None
+    photos: int
+
+
+class LandmarkFields(TypedDict, total=False):
+    """Fields to set. Without a position of its own, a landmark takes one from its photos."""
+
+    name: str
+    description: str
+    link: str | None
+    position: Position | None
+
+
+@dataclass(frozen=True)
+class StoredPhoto:
+    id: str
+    landmark: str | None  # None for a background photo
+    name: str  # of the file that it came from
+    digest: str
+    keypoints: int
+
+
+class Standing(StrEnum):
+    """How a photo, under a given landmark, stands with a city."""
+
+    NEW = "new"
+    PRESENT = "present"
+    REMOVED = "removed"  # deleted, or moved to another landmark, since it was imported
+    LANDMARK_REMOVED = "landmark_removed"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What came of offering a photo to a city. It was added if its standing was NEW."""
+
+    standing: Standing
+    photo: StoredPhoto | None  # None if it stays removed
+    also_under: tuple[str | None, ...] = ()  # the other landmarks that hold the same bytes; None is the background
+
+
+@dataclass(frozen=True)
+class ServedList:
+    """A city's word list, and what else a client must know on arrival."""
+
+    city: str
+    id: str
+    data: bytes
+    model_id: str | None
+
+
+@dataclass(frozen=True)
+class InstalledModel:
+    id: str
+    bytes: int
+
+
+@dataclass(frozen=True)
+class Match:
+    landmark: str
+    name: str
+    confidence: float
+    photo: str  # the best reference
+    position: Position | None
+    region: tuple[float, float, float, float] | None
+
+
+@dataclass(frozen=True)
+class Reference:
+    photo: str
+    landmark: str | None
+    score: float
+
+
+@dataclass(frozen=True)
+class Answer:
+    city: str
+    query: str  # the id to give feedback on
+    signature: bytes
+    list_id: str
+    match: Match | None
+    references: list[Reference]
+    candidates: list[Match]  # landmarks other than the match, best first
+
+
+@dataclass(frozen=True)
+class LoggedQuery:
+    id: str
+    time: datetime
+    bytes: int
+    landmark: str | None
+    confidence: float | None
+    right: bool | None  # None without feedback
+    true_landmark: str | None
+
+
+@dataclass(frozen=True)
+class Statistics:
+    """Counts over the queries that a city's log holds."""
+
+    queries: int
+    named: int
+    right: int
+    wrong: int
+
+
+@dataclass(frozen=True)
+class BoostReport:
+    published: bool  # False when the old list was kept
+    list_id: str
+    words: int
+    score_before: float
+    score_after: float
+    held_back: int
+    examples: int  # the operator's
+    logged: int  # from the server's log
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Damage that a check found."""
+
+    problem: str
+    repaired: bool
+
+
+@dataclass(frozen=True)
+class CheckReport:
+    cities: int
+    photos: int
+    findings: list[Finding]
+    removed_files: int  # left behind by interrupted work
+
+
+@dataclass(frozen=True)
+class BackupReport:
+    cities: int
+    photos: int
+    bytes: int
