@@ -1,1 +1,38 @@
-"""The Python client."""
+"""The Python client: arrive in a city, sign a photo, search. The Kivy app is in `sightmark_client.app`."""
+
+from sightmark_client.address import Pairing
+from sightmark_client.arrivals import Arrival
+from sightmark_client.client import Client
+from sightmark_client.errors import (
+    BusyError,
+    CertificateError,
+    DownloadError,
+    PlainHttpError,
+    ServerError,
+    UnauthorizedError,
+    UnavailableError,
+    UnexpectedReplyError,
+    UnreachableError,
+)
+from sightmark_client.records import Answer, City, Landmark, Match, ModelOffer, Reference
+
+__all__ = [
+    "Answer",
+    "Arrival",
+    "BusyError",
+    "CertificateError",
+    "City",
+    "Client",
+    "DownloadError",
+    "Landmark",
+    "Match",
+    "ModelOffer",
+    "Pairing",
+    "PlainHttpError",
+    "Reference",
+    "ServerError",
+    "UnauthorizedError",
+    "UnavailableError",
+    "UnexpectedReplyError",
+    "UnreachableError",
+]

@@ -1,0 +1,28 @@
+"""The hard limit on all request bodies for one photo."""
+
+from collections.abc import Callable
+
+from sightmark.errors import InputError
+from sightmark.signature_limits import MAX_BYTES, MIN_BYTES
+
+
+class Budget:
+    """Bytes to share between `parts` signatures. `on_spend` hears of each body as it goes out."""
+
+    def __init__(self, limit: int, *, parts: int = 1, on_spend: Callable[[int], None] | None = None) -> None:
+        if not MIN_BYTES <= limit <= MAX_BYTES:
+            raise InputError(f"a budget lies between {MIN_BYTES} and {MAX_BYTES} bytes, not at {limit}")
+        if limit < parts * MIN_BYTES:
+            raise InputError(f"trying {parts} orientations takes at least {parts * MIN_BYTES} bytes, not {limit}")
+        self.limit = limit
+        self.spent = 0
+        self._on_spend = on_spend
+
+    @property
+    def left(self) -> int:
+        return self.limit - self.spent
+
+    def spend(self, size: int) -> None:
+        if self._on_spend:
+            self._on_spend(size)
+        self.spent += size

@@ -1,0 +1,183 @@
+"""HTTP to one server: a kept-alive connection, the fewest headers, timeouts, retries and Retry-After."""
+
+import contextlib
+import math
+import re
+import time
+from collections.abc import Callable, Iterator, Mapping
+from email.utils import parsedate_to_datetime
+from pathlib import Path
+from typing import Any, TypeVar
+from urllib.parse import quote
+
+import httpx
+
+from sightmark.errors import InputError
+from sightmark_client.address import is_loopback, server_url
+from sightmark_client.budget import Budget
+from sightmark_client.errors import (
+    BusyError,
+    CertificateError,
+    PlainHttpError,
+    UnavailableError,
+    UnexpectedReplyError,
+    UnreachableError,
+)
+from sightmark_client.replies import Reply
+from sightmark_client.trust import certificate_fault, tls_contexts
+
+T = TypeVar("T")
+
+MAX_REPLY_BYTES = 64 * 2**20  # Far above the largest vocabulary. The model is streamed to disk instead.
+KEEP_ALIVE_SECONDS = 25 * 60  # Under the server's half hour, so that it never hangs up on a request.
+FIRST_PAUSE_SECONDS = 0.2  # Between attempts; it doubles.
+LONGEST_WAIT_SECONDS = 60  # A longer Retry-After is raised as BusyError rather than slept through.
+
+_COMPRESSED = {"Accept-Encoding": "gzip"}
+
+
+def api_path(*segments: str) -> str:
+    """A path under /v1 in which each id stays one segment, whatever it holds."""
+    if not all(segments):
+        raise InputError("an id cannot be empty")
+    encoded = (quote(segment, safe="", errors="replace") for segment in segments)
+    return "/v1/" + "/".join(part if part.strip(".") else part.replace(".", "%2E") for part in encoded)
+
+
+class Connection:
+    """Safe to share between threads. `round_trip` is the quickest reply so far, in seconds."""
+
+    def __init__(
+        self,
+        address: str,
+        *,
+        key: str | None,
+        allow_http: bool,
+        authority: Path | None,
+        fingerprint: str | None,
+        timeout: float,
+        retries: int,
+    ) -> None:
+        self.url = server_url(address)
+        local = is_loopback(self.url.host)
+        if self.url.scheme == "http" and not (local or allow_http):
+            raise PlainHttpError(f"{self.url} is not encrypted: use https://, or allow plain HTTP for this server")
+        key = (key or "").strip()
+        if not re.fullmatch(r"[ -~]*", key):
+            raise InputError("a key holds only plain letters, digits and punctuation: copy it again")
+        self._headers = {"Authorization": f"Bearer {key}"} if key else {}
+        self._pools = [
+            # Through a proxy, plain HTTP meant for this machine would leave it.
+            httpx.Client(verify=context, limits=httpx.Limits(keepalive_expiry=KEEP_ALIVE_SECONDS), trust_env=not local)
+            for context in tls_contexts(self.url, authority=authority, fingerprint=fingerprint)
+        ]
+        self._timeout = httpx.Timeout(timeout)
+        self._retries = retries
+        self._quiet_until = 0.0
+        self.round_trip = math.inf
+
+    def close(self) -> None:
+        for pool in self._pools:
+            pool.close()
+
+    def get(
+        self, path: str, *, params: Mapping[str, str | float] | None = None, headers: Mapping[str, str] | None = None
+    ) -> Reply:
+        request = self._request("GET", path, {**_COMPRESSED, **(headers or {})}, params=params)
+        return self.retrying(lambda: self._fetch(request))
+
+    def post_json(self, path: str, data: object) -> Reply:
+        """Only for a request that the server applies at most once, since it may be sent again."""
+        request = self._request("POST", path, {}, json=data)
+        return self.retrying(lambda: self._fetch(request))
+
+    def post_within(self, budget: Budget, path: str, body: bytes, *, params: Mapping[str, int]) -> Reply:
+        """Charge `budget` for every attempt that got a connection, and try again only while the body still fits."""
+        request = self._request("POST", path, _COMPRESSED, content=body, params=params)
+
+        def charge(event: str, details: Mapping[str, Any]) -> None:
+            if event == "http11.send_request_body.started" and details["request"].method == b"POST":
+                budget.spend(len(body))
+
+        request.extensions["trace"] = charge
+        return self.retrying(lambda: self._fetch(request), allowed=lambda: len(body) <= budget.left)
+
+    def stream(self, path: str, *, headers: Mapping[str, str]) -> contextlib.AbstractContextManager[httpx.Response]:
+        """One attempt at a GET whose body is too large to hold."""
+        return self._open(self._request("GET", path, headers))
+
+    def retrying(self, attempt: Callable[[], T], *, allowed: Callable[[], bool] = lambda: True) -> T:
+        """Repeat an attempt that failed for a passing reason."""
+        for failures in range(self._retries):
+            try:
+                return attempt()
+            except UnavailableError as error:
+                if isinstance(error, UnexpectedReplyError) or not allowed():
+                    raise
+            time.sleep(FIRST_PAUSE_SECONDS * 2**failures)
+        return attempt()
+
+    def _request(self, method: str, path: str, headers: Mapping[str, str], **parts: Any) -> httpx.Request:
+        """Built apart from the pool, which would add cookies and a hundred bytes of headers that nobody reads."""
+        extensions = {"timeout": self._timeout.as_dict()}
+        headers = {**self._headers, **headers}
+        return httpx.Request(method, f"{self.url}{path}", headers=headers, extensions=extensions, **parts)
+
+    def _fetch(self, request: httpx.Request) -> Reply:
+        with self._open(request) as response:
+            return _read(response)
+
+    @contextlib.contextmanager
+    def _open(self, request: httpx.Request) -> Iterator[httpx.Response]:
+        self._wait_for_turn()
+        started = time.monotonic()
+        try:
+            with contextlib.closing(self._send(request)) as response:
+                now = time.monotonic()
+                self.round_trip = min(self.round_trip, now - started)
+                self._quiet_until = max(self._quiet_until, now + _retry_after(response.headers))
+                if not response.is_success and response.status_code != httpx.codes.NOT_MODIFIED:
+                    raise _read(response).error()
+                yield response
+        except httpx.TimeoutException as error:
+            raise UnreachableError(f"{self.url} did not answer in time") from error
+        except httpx.RequestError as error:
+            raise UnreachableError(f"cannot reach {self.url}: {error}") from error
+
+    def _wait_for_turn(self) -> None:
+        wait = self._quiet_until - time.monotonic()
+        if wait > LONGEST_WAIT_SECONDS:
+            raise BusyError(f"the server is busy: try again in {wait:.0f} seconds")
+        if wait > 0:
+            time.sleep(wait)
+
+    def _send(self, request: httpx.Request) -> httpx.Response:
+        """Send through the first pool that trusts the server's certificate."""
+        for pool in self._pools:
+            try:
+                response = pool.send(request, stream=True)
+            except httpx.ConnectError as error:
+                if (fault := certificate_fault(error)) is None:
+                    raise
+            else:
+                self._pools = sorted(self._pools, key=lambda other: other is not pool)
+                return response
+        raise CertificateError(f"the certificate of {self.url} cannot be trusted: {fault}")
+
+
+def _read(response: httpx.Response) -> Reply:
+    body = bytearray()
+    for chunk in response.iter_bytes():
+        body += chunk
+        if len(body) > MAX_REPLY_BYTES:
+            raise UnexpectedReplyError(f"the server's reply is over the limit of {MAX_REPLY_BYTES >> 20} MB")
+    return Reply(response.status_code, response.headers, bytes(body))
+
+
+def _retry_after(headers: httpx.Headers) -> float:
+    """The seconds that the server wants to be left alone. The header holds a number or a date."""
+    value = headers.get("Retry-After", "0")
+    try:
+        return float(value) if value.isdecimal() else parsedate_to_datetime(value).timestamp() - time.time()
+    except (ValueError, OverflowError):
+        return 0.0

@@ -1,0 +1,103 @@
+"""The server's learned model: fetched once, resumably, and checked by hash before it is ever used."""
+
+import hashlib
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import BinaryIO, TypeAlias
+
+import httpx
+
+from sightmark.errors import NotFoundError, SightmarkError
+from sightmark.model import Model
+from sightmark_client.cache import Cache
+from sightmark_client.connection import Connection, api_path
+from sightmark_client.errors import DownloadError, UnreachableError
+from sightmark_client.records import ModelOffer
+
+Progress: TypeAlias = Callable[[int, int], None]  # Bytes so far, and in all. It may raise, to stop the download.
+
+MAX_MODEL_BYTES = 200 * 2**20
+
+
+class Models:
+    def __init__(self, connection: Connection, cache: Cache) -> None:
+        self._connection = connection
+        self._cache = cache
+        self._loaded: Model | None = None
+        self._loading = threading.Lock()
+        self._downloading = threading.Lock()
+
+    def offer(self) -> ModelOffer | None:
+        try:
+            return self._connection.get(api_path("model")).parse(ModelOffer.from_dict)
+        except NotFoundError:
+            return None
+
+    def load(self, model_id: str) -> Model | None:
+        """The model from the cache, or None if it is not there whole."""
+        with self._loading:
+            if self._loaded is None or self._loaded.id != model_id:
+                path = self._cache.model_path(model_id)
+                if not _has_hash(path, model_id):
+                    return None
+                self._loaded = Model.load(path)
+            return self._loaded
+
+    def download(self, offer: ModelOffer, progress: Progress | None = None) -> None:
+        """Fetch what is still missing of the model. Until its hash is right, the cache keeps the model it had."""
+        if offer.bytes > MAX_MODEL_BYTES:
+            raise DownloadError(f"the server's model is over the limit of {MAX_MODEL_BYTES >> 20} MB")
+        path = self._cache.model_path(offer.id)
+        with self._downloading:
+            try:
+                if not _has_hash(path, offer.id):
+                    self._fetch(offer, path, progress)
+            except OSError as error:
+                if not _has_hash(path, offer.id):  # Else another process finished the same download first.
+                    raise SightmarkError(f"cannot save the model in {path.parent}: {error.strerror}") from error
+
+    def _fetch(self, offer: ModelOffer, path: Path, progress: Progress | None) -> None:
+        part = path.with_suffix(".part")
+        part.parent.mkdir(parents=True, exist_ok=True)
+        part.touch()
+        # Writing by position, not appending, lets two processes share the file: both put the same bytes in each place.
+        with part.open("r+b") as file:
+            file.seek(min(part.stat().st_size, offer.bytes))
+            while file.tell() < offer.bytes:
+                self._connection.retrying(lambda: self._continue(offer, file, progress))
+            file.truncate(offer.bytes)
+        if not _has_hash(part, offer.id):
+            part.unlink()
+            raise DownloadError("the model that arrived does not match its checksum, and was thrown away: try again")
+        part.replace(path)
+        for older in set(path.parent.iterdir()) - {path}:
+            older.unlink(missing_ok=True)
+
+    def _continue(self, offer: ModelOffer, file: BinaryIO, progress: Progress | None) -> None:
+        """Write on from the file's position. A connection that breaks after making headway is no failure."""
+        start = file.tell()
+        headers = {"Range": f"bytes={start}-"} if start else {}
+        try:
+            with self._connection.stream(api_path("models", offer.id), headers=headers) as response:
+                if response.status_code != httpx.codes.PARTIAL_CONTENT:
+                    file.seek(0)
+                for chunk in response.iter_raw():
+                    if file.tell() + len(chunk) > offer.bytes:
+                        raise DownloadError("the model is larger than the server said")
+                    file.write(chunk)
+                    if progress:
+                        progress(file.tell(), offer.bytes)
+        except UnreachableError:
+            if file.tell() <= start:
+                raise
+        if file.tell() <= start and file.tell() < offer.bytes:
+            raise DownloadError("the model is smaller than the server said")
+
+
+def _has_hash(path: Path, sha256: str) -> bool:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest() == sha256
+    except OSError:
+        return False

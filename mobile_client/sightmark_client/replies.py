@@ -1,0 +1,66 @@
+"""A server's reply, and the exception that an error reply stands for."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+import httpx
+
+from sightmark import errors
+from sightmark_client.errors import BusyError, ServerError, UnauthorizedError, UnavailableError, UnexpectedReplyError
+from sightmark_client.records import Json
+
+T = TypeVar("T")
+
+# What reading JSON of the wrong shape into a record can raise.
+MALFORMED = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError, errors.InputError)
+
+_ERRORS_BY_CODE: dict[str, type[errors.SightmarkError]] = {
+    kind.code: kind
+    for kind in (
+        errors.InputError,
+        errors.PhotoError,
+        errors.TooLittleDetailError,
+        errors.TooLargeError,
+        errors.FormatError,
+        errors.MismatchError,
+        errors.NotFoundError,
+        errors.ConflictError,
+        UnauthorizedError,
+        BusyError,
+        UnavailableError,
+    )
+}
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int
+    headers: httpx.Headers
+    body: bytes
+
+    def parse(self, from_dict: Callable[[Json], T]) -> T:
+        """The JSON body as a record."""
+        try:
+            return from_dict(json.loads(self.body))
+        except MALFORMED:
+            raise self.unexpected() from None
+
+    def error(self) -> errors.SightmarkError:
+        """The exception that the server raised, or the nearest to what a proxy before it said."""
+        try:
+            code, message = self.parse(lambda data: (str(data["error"]["code"]), str(data["error"]["message"])))
+        except UnexpectedReplyError as error:
+            if self.status == httpx.codes.TOO_MANY_REQUESTS:
+                return BusyError("the server is getting too many requests: try again later")
+            if self.status >= httpx.codes.INTERNAL_SERVER_ERROR:
+                return UnavailableError(f"the server is not available (HTTP {self.status}): try again later")
+            return error
+        return _ERRORS_BY_CODE.get(code, ServerError)(message)
+
+    def unexpected(self) -> UnexpectedReplyError:
+        return UnexpectedReplyError(
+            f"the reply (HTTP {self.status}) is not a Sightmark server's: "
+            "check the address, and whether this network wants you to sign in"
+        )
