@@ -1,0 +1,264 @@
+import io
+import struct
+import zlib
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from PIL import Image, ImageOps
+from PIL.ExifTags import GPS, IFD, Base
+from PIL.TiffImagePlugin import IFDRational
+
+from sightmark.errors import PhotoError, TooLargeError
+from sightmark.geo import Position
+from sightmark.photos import read_photo
+from sightmark_server.importing import heif
+
+heif.register()
+
+FORMATS = ["JPEG", "PNG", "WEBP", "TIFF", "AVIF", "HEIF"]
+CORNERS = np.array([[(220, 30, 30), (30, 200, 30)], [(30, 30, 220), (230, 230, 40)]], np.uint8)
+SCENE = Image.fromarray(CORNERS).resize((96, 64), Image.Resampling.NEAREST)
+
+
+def saved(image=SCENE, format="JPEG", **options):
+    file = io.BytesIO()
+    image.save(file, format, **options)
+    return file.getvalue()
+
+
+def exif_with(orientation=1, gps=None):
+    exif = Image.Exif()
+    exif[Base.Orientation] = orientation
+    if gps:
+        exif[IFD.GPSInfo] = gps
+    return exif.tobytes()
+
+
+def gps(lat, lon, north="N", east="E"):
+    return {GPS.GPSLatitudeRef: north, GPS.GPSLatitude: lat, GPS.GPSLongitudeRef: east, GPS.GPSLongitude: lon}
+
+
+def assert_shows(photo, expected=SCENE):
+    assert photo.original_size == expected.size
+    assert photo.rgb.dtype == np.uint8
+    assert np.abs(photo.rgb - np.asarray(expected.convert("RGB"), int)).mean() < 8
+
+
+def with_segment(jpeg, marker, payload):
+    return jpeg[:2] + bytes([0xFF, marker]) + (len(payload) + 2).to_bytes(2) + payload + jpeg[2:]
+
+
+def png_chunk(kind, payload, checksum=None):
+    return len(payload).to_bytes(4) + kind + payload + (checksum or zlib.crc32(kind + payload).to_bytes(4))
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+@pytest.mark.parametrize("format", FORMATS)
+def test_every_format_is_turned_exactly_once(format, orientation):
+    tagged = SCENE.copy()
+    tagged.getexif()[Base.Orientation] = orientation
+    photo = read_photo(saved(SCENE, format, exif=exif_with(orientation)))
+    assert_shows(photo, ImageOps.exif_transpose(tagged))
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_every_format_gives_its_position(format):
+    data = saved(SCENE, format, exif=exif_with(gps=gps((33, 30, 0), (70, 45, 0), "S", "W")))
+    assert read_photo(data).position == Position(-33.5, -70.75)
+
+
+@pytest.mark.parametrize("progressive", [False, True])
+@pytest.mark.parametrize(
+    "change",
+    [lambda data: data, lambda data: data[:-2], lambda data: data + b"\0\0\0\x18ftypmp42" + bytes(range(256)) * 99],
+    ids=["whole", "no end marker", "video trailer"],
+)
+def test_jpeg_endings(progressive, change):
+    assert_shows(read_photo(change(saved(progressive=progressive))))
+
+
+@pytest.mark.parametrize(
+    ("format", "mode"),
+    [("JPEG", "CMYK"), ("TIFF", "CMYK"), ("JPEG", "L"), ("PNG", "P"), ("PNG", "LA"), ("PNG", "1"), ("TIFF", "RGBA")],
+)
+def test_colour_modes(format, mode):
+    image = SCENE.convert(mode)
+    assert_shows(read_photo(saved(image, format)), image)
+
+
+@pytest.mark.parametrize("extension", [".png", ".tiff"])
+@pytest.mark.parametrize("mode", ["L", "RGB"])
+def test_sixteen_bits_are_scaled_not_clipped(extension, mode):
+    image = SCENE.convert(mode)
+    deep = np.asarray(image, np.uint16) * 257
+    data = cv2.imencode(extension, deep[..., ::-1] if mode == "RGB" else deep)[1].tobytes()
+    assert_shows(read_photo(data), image)
+
+
+def test_floating_point_levels_are_stretched():
+    ramp = np.tile(np.linspace(0, 1, 96, dtype=np.float32), (64, 1))
+    assert_shows(read_photo(saved(Image.fromarray(ramp), "TIFF")), Image.fromarray((ramp * 255).astype(np.uint8)))
+
+
+@pytest.mark.parametrize("mode", ["RGBA", "P"])
+def test_what_is_transparent_becomes_white(mode):
+    image = SCENE.convert("RGBA")
+    image.paste((0, 0, 0, 0), (0, 0, 48, 64))
+    expected = SCENE.copy()
+    expected.paste("white", (0, 0, 48, 64))
+    assert_shows(read_photo(saved(image.convert(mode), "PNG")), expected)
+
+
+BROKEN_EXIF = [b"", b"nonsense", b"II*\0\xff\xff\xff\x7f", b"MM\0*\0\0\0\x08\xff\xff\x01\x12"]
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("broken", BROKEN_EXIF)
+@pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP", "AVIF", "HEIF"])
+def test_broken_exif_never_rejects_good_pixels(format, broken):
+    data = saved(SCENE, format, exif=exif_with(gps=gps((1, 0, 0), (2, 0, 0))))
+    start = data.index(b"MM\0*")
+    photo = read_photo(data[:start] + broken.ljust(40, b"\xee") + data[start + 40 :])
+    assert_shows(photo)
+    assert photo.position is None
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_tiff_whose_gps_pointer_leads_nowhere():
+    data = saved(SCENE, "TIFF", exif=exif_with(gps=gps((1, 0, 0), (2, 0, 0))))
+    at = data.index(struct.pack("<HHL", IFD.GPSInfo, 4, 1)) + 8
+    assert_shows(read_photo(data[:at] + b"\xf0\xff\xff\x7f" + data[at + 4 :]))
+
+
+@pytest.mark.parametrize(
+    ("marker", "payload"), [(0xE0, b"JFIF"), (0xE2, b"ICC_PROFILE\0"), (0xEE, b"Adobe"), (0xE2, b"MPF\0junk")]
+)
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_broken_jpeg_segment_keeps_pixels_and_orientation(marker, payload):
+    data = saved(SCENE.rotate(180), exif=exif_with(3))
+    assert_shows(read_photo(with_segment(data, marker, payload)))
+
+
+@pytest.mark.parametrize(
+    "chunk",
+    [
+        png_chunk(b"tEXt", b"Title\0x", checksum=b"1234"),
+        png_chunk(b"zTXt", b"Comment\0\0" + zlib.compress(bytes(5_000_000))),
+        png_chunk(b"iCCP", b"x\0\x07junk"),
+        png_chunk(b"pHYs", b"\0"),
+    ],
+    ids=["checksum", "huge text", "profile", "resolution"],
+)
+def test_a_broken_png_chunk_keeps_the_pixels(chunk):
+    data = saved(SCENE, "PNG")
+    assert_shows(read_photo(data[:33] + chunk + data[33:]))
+
+
+UNKNOWN = IFDRational(0, 0)
+
+
+@pytest.mark.parametrize(
+    ("tags", "expected"),
+    [
+        (gps((0, 0, 0), (0, 0, 0)), None),
+        (gps((UNKNOWN,) * 3, (UNKNOWN,) * 3), None),
+        (gps((51, 30, 0), (UNKNOWN,) * 3), None),
+        (gps((95, 0, 0), (1, 0, 0)), None),
+        ({GPS.GPSLatitude: (51, 30, 0)}, None),
+        (gps((51, 30, 0), (0, 0, 0)), Position(51.5, 0)),
+        (gps((0, 0, 0), (32, 30, 0)), Position(0, 32.5)),
+        (gps((51, 22.5, UNKNOWN), (1, 15, UNKNOWN), "n", "w"), Position(51.375, -1.25)),
+    ],
+)
+def test_positions(tags, expected):
+    assert read_photo(saved(exif=exif_with(gps=tags))).position == expected
+
+
+@pytest.mark.parametrize("format", ["JPEG", "PNG"])
+@pytest.mark.parametrize(
+    ("size", "expected"),
+    [((96, 64), (96, 64)), ((1000, 1500), (427, 640)), ((2600, 1300), (640, 320)), ((4000, 2), (640, 1))],
+)
+def test_photos_shrink_to_the_side_and_never_grow(format, size, expected):
+    photo = read_photo(saved(SCENE.resize(size), format))
+    assert photo.gray.shape[::-1] == expected
+    assert photo.original_size == size
+
+
+@pytest.mark.parametrize(("format", "options"), [("JPEG", {}), ("TIFF", {"compression": "packbits"})])
+@pytest.mark.filterwarnings("error")
+def test_two_hundred_megapixels_with_pillows_own_limit_left_alone(format, options):
+    photo = read_photo(saved(Image.new("L", (16320, 12240), 90), format, **options))
+    assert photo.rgb.shape == (480, 640, 3)
+    assert photo.original_size == (16320, 12240)
+    assert (photo.rgb == 90).all()
+    assert Image.MAX_IMAGE_PIXELS < 100_000_000
+
+
+def test_too_many_pixels_are_refused_from_the_header():
+    data = saved(SCENE, "PNG")
+    header = png_chunk(b"IHDR", struct.pack(">LL", 60000, 60000) + data[24:29])
+    with pytest.raises(TooLargeError, match="60000 x 60000"):
+        read_photo(data[:8] + header + data[33:])
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("format", FORMATS)
+def test_half_a_file_is_refused(format):
+    noise = Image.fromarray(np.random.default_rng(0).integers(0, 256, (128, 128, 3), np.uint8))
+    data = saved(noise, format)
+    with pytest.raises(PhotoError, match="damaged or incomplete"):
+        read_photo(data[: len(data) // 2])
+
+
+@pytest.mark.parametrize(("data", "cause"), [(b"", "empty"), (b"%PDF-1.7", "not a JPEG"), (b"\xff\xd8\xff", "damaged")])
+def test_other_files_are_refused_with_the_cause(data, cause):
+    with pytest.raises(PhotoError, match=cause):
+        read_photo(data)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("format", FORMATS)
+def test_damage_gives_a_photo_or_a_clear_error(format):
+    whole = saved(SCENE, format, exif=exif_with(6, gps((1, 2, 3), (4, 5, 6))))
+
+    @settings(max_examples=40, derandomize=True, deadline=None, database=None)
+    @given(st.dictionaries(st.integers(0, min(len(whole), 700) - 1), st.integers(0, 255), min_size=1, max_size=3))
+    def check(changes):
+        try:
+            photo = read_photo(bytes(changes.get(at, byte) for at, byte in enumerate(whole)))
+        except (PhotoError, TooLargeError):
+            return
+        assert photo.rgb.shape[2] == 3
+        assert max(photo.rgb.shape) <= 640
+
+    check()
+
+
+def test_turning():
+    assert_shows(read_photo(saved()).turned(1), SCENE.rotate(90, expand=True))
+
+
+@pytest.mark.parametrize("orientation", [3, 5, 6, 8])
+def test_real_orientations_show_one_scene(shared_photos, orientation):
+    upright, other = (read_photo((shared_photos / f"formats/Landscape_{n}.jpg").read_bytes()) for n in (1, orientation))
+    assert other.original_size == upright.original_size
+    assert np.abs(other.gray.astype(int) - upright.gray).mean() < 3
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "position"),
+    [
+        ("DSCN0010.jpg", (640, 480), (43.4674, 11.8851)),
+        ("HMD_Nokia_8.3_5G.jpg", (4608, 1976), (60.1467, 24.9068)),
+        ("IMG_5195.HEIC", (2566, 3313), (39.0513, -94.2888)),
+        ("iphone_13_pro_max.HEIC", (3024, 4032), None),
+    ],
+)
+def test_real_phone_and_camera_files(shared_photos, name, size, position):
+    photo = read_photo((shared_photos / "formats" / name).read_bytes())
+    assert photo.original_size == size
+    assert (photo.position and (round(photo.position.lat, 4), round(photo.position.lon, 4))) == position
