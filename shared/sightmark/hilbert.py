@@ -43,7 +43,7 @@ def _walk(along: int, across: int, known: dict[tuple[int, int], Ints]) -> Ints:
         return known[along, across]
     places = np.empty((across, along), np.int32)
     if along == 1 or across == 1:
-        places.flat = np.arange(places.size)
+        places[:] = np.arange(places.size).reshape(places.shape)
     elif 2 * along > 3 * across:  # long and thin: two parts, side by side
         left = _even_half(along)
         places[:, :left] = _walk(left, across, known)
