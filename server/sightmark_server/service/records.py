@@ -50,6 +50,7 @@ class Landmark:
     link: str | None
     position: Position | None
     photos: int
+    cover: str | None  # its first photo
 
 
 class LandmarkFields(TypedDict, total=False):

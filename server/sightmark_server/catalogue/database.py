@@ -1,0 +1,123 @@
+"""Opening the catalogue, and its two kinds of transaction."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Column, Connection, Engine, Insert, Table, create_engine, event, inspect, make_url, text
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import ArgumentError
+
+from sightmark.errors import DamageError, InputError, MismatchError
+from sightmark_server.catalogue.faults import database_errors
+from sightmark_server.catalogue.locks import AdvisoryLocks, FileLocks, Locks
+from sightmark_server.catalogue.tables import state
+
+SQLITE_FILE = "catalogue.db"
+REVISION = "0001"  # the newest migration; knowing it saves importing Alembic at every start
+MIGRATIONS = Path(__file__).with_name("migrations")
+WAIT_SECONDS = 60
+
+
+class Catalogue:
+    """The database at `url`, or else SQLite in `folder`, brought up to the newest schema."""
+
+    def __init__(self, folder: Path, url: str | None = None) -> None:
+        self.engine = _postgres(url) if url else _sqlite(folder / SQLITE_FILE)
+        self.locks: Locks = AdvisoryLocks(self.engine) if url else FileLocks(folder / "locks")
+        self._reader = self.engine.execution_options(isolation_level="REPEATABLE READ") if url else self.engine
+        self._writer = self.engine.execution_options(writes=True)
+        try:
+            self._migrate()
+        except BaseException:
+            self.close()
+            raise
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        """One consistent view, which never waits for a writer."""
+        with database_errors(), self._reader.connect() as sql:
+            yield sql
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """All or nothing, and on the disk when the block ends."""
+        with database_errors(), self._writer.begin() as sql:
+            yield sql
+
+    def verify(self) -> None:
+        """PostgreSQL has tools of its own for this."""
+        if self.engine.dialect.name == "sqlite":
+            with self.read() as sql:
+                if (verdict := sql.scalar(text("PRAGMA integrity_check(1)"))) != "ok":
+                    raise DamageError(f"the catalogue is damaged ({verdict}): restore it from a backup")
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    def _migrate(self) -> None:
+        # Under the lock, so that first starts take turns; in one transaction, so that a kill leaves no half schema.
+        with self.locks.exclusive("the catalogue's schema", wait=10 * WAIT_SECONDS):
+            with self.read() as sql:
+                versioned = inspect(sql).has_table("alembic_version")
+                revision = sql.scalar(text("SELECT version_num FROM alembic_version")) if versioned else None
+            if revision == REVISION:
+                return
+            if revision is not None and revision > REVISION:
+                raise MismatchError(f"the catalogue has schema {revision}, from a newer Sightmark: upgrade this one")
+
+            from alembic import command, config
+
+            with self.write() as sql:
+                alembic = config.Config(attributes={"connection": sql})
+                alembic.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+                command.upgrade(alembic, "head")
+
+
+def take_numbers(sql: Connection, counter: Column[int], count: int = 1) -> range:
+    """Numbers that nothing else has. This locks the one row of `state`, so changes commit one after another."""
+    last = sql.execute(state.update().values({counter: counter + count}).returning(counter)).scalar_one()
+    return range(last - count + 1, last + 1)
+
+
+def insert_if_new(sql: Connection, table: Table) -> Insert:
+    insert = sqlite.insert(table) if sql.dialect.name == "sqlite" else postgresql.insert(table)
+    return insert.on_conflict_do_nothing()
+
+
+def _sqlite(path: Path) -> Engine:
+    url = URL.create("sqlite", database=str(path))
+    arguments = {"timeout": WAIT_SECONDS, "isolation_level": None}
+    engine = create_engine(url, connect_args=arguments, max_overflow=-1, hide_parameters=True)
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Any, _: object) -> None:
+        for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON", "secure_delete = ON"):
+            connection.execute(f"PRAGMA {pragma}")
+
+    @event.listens_for(engine, "begin")
+    def begin(sql: Connection) -> None:
+        # A transaction that starts by reading cannot wait for the write lock later: it would fail at once.
+        sql.exec_driver_sql("BEGIN IMMEDIATE" if sql.get_execution_options().get("writes") else "BEGIN")
+
+    return engine
+
+
+def _postgres(address: str) -> Engine:
+    try:
+        url = make_url(address)
+    except (ArgumentError, ValueError):
+        url = None
+    if url is None or url.get_backend_name() not in ("postgres", "postgresql"):
+        raise InputError("SIGHTMARK_DATABASE_URL must have the form postgresql://USER:PASSWORD@HOST/DATABASE")
+    try:
+        return create_engine(
+            url.set(drivername="postgresql+psycopg"),
+            connect_args={"connect_timeout": 10},
+            max_overflow=-1,  # a writer holds several connections at once, so a limit could deadlock
+            pool_pre_ping=True,
+            hide_parameters=True,
+        )
+    except ImportError as error:
+        raise InputError("PostgreSQL needs Sightmark's extra `postgres`, which is not installed") from error

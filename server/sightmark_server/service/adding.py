@@ -1,0 +1,136 @@
+"""Adding photos to a city: the one path for an upload and for a batch of an import."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, select
+
+from sightmark.errors import DamageError
+from sightmark_server.catalogue.tables import cities, photos, removals, segments, state
+from sightmark_server.index.segment import BACKGROUND, Row
+from sightmark_server.service.extraction import Extracted, extract_reference
+from sightmark_server.service.files import photo_key, thumbnail_key, with_checksum
+from sightmark_server.service.names import clean_id, storable
+from sightmark_server.service.records import Outcome, Standing, StoredPhoto
+from sightmark_server.service.rows import PHOTOS, CityRow, landmark_or_none, photo_record, position_columns, position_of
+from sightmark_server.service.segments import for_model, open_segment
+from sightmark_server.service.stores import Draft, Stores
+
+# `+ 0` keeps SQLite from walking the whole city's index in place of the digest's.
+_COPIES = PHOTOS.where(photos.c.digest == bindparam("digest"), photos.c.city + 0 == bindparam("city"))
+_REMOVALS = select(removals.c.digest).where(
+    removals.c.city == bindparam("city"),
+    removals.c.landmark_id == bindparam("landmark"),
+    removals.c.digest.in_(["", bindparam("digest")]),
+)
+_TWINS = (
+    select(photos.c["id", "lat", "lon"], segments.c["file", "model_id"], cities.c.vocabulary_id)
+    .select_from(photos.join(segments).join(cities, cities.c.key == photos.c.city))
+    .where(photos.c.digest == bindparam("digest"))
+)
+
+
+@dataclass(frozen=True)
+class Offer:
+    landmark: str | None  # None for the background
+    name: str
+    data: bytes
+    extracted: Extracted
+
+
+def clean_label(landmark: str | None) -> str | None:
+    return None if landmark is None else clean_id(landmark, "landmark")
+
+
+def standing_of(sql: Connection, city: CityRow, digest: str, landmark: str | None, *, importing: bool) -> Outcome:
+    """An import respects what the operator removed; an upload is the operator's newer word."""
+    which = {"city": city.key, "digest": digest}
+    copies = {row.landmark_id: photo_record(row) for row in sql.execute(_COPIES, which)}
+    if photo := copies.pop(landmark, None):
+        return Outcome(Standing.PRESENT, photo, tuple(copies))
+    if importing and (removed := sql.scalars(_REMOVALS, {**which, "landmark": landmark or ""}).all()):
+        return Outcome(Standing.LANDMARK_REMOVED if "" in removed else Standing.REMOVED, None)
+    return Outcome(Standing.NEW, None, tuple(copies))
+
+
+def twins_of(stores: Stores, digest: str) -> Sequence[Any]:
+    """Where these bytes are indexed, in any city."""
+    with stores.catalogue.read() as sql:
+        return sql.execute(_TWINS, {"digest": digest}).all()
+
+
+def reuse(stores: Stores, city: CityRow, digest: str) -> Extracted | None:
+    for twin in twins_of(stores, digest):
+        if twin.vocabulary_id != city.vocabulary_id:
+            continue
+        try:
+            segment = open_segment(stores.storage, twin.file)
+            entry = for_model(segment.row(twin.id), segment, city.model_id).entry
+            thumbnail = stores.files.thumbnail(digest)
+        except DamageError:  # or merged away just now; either way the photo can be extracted again
+            continue
+        if entry.code is not None or city.model_id is None:
+            return Extracted(digest, position_of(twin), entry, thumbnail, city.vocabulary_id, city.model_id)
+    return None
+
+
+def extract_for(stores: Stores, city: CityRow, data: bytes) -> Extracted:
+    return extract_reference(data, stores.vocabularies.get(city.vocabulary_id), stores.model(city.model_id))
+
+
+def landmark_keys(stores: Stores, city: CityRow, labels: Iterable[str | None]) -> tuple[dict[str, int], dict[str, int]]:
+    """The keys of these landmarks, and those among them that the commit has to add."""
+    with stores.catalogue.read() as sql:
+        rows = {label: landmark_or_none(sql, city, label) for label in dict.fromkeys(labels) if label is not None}
+    missing = [label for label, row in rows.items() if row is None]
+    new = dict(zip(missing, stores.take_numbers(state.c.last_landmark, len(missing)), strict=True))
+    return {label: row.key for label, row in rows.items() if row} | new, new
+
+
+def add_photos(stores: Stores, city: str, offers: Sequence[Offer], *, importing: bool) -> list[Outcome]:
+    """One small segment and one transaction, whatever the size of the city."""
+    offers = [replace(offer, landmark=clean_label(offer.landmark), name=storable(offer.name)) for offer in offers]
+    with stores.editing(city) as draft:
+        numbers = iter(stores.take_numbers(state.c.last_photo, len(offers)))
+        outcomes, accepted = [], {}
+        batch: dict[str, dict[str | None, StoredPhoto]] = {}
+        with stores.catalogue.read() as sql:
+            for offer in offers:
+                digest, keypoints = offer.extracted.digest, offer.extracted.entry.keypoint_count
+                outcome = standing_of(sql, draft.city, digest, offer.landmark, importing=importing)
+                copies = batch.setdefault(digest, {})
+                others = (*outcome.also_under, *(label for label in copies if label != offer.landmark))
+                if offer.landmark in copies:
+                    outcome = Outcome(Standing.PRESENT, copies[offer.landmark], others)
+                elif outcome.standing is Standing.NEW:
+                    accepted[number := next(numbers)] = offer
+                    copies[offer.landmark] = StoredPhoto(str(number), offer.landmark, offer.name, digest, keypoints)
+                    outcome = Outcome(Standing.NEW, copies[offer.landmark], others)
+                outcomes.append(outcome)
+        if accepted:
+            _store(stores, draft, accepted, importing=importing)
+    return outcomes
+
+
+def _store(stores: Stores, draft: Draft, offers: dict[int, Offer], *, importing: bool) -> None:
+    city = draft.city
+    keys, new_landmarks = landmark_keys(stores, city, (offer.landmark for offer in offers.values()))
+    contents, rows, columns = {}, [], []
+    for number, offer in offers.items():
+        extracted, key = offer.extracted, keys.get(offer.landmark or "")
+        if (extracted.vocabulary_id, extracted.model_id) != (city.vocabulary_id, city.model_id):
+            extracted = extract_for(stores, city, offer.data)  # one of them was changed meanwhile
+        contents[photo_key(extracted.digest)] = offer.data
+        contents[thumbnail_key(extracted.digest)] = with_checksum(extracted.thumbnail)
+        rows.append(Row(number, key or BACKGROUND, extracted.entry))
+        facts = {"digest": extracted.digest, "name": offer.name, "keypoints": extracted.entry.keypoint_count}
+        columns.append({"id": number, "landmark": key, **facts, **position_columns(extracted.position)})
+    draft.written.extend(contents)
+    stores.files.write_all(contents)
+    segment = stores.write_segment(draft, rows)
+    with stores.commit(draft) as change:
+        change.add_landmarks(new_landmarks)
+        change.add_photos(segment, columns)
+        if importing and keys:
+            change.set_city(boost_due=True)

@@ -1,0 +1,80 @@
+"""Remaking a city's word list from its references, the operator's past queries and the server's own log."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from sightmark.errors import FormatError, NotFoundError, TooLittleDetailError
+from sightmark.photos import Photo
+from sightmark.signature import decode
+from sightmark_server.catalogue.database import WAIT_SECONDS
+from sightmark_server.learning.boosting import boost
+from sightmark_server.learning.examples import Example, example_from_photo, example_from_signature
+from sightmark_server.service.query_log import QueryLog
+from sightmark_server.service.records import BoostReport
+from sightmark_server.service.repair import repairing
+from sightmark_server.service.rows import find_landmark
+from sightmark_server.service.snapshots import Snapshot
+from sightmark_server.service.stores import Stores
+from sightmark_server.service.upkeep import tend
+from sightmark_server.service.word_lists import replace_list, stored_list
+
+SURE = 0.9  # an answer without feedback is taken as true from this confidence up
+MAX_LOGGED = 2000
+
+
+class Boosting:
+    def __init__(self, stores: Stores, log: QueryLog) -> None:
+        self._stores = stores
+        self._log = log
+
+    def run(self, city: str, examples: Iterable[tuple[str, Photo]] = ()) -> BoostReport:
+        """`examples` are past queries, each with its landmark. The old list stays if the new one does worse."""
+        with self._stores.tending(city, wait=WAIT_SECONDS):
+            tend(self._stores, city)
+            return self.while_tending(city, examples)
+
+    def while_tending(self, city: str, examples: Iterable[tuple[str, Photo]] = ()) -> BoostReport:
+        """For a caller that holds the city's `tending` lock."""
+        stores = self._stores
+        snapshot = repairing(stores, city, lambda: stores.snapshots.latest(city))
+        labelled, logged = list(self._labelled(snapshot, examples)), list(self._logged(snapshot))
+
+        def work() -> BoostReport:
+            with stores.drafting(city) as draft:
+                with stores.catalogue.read() as sql:
+                    current = stored_list(sql, draft.city)
+                boosted = boost(stores.snapshots.latest(city).index, current, labelled + logged)
+                with stores.conclude(draft) as change:
+                    if boosted.published:
+                        replace_list(change.sql, draft.city, boosted.word_list)
+                    change.set_city(boost_due=False)
+            return BoostReport(
+                published=boosted.published,
+                list_id=boosted.word_list.id,
+                words=boosted.words,
+                score_before=boosted.score_before,
+                score_after=boosted.score_after,
+                held_back=boosted.held_back,
+                examples=len(labelled),
+                logged=len(logged),
+            )
+
+        return repairing(stores, city, work)
+
+    def _labelled(self, snapshot: Snapshot, examples: Iterable[tuple[str, Photo]]) -> Iterator[Example]:
+        for landmark, photo in examples:
+            key = self._key(snapshot, landmark)
+            with suppress(TooLittleDetailError):
+                yield example_from_photo(photo, snapshot.vocabulary, key)
+
+    def _logged(self, snapshot: Snapshot) -> Iterator[Example]:
+        tag = int(snapshot.vocabulary.id[:4], 16)
+        for data, landmark in self._log.lessons(snapshot.city, sure=SURE, limit=MAX_LOGGED):
+            with suppress(FormatError, NotFoundError):  # of an older release, or of a landmark that is gone
+                signature = decode(data)
+                if signature.vocabulary_tag == tag and len(signature.words):
+                    yield example_from_signature(signature, self._key(snapshot, landmark))
+
+    def _key(self, snapshot: Snapshot, landmark: str) -> int:
+        with self._stores.catalogue.read() as sql:
+            return int(find_landmark(sql, snapshot.city, landmark).key)

@@ -1,0 +1,119 @@
+"""Cities: listing, finding by position, adding, editing and deleting."""
+
+import math
+from typing import Any, Unpack
+
+from sightmark.vocabulary import Vocabulary, default_vocabulary
+from sqlalchemy import ColumnElement, func, select, true
+
+from sightmark.errors import ConflictError, NotFoundError
+from sightmark.geo import EARTH_RADIUS_KM, Position
+from sightmark_server.catalogue.database import take_numbers
+from sightmark_server.catalogue.tables import cities, photos, segments, state
+from sightmark_server.service.change import Change
+from sightmark_server.service.extent import RADIUS_KM
+from sightmark_server.service.files import discard, discard_photos, vocabulary_key
+from sightmark_server.service.names import clean_id, clean_name, folded_city, name_from_id, search_text
+from sightmark_server.service.records import City, CityFields, Page, ServedList
+from sightmark_server.service.rows import find_city, page_of, position_columns, position_of
+from sightmark_server.service.stores import Stores
+from sightmark_server.service.word_lists import current_list
+
+KM_PER_DEGREE = math.radians(EARTH_RADIUS_KM)
+
+
+class Cities:
+    def __init__(self, stores: Stores) -> None:
+        self._stores = stores
+
+    def page(self, *, q: str | None = None, limit: int = 100, after: str | None = None) -> Page[City]:
+        """In order of id. `q` keeps those whose id or name holds it, whatever the case and accents."""
+        query = select(cities).where(_matching(q)).order_by(cities.c.folded_id)
+        if after is not None:
+            query = query.where(cities.c.folded_id > folded_city(after))
+        with self._stores.catalogue.read() as sql:
+            return page_of(sql, query, limit, _record)
+
+    def covering(self, position: Position, *, q: str | None = None) -> list[City]:
+        """The cities whose extent holds the position, nearest centre first."""
+        in_band = func.abs(cities.c.lat - position.lat) * KM_PER_DEGREE <= cities.c.radius_km
+        with self._stores.catalogue.read() as sql:
+            rows = sql.execute(select(cities).where(in_band, _matching(q)).order_by(cities.c.key)).all()
+        near = sorted(((position.km_to(Position(row.lat, row.lon)), row) for row in rows), key=lambda pair: pair[0])
+        return [_record(row) for km, row in near if km <= row.radius_km]
+
+    def at(self, position: Position) -> City:
+        if not (found := self.covering(position)):
+            raise NotFoundError("no city on this server covers that position")
+        return found[0]
+
+    def get(self, city: str) -> City:
+        with self._stores.catalogue.read() as sql:
+            return _record(sql.execute(select(cities).where(cities.c.key == find_city(sql, city).key)).one())
+
+    def add(self, city: str, **fields: Unpack[CityFields]) -> City:
+        city, vocabulary = clean_id(city, "city"), default_vocabulary()
+        with self._stores.files.kept() as written:
+            written.append(vocabulary_key(vocabulary.id))
+            self._stores.vocabularies.store(vocabulary)
+            with self._stores.catalogue.write() as sql:
+                key = take_numbers(sql, state.c.last_serial)[0]
+                if taken := sql.scalar(select(cities.c.id).where(cities.c.folded_id == folded_city(city))):
+                    raise ConflictError(f"there is already a city {taken!r}")
+                index = {"vocabulary_id": vocabulary.id, "scheme": vocabulary.scheme, "measure": "chi-square"}
+                columns = _columns(city, {"name": name_from_id(city), **fields})
+                identity = {"key": key, "id": city, "folded_id": folded_city(city), "generation": key}
+                sql.execute(cities.insert().values(radius_km=RADIUS_KM, **identity, **index, **columns))
+        self._stores.snapshots.expire(city)
+        return self.get(city)
+
+    def edit(self, city: str, **fields: Unpack[CityFields]) -> City:
+        with self._stores.change(city) as change:
+            set_fields(change, fields)
+        return self.get(city)
+
+    def delete(self, city: str) -> None:
+        """With its landmarks, photos and query log."""
+        with self._stores.editing(city) as draft, self._stores.catalogue.write() as sql:
+            take_numbers(sql, state.c.last_serial)  # takes its turn among other changes
+            key = draft.city.key
+            for digests in sql.scalars(select(photos.c.digest).where(photos.c.city == key)).partitions(10_000):
+                discard_photos(sql, digests)
+            discard(sql, sql.scalars(select(segments.c.file).where(segments.c.city == key)).all())
+            discard(sql, [draft.city.links_file, vocabulary_key(draft.city.vocabulary_id)])
+            sql.execute(photos.delete().where(photos.c.city == key))
+            sql.execute(cities.delete().where(cities.c.key == key))
+        self._stores.snapshots.forget(city)
+
+    def vocabulary(self, city: str) -> Vocabulary:
+        return self._stores.vocabularies.get(self._stores.city(city).vocabulary_id)
+
+    def word_list(self, city: str) -> ServedList:
+        with self._stores.catalogue.read() as sql:
+            row = find_city(sql, city)
+            word_list = current_list(sql, row, self._stores.vocabularies.get(row.vocabulary_id))
+        return ServedList(row.id, word_list.id, word_list.to_bytes(), row.served_model_id)
+
+
+def set_fields(change: Change, fields: CityFields) -> None:
+    if fields:
+        change.set_city(**_columns(change.city.id, fields))
+    change.extent_changed |= "centre" in fields
+
+
+def _columns(city: str, fields: CityFields) -> dict[str, Any]:
+    columns: dict[str, Any] = {}
+    if "name" in fields:
+        name = clean_name(fields["name"], "city")
+        columns |= {"name": name, "search_text": search_text(city, name)}
+    if "centre" in fields:
+        columns |= {"centre_given": fields["centre"] is not None, **position_columns(fields["centre"])}
+    return columns
+
+
+def _matching(q: str | None) -> ColumnElement[bool]:
+    return cities.c.search_text.contains(search_text(q), autoescape=True) if q else true()
+
+
+def _record(row: Any) -> City:
+    return City(row.id, row.name, position_of(row), row.radius_km, row.scheme, row.measure, row.landmarks, row.photos)

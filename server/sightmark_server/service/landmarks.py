@@ -1,0 +1,95 @@
+"""Landmarks: listing, adding, editing and deleting."""
+
+from typing import Any, Unpack
+
+from sqlalchemy import func, select
+
+from sightmark.errors import ConflictError
+from sightmark_server.catalogue.database import take_numbers
+from sightmark_server.catalogue.tables import landmarks, photos, state
+from sightmark_server.service import names
+from sightmark_server.service.change import Change
+from sightmark_server.service.records import Landmark, LandmarkFields, Page
+from sightmark_server.service.rows import (
+    find_city,
+    find_landmark,
+    landmark_or_none,
+    page_of,
+    position_columns,
+    position_of,
+)
+from sightmark_server.service.stores import Stores
+
+_COVER = select(func.min(photos.c.id)).where(photos.c.landmark == landmarks.c.key).scalar_subquery()
+_LANDMARKS = select(landmarks, _COVER.label("cover"))
+
+
+class Landmarks:
+    def __init__(self, stores: Stores) -> None:
+        self._stores = stores
+
+    def page(self, city: str, *, q: str | None = None, limit: int = 100, after: str | None = None) -> Page[Landmark]:
+        """In order of id. `q` keeps those whose id or name holds it, whatever the case and accents."""
+        query = _LANDMARKS.order_by(landmarks.c.id)
+        if q:
+            query = query.where(landmarks.c.search_text.contains(names.search_text(q), autoescape=True))
+        if after is not None:
+            query = query.where(landmarks.c.id > names.storable(after))
+        with self._stores.catalogue.read() as sql:
+            return page_of(sql, query.where(landmarks.c.city == find_city(sql, city).key), limit, _record)
+
+    def get(self, city: str, landmark: str) -> Landmark:
+        with self._stores.catalogue.read() as sql:
+            key = find_landmark(sql, find_city(sql, city), landmark).key
+            return _record(sql.execute(_LANDMARKS.where(landmarks.c.key == key)).one())
+
+    def add(self, city: str, landmark: str, **fields: Unpack[LandmarkFields]) -> Landmark:
+        landmark = names.clean_id(landmark, "landmark")
+        with self._stores.change(city) as change:
+            if landmark_or_none(change.sql, change.city, landmark):
+                raise ConflictError(f"{change.city.id} already has a landmark {landmark!r}")
+            set_fields(change, add_landmark(change, landmark), fields)
+        return self.get(city, landmark)
+
+    def edit(self, city: str, landmark: str, **fields: Unpack[LandmarkFields]) -> Landmark:
+        with self._stores.change(city) as change:
+            set_fields(change, find_landmark(change.sql, change.city, landmark), fields)
+        return self.get(city, landmark)
+
+    def delete(self, city: str, landmark: str) -> None:
+        """With its photos."""
+        with self._stores.change(city) as change:
+            change.delete_landmark(find_landmark(change.sql, change.city, landmark))
+
+
+def clean_fields(fields: LandmarkFields) -> LandmarkFields:
+    cleaned = fields.copy()
+    if "name" in fields:
+        cleaned["name"] = names.clean_name(fields["name"], "landmark")
+    if "description" in fields:
+        cleaned["description"] = names.clean_text(fields["description"], "a description", names.MAX_DESCRIPTION)
+    if "link" in fields:
+        cleaned["link"] = names.clean_link(fields["link"])
+    return cleaned
+
+
+def add_landmark(change: Change, landmark: str) -> Any:
+    change.add_landmarks({landmark: take_numbers(change.sql, state.c.last_landmark)[0]})
+    return find_landmark(change.sql, change.city, landmark)
+
+
+def set_fields(change: Change, landmark: Any, fields: LandmarkFields) -> None:
+    columns: dict[str, Any] = dict(clean_fields(fields))
+    if "name" in columns:
+        columns["search_text"] = names.search_text(landmark.id, columns["name"])
+    if "position" in columns:
+        position = columns.pop("position")
+        columns |= {"position_given": position is not None, "witnesses": 0, **position_columns(position)}
+        change.to_place.add(landmark.key)
+        change.extent_changed = True
+    change.set_landmark(landmark.key, **columns)
+
+
+def _record(row: Any) -> Landmark:
+    cover = str(row.cover) if row.cover else None
+    return Landmark(row.id, row.name, row.description, row.link, position_of(row), row.photos, cover)

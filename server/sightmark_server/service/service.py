@@ -1,0 +1,88 @@
+"""The service, put together from its parts."""
+
+import logging
+from pathlib import Path
+from typing import Self
+
+from sightmark_server.ranking.search import warm_up
+from sightmark_server.service.access import Access
+from sightmark_server.service.background import Background
+from sightmark_server.service.backup import backup
+from sightmark_server.service.boosting import Boosting
+from sightmark_server.service.check import check
+from sightmark_server.service.cities import Cities
+from sightmark_server.service.imports import Imports
+from sightmark_server.service.landmarks import Landmarks
+from sightmark_server.service.models import Models
+from sightmark_server.service.photos import Photos
+from sightmark_server.service.query_log import QueryLog
+from sightmark_server.service.records import BackupReport, CheckReport, Progress
+from sightmark_server.service.schemes import Schemes
+from sightmark_server.service.searches import Searches
+from sightmark_server.service.stores import Stores
+from sightmark_server.service.upkeep import Upkeep
+from sightmark_server.settings import Settings
+from sightmark_server.storage import StorageError
+
+log = logging.getLogger(__name__)
+
+
+class Service:
+    """Every call blocks and is thread-safe, and any number of processes may share the same data.
+
+    A server passes `background=True`, and then merges, links, repairs and writes its log by itself.
+    """
+
+    def __init__(self, settings: Settings, *, background: bool = False) -> None:
+        self.settings = settings
+        self._stores = stores = Stores(settings)
+        stores.files.claim()
+        self.access = Access(settings)
+        self.vocabularies = stores.vocabularies
+        self.cities = Cities(stores)
+        self.landmarks = Landmarks(stores)
+        self.photos = Photos(stores)
+        self.log = QueryLog(stores)
+        self.boosting = Boosting(stores, self.log)
+        self.imports = Imports(stores, self.boosting)
+        self.schemes = Schemes(stores, self.boosting)
+        self.models = Models(stores)
+        self.upkeep = Upkeep(stores)
+        self._background = Background(stores, self.log, self.boosting) if background else None
+        on_damage = self._background.report_damage if self._background else lambda _: "run `sightmark check`"
+        self.searches = Searches(stores, self.log, on_damage)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def open_cities(self) -> int:
+        """How many cities are in memory."""
+        return len(self._stores.snapshots)
+
+    def warm_up(self) -> None:
+        """Load the compiled loops, so that the first search is not slow."""
+        warm_up()
+
+    def ping(self) -> None:
+        """Raise StorageError unless both the catalogue and the storage answer."""
+        self._stores.files.claim()
+
+    def check(self, *, progress: Progress | None = None) -> CheckReport:
+        return check(self._stores, self.boosting, progress)
+
+    def backup(self, target: Path, *, progress: Progress | None = None) -> BackupReport:
+        self.log.flush()
+        return backup(self._stores, target, progress)
+
+    def close(self) -> None:
+        if self._background:
+            self._background.stop()
+        try:
+            self.log.flush()
+        except StorageError as error:
+            log.warning("the last queries were not logged: %s", error)
+        self._stores.catalogue.close()
