@@ -41,16 +41,20 @@ class Photo:
 
 def read_photo(data: bytes, *, side: int = 640) -> Photo:
     """Decode a photo so that its long side is at most `side`. The format is told from the bytes."""
+    check_format(data)
     try:
-        try:
-            return _decode(data, side)
-        except (PhotoError, TooLargeError):
+        return _decode(data, side)
+    except PhotoError:
+        if (bare := without_extras(data)) == data:
             raise
-        except Exception:
-            if (bare := without_extras(data)) == data:
-                raise
-            return _decode(bare, side)
-    except (PhotoError, TooLargeError):
+        return _decode(bare, side)
+
+
+def _decode(data: bytes, side: int) -> Photo:
+    try:
+        with _open(data) as image:
+            return _upright(image, side)
+    except TooLargeError:
         raise
     except Image.DecompressionBombError as error:
         raise TooLargeError("the photo has more pixels than can be read in its format: save it as JPEG") from error
@@ -58,9 +62,10 @@ def read_photo(data: bytes, *, side: int = 640) -> Photo:
         raise PhotoError(f"the photo is damaged or incomplete ({str(error).strip()})") from error
 
 
-def looks_like_photo(start: bytes) -> bool:
-    """Whether a file that starts with these bytes (16 are enough) is in a format that can be read."""
-    return bool(_formats_of(start))
+def check_format(start: bytes) -> None:
+    """Refuse a file by its first bytes (16 are enough), unless they are those of a photo that can be read."""
+    if not _formats_of(start):
+        raise PhotoError("not a JPEG, HEIC, AVIF, WebP, PNG or TIFF photo" if start else "the file is empty")
 
 
 def _formats_of(data: bytes) -> list[str]:
@@ -68,28 +73,24 @@ def _formats_of(data: bytes) -> list[str]:
     return [name for name, accept in accepts.items() if accept and accept(data[:16]) is True]
 
 
-def _decode(data: bytes, side: int) -> Photo:
-    with _open(data) as image:
-        width, height = image.size
-        if width * height > MAX_PIXELS:
-            raise TooLargeError(f"the photo has {width} x {height} pixels; the limit is {MAX_PIXELS // 10**6} million")
-        scale = min(1.0, side / max(width, height))
-        size = max(1, round(width * scale)), max(1, round(height * scale))
-        image.draft(None, size)  # JPEG then decodes at a half, a quarter or an eighth of its size
-        _load(image)
-        # Read after loading: the TIFF and HEIF decoders turn the pixels themselves, and then drop the tag.
-        orientation, position = exif.orientation_of(image), exif.position_of(image)
-        rgb = _resized(_rgb_of(image, size), size)
+def _upright(image: Image.Image, side: int) -> Photo:
+    width, height = image.size
+    if width * height > MAX_PIXELS:
+        raise TooLargeError(f"the photo has {width} x {height} pixels; the limit is {MAX_PIXELS // 10**6} million")
+    scale = min(1.0, side / max(width, height))
+    size = max(1, round(width * scale)), max(1, round(height * scale))
+    image.draft(None, size)  # JPEG then decodes at a half, a quarter or an eighth of its size
+    _load(image)
+    # Read after loading: the TIFF and HEIF decoders turn the pixels themselves, and then drop the tag.
+    orientation, position = exif.orientation_of(image), exif.position_of(image)
+    rgb = _resized(_rgb_of(image, size), size)
     photo = Photo(np.asarray(cv2.flip(rgb, 1)) if orientation.mirrored else rgb, position, (width, height))
     return photo.turned(orientation.quarter_turns) if orientation.quarter_turns else photo
 
 
 def _open(data: bytes) -> Image.Image:
     """Read the header. `Image.open` would refuse 200 megapixels unless its limit were lifted for the whole process."""
-    formats = _formats_of(data)
-    if not formats:
-        raise PhotoError("not a JPEG, HEIC, AVIF, WebP, PNG or TIFF photo" if data else "the file is empty")
-    *doubtful, last = formats  # AVIF and HEIF files can start alike
+    *doubtful, last = _formats_of(data)  # AVIF and HEIF files can start alike
     for name in doubtful:
         try:
             return Image.OPEN[name][0](io.BytesIO(data), "")

@@ -1,0 +1,78 @@
+"""`sightmark import`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from sightmark.errors import InputError
+from sightmark_server.cli.cities import MeasureOption, SchemeOption, VocabularyFile, change_scheme, load_vocabulary
+from sightmark_server.cli.local import open_service
+from sightmark_server.cli.options import Centre, CityName, refuse_both
+from sightmark_server.cli.output import counted, progress, say, warn
+
+if TYPE_CHECKING:
+    from sightmark_server.importing.folders import Skipped
+    from sightmark_server.importing.report import ImportReport
+    from sightmark_server.service.records import City
+
+
+def import_photos(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A folder for each landmark, and maybe landmarks.csv.")],
+    city: CityName,
+    at: Centre = None,
+    background: Annotated[bool, Option("--background", help="DIR holds photos that are never to be named.")] = False,
+    scheme: SchemeOption = None,
+    measure: MeasureOption = None,
+    vocabulary: VocabularyFile = None,
+    workers: Annotated[
+        int | None, Option(min=1, max=4096, metavar="N", help="Photos to work on at once. By default, one a core.")
+    ] = None,
+    ray: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Extract on the running Ray cluster at this address.")
+    ] = None,
+) -> None:
+    """Copy a folder of photos into a city.
+
+    The folder is only read. Run it again to add what is new, or to go on after an interruption.
+    """
+    refuse_both(scheme=scheme, vocabulary=vocabulary)
+    from sightmark_server.importing.importer import import_folder
+
+    chosen = load_vocabulary(vocabulary) if vocabulary else None
+    with open_service() as service:
+        with progress("Importing") as advance:
+            report = import_folder(
+                service,
+                folder,
+                city,
+                centre=at,
+                background=background,
+                vocabulary=chosen,
+                workers=workers,
+                ray_address=ray,
+                progress=advance,
+            )
+        imported = service.cities.get(report.city)
+        _show_report(report, imported)
+        if not imported.photos and not report.removed:
+            raise InputError(f"no photo in {folder} could be used")
+        change_scheme(service, imported, scheme, measure)
+
+
+def show_skipped(skipped: "list[Skipped]") -> None:
+    if skipped:
+        say(f"Skipped {len(skipped):,}:")
+    for name, reason in skipped:
+        say(f"  {name}: {reason}")
+
+
+def _show_report(report: "ImportReport", city: "City") -> None:
+    present = f" ({report.present:,} already there)" if report.present else ""
+    holds = f"{counted(city.photos, 'photo')} of {counted(city.landmarks, 'landmark')}"
+    say(f"Added {counted(report.added, 'photo')}{present}. {city.name} now has {holds}.")
+    show_skipped(report.skipped)
+    for warning in report.warnings:
+        warn(warning)
+    if city.centre is None and city.landmarks:
+        warn(f"{city.name} has no position, so GPS cannot find it: import again with --at LAT,LON")

@@ -1,0 +1,37 @@
+"""The way from a command to this machine's data, whether or not a server is running on it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+from sightmark.geo import Position
+from sightmark_server.cli.output import say, say_json, table
+
+if TYPE_CHECKING:
+    from sightmark_server.service import Service
+
+
+def open_service() -> "Service":
+    from sightmark_server.importing import heif
+    from sightmark_server.service import Service
+    from sightmark_server.settings import load_settings
+
+    heif.register()
+    return Service(load_settings())
+
+
+def show_records(records: Iterator[Any], columns: Sequence[str], *, as_json: bool, if_none: str) -> None:
+    """Dataclasses as lines of JSON, or some of their fields as a table."""
+    if as_json:
+        for record in records:
+            say_json(asdict(record))
+    elif rows := [[_cell(getattr(record, column)) for column in columns] for record in records]:
+        table([column.replace("_", " ") for column in columns], rows)
+    else:
+        say(if_none)
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, Position):
+        return f"{value.lat:.5f},{value.lon:.5f}"
+    return round(value, 1) if isinstance(value, float) else value

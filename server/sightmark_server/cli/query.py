@@ -1,0 +1,120 @@
+"""`sightmark query` and `sightmark sign`: the traveller's side, which needs none of the server's libraries."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+from sightmark.errors import InputError, SightmarkError
+from sightmark.signature_limits import DEFAULT_BYTES
+from sightmark_server.cli.options import (
+    DEFAULT_SERVER,
+    AllowHttp,
+    AsJson,
+    Budget,
+    CaFile,
+    Key,
+    SearchAt,
+    SearchCity,
+    Server,
+    SiftOnly,
+    refuse_both,
+)
+from sightmark_server.cli.output import fail, say, say_json
+
+if TYPE_CHECKING:
+    from sightmark_client import Answer
+
+_DEFAULT_TOP = 5
+
+
+def query(
+    photos: Annotated[list[Path], Argument(metavar="PHOTO...", readable=False, help="The photos to ask about.")],
+    server: Server = DEFAULT_SERVER,
+    city: SearchCity = None,
+    at: SearchAt = None,
+    budget: Budget = DEFAULT_BYTES,
+    top: Annotated[
+        int | None, Option(min=1, max=1000, metavar="N", help="List this many best reference photos (in JSON, 5).")
+    ] = None,
+    as_json: AsJson = False,
+    rotate: Annotated[bool, Option("--rotate", help="Try all four orientations, within the same bytes.")] = False,
+    sift_only: SiftOnly = False,
+    key: Key = None,
+    allow_http: AllowHttp = False,
+    ca_file: CaFile = None,
+) -> None:
+    """Ask a server what each photo shows.
+
+    Only a signature is sent. The exit status is 0 if every photo got an answer, "not known" included.
+    """
+    refuse_both(city=city, at=at)
+    from sightmark_server.cli.traveller import Traveller, connect
+
+    failed = False
+    with connect(server, key=key, sift_only=sift_only, allow_http=allow_http, ca_file=ca_file) as client:
+        traveller = Traveller(client, city=city, at=at)
+        answers = traveller.ask_all(photos, budget=budget, top=top or _DEFAULT_TOP, rotate=rotate)
+        for path, answer in zip(photos, answers, strict=True):
+            failed |= isinstance(answer, SightmarkError)
+            if as_json:
+                say_json({"photo": str(path)} | _as_dict(answer))
+            elif not isinstance(answer, SightmarkError):
+                _show(path, answer, with_references=top is not None)
+            elif answer is traveller.obstacle:
+                raise answer
+            else:
+                fail(f"{path}: {answer}")
+    if failed:
+        raise Exit(1)
+
+
+def sign(
+    photo: Annotated[Path, Argument(metavar="PHOTO", readable=False, help="The photo.")],
+    output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="Where to write the signature.")],
+    server: Server = DEFAULT_SERVER,
+    city: SearchCity = None,
+    at: SearchAt = None,
+    budget: Budget = DEFAULT_BYTES,
+    sift_only: SiftOnly = False,
+    key: Key = None,
+    allow_http: AllowHttp = False,
+    ca_file: CaFile = None,
+) -> None:
+    """Write the signature that `query` would send.
+
+    Once a city's word list is in the cache, this works without the server.
+    """
+    refuse_both(city=city, at=at)
+    from sightmark_server.cli.traveller import Traveller, connect
+    from sightmark_server.importing.files import open_photo
+
+    try:
+        picture = open_photo(photo)
+    except InputError as error:
+        raise InputError(f"{photo}: {error}") from error
+    if output.exists() and output.samefile(photo):
+        raise InputError(f"--output would overwrite the photo {photo}")
+    with connect(server, key=key, sift_only=sift_only, allow_http=allow_http, ca_file=ca_file) as client:
+        arrival = Traveller(client, city=city, at=at).arrival_for(picture)
+        signature = client.sign(picture, arrival, budget=budget)
+    output.write_bytes(signature)
+    say(f"Wrote {len(signature):,} bytes for {arrival.city} to {output}.")
+
+
+def verdict(answer: "Answer") -> str:
+    if answer.match is None:
+        return "not known"
+    return f"{answer.match.name} ({min(answer.match.confidence, 0.99):.0%} sure)"
+
+
+def _show(path: Path, answer: "Answer", *, with_references: bool) -> None:
+    say(f"{path}: {verdict(answer)} in {answer.city}, {answer.bytes:,} bytes sent")
+    for reference in answer.references if with_references else ():
+        say(f"  {reference.score:8.2f}  photo {reference.photo}  {reference.landmark or '(background)'}")
+
+
+def _as_dict(answer: "Answer | SightmarkError") -> dict[str, object]:
+    if isinstance(answer, SightmarkError):
+        return {"error": {"code": answer.code, "message": str(answer)}}
+    return answer.to_dict()

@@ -1,0 +1,122 @@
+"""Runs the extraction function on all cores, with one thread for each worker."""
+
+import multiprocessing
+import os
+import signal
+import threading
+import warnings
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeAlias
+
+from sightmark.vocabulary import Vocabulary
+
+from sightmark.errors import InputError
+from sightmark.model import Model
+from sightmark_server.importing import heif
+from sightmark_server.importing.cores import limit_threads
+from sightmark_server.service.extraction import Extracted, extract_reference
+
+Pending: TypeAlias = Callable[[], Extracted | str]
+"""Waits for a photo's extraction, or for the reason that there is none."""
+
+CRASHED = "reading it crashed the decoder or took more memory than there is"
+
+# Starting a process takes as long as a dozen photos. Threads start at once, but share the interpreter's lock.
+_PHOTOS_WORTH_A_PROCESS = 40
+
+
+@dataclass(frozen=True)
+class Workers:
+    submit: Callable[[bytes], Pending]
+    count: int
+
+
+class Extractor:
+    """What every worker runs, be it a thread, a process or a Ray task."""
+
+    def __init__(self, vocabulary: Vocabulary, model_path: Path | None) -> None:
+        heif.register()
+        self._vocabulary = vocabulary
+        self._model = Model.load(model_path) if model_path else None
+
+    def __call__(self, data: bytes) -> Extracted | str:
+        try:
+            return extract_reference(data, self._vocabulary, self._model)
+        except InputError as error:
+            return str(error)
+
+
+@contextmanager
+def local_workers(vocabulary: Vocabulary, model_path: Path | None, *, count: int, photos: int) -> Iterator[Workers]:
+    if photos >= count * _PHOTOS_WORTH_A_PROCESS:
+        processes = _Processes(vocabulary, model_path, count)
+        try:
+            yield Workers(processes.submit, count)
+        finally:
+            processes.pool.shutdown(cancel_futures=True)
+        return
+    extractor = Extractor(vocabulary, model_path)
+    with limit_threads(), ThreadPoolExecutor(count) as threads:
+        yield Workers(lambda data: threads.submit(extractor, data).result, count)
+
+
+class _Processes:
+    """A pool that outlives a photo which crashes its decoder or exhausts the memory."""
+
+    def __init__(self, vocabulary: Vocabulary, model_path: Path | None, count: int) -> None:
+        self._recipe = (vocabulary.to_bytes(), model_path)
+        self._count = count
+        self.pool = self._start(count)
+
+    def submit(self, data: bytes) -> Pending:
+        try:
+            future = self.pool.submit(_extract, data)
+        except BrokenExecutor:
+            self.pool = self._start(self._count)
+            future = self.pool.submit(_extract, data)
+
+        def result() -> Extracted | str:
+            try:
+                return future.result()
+            except BrokenExecutor:
+                return self._alone(data)
+
+        return result
+
+    def _alone(self, data: bytes) -> Extracted | str:
+        """A crash fails every photo that was waiting. Only the one that also crashes by itself is to blame."""
+        with self._start(1) as pool:
+            try:
+                return pool.submit(_extract, data).result()
+            except BrokenExecutor:
+                return CRASHED
+
+    def _start(self, count: int) -> ProcessPoolExecutor:
+        return ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _prepare_process, self._recipe)
+
+
+_extractor: Extractor
+
+
+def _prepare_process(vocabulary: bytes, model_path: Path | None) -> None:
+    global _extractor
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C, and ends the pool
+    warnings.filterwarnings("ignore", module=r"PIL\.")
+    limit_threads()
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    _extractor = Extractor(Vocabulary.from_bytes(vocabulary), model_path)
+
+
+def _exit_with_parent() -> None:
+    """Workers of a parent that was killed would otherwise wait for more photos for ever."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _extract(data: bytes) -> Extracted | str:
+    return _extractor(data)
