@@ -43,9 +43,8 @@ def boost(
         scores = f"{report.score_before:.3f} with the old list, {report.score_after:.3f} with the new"
         say(f"Score on {counted(report.held_back, 'held-back photo')}: {scores}.")
     if report.examples or report.logged:
-        say(
-            f"Learned from {counted(report.examples, 'example')} and {counted(report.logged, 'logged query', 'logged queries')}."
-        )
+        logged = counted(report.logged, "logged query", "logged queries")
+        say(f"Learned from {counted(report.examples, 'example')} and {logged}.")
     show_skipped(sorted(scan.skipped))
 
 

@@ -55,7 +55,7 @@ def import_photos(
             )
         imported = service.cities.get(report.city)
         _show_report(report, imported)
-        if not imported.photos and not report.removed:
+        if report.found and not (report.added or report.present or report.removed):
             raise InputError(f"no photo in {folder} could be used")
         change_scheme(service, imported, scheme, measure)
 

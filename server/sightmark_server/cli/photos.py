@@ -36,7 +36,7 @@ def add(
 ) -> None:
     """Add photos to a landmark, which is made if it is new."""
     _require_one(landmark, background)
-    from sightmark_server.importing.files import read_file, storable_name
+    from sightmark_server.importing.files import read_file
     from sightmark_server.importing.report import warnings_about
     from sightmark_server.service.records import Standing
 
@@ -44,7 +44,7 @@ def add(
     with open_service() as service:
         for path in files:
             try:
-                outcome = service.photos.add(city, landmark, read_file(path), name=storable_name(path.name))
+                outcome = service.photos.add(city, landmark, read_file(path), name=path.name)
             except (PhotoError, TooLargeError) as error:
                 fail(f"{path}: {error}")
                 failed = True

@@ -1,6 +1,5 @@
 """Reading a photo's file without being caught out by a video, a pipe or a missing file."""
 
-import os
 import stat
 from pathlib import Path
 
@@ -25,11 +24,6 @@ def read_file(path: Path, *, most: int = -1) -> bytes:
             return file.read(most)
     except OSError as error:
         raise PhotoError(f"cannot be read: {error.strerror}") from error
-
-
-def storable_name(name: str) -> str:
-    """A file's name may be any bytes, and the catalogue holds text."""
-    return os.fsencode(name).decode(errors="replace")
 
 
 def open_photo(path: Path) -> Photo:

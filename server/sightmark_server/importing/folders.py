@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from sightmark.errors import InputError
 from sightmark.photos import Photo
-from sightmark_server.importing.files import open_photo, read_file, storable_name
+from sightmark_server.importing.files import open_photo, read_file
 from sightmark_server.service.names import clean_id
 from sightmark_server.service.records import Progress
 
@@ -142,4 +142,4 @@ class _Walk:
         return None
 
     def _name(self, path: Path) -> str:
-        return storable_name(path.relative_to(self.root).as_posix())
+        return path.relative_to(self.root).as_posix()

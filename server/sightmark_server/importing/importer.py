@@ -53,7 +53,7 @@ def import_folder(
         if service.cities.vocabulary(city).id != vocabulary.id:
             service.schemes.use_vocabulary(city, vocabulary)
     with service.imports.begin(city, centre=centre) as job:
-        report = ImportReport(job.city, skipped=list(scan.skipped), warnings=list(scan.warnings))
+        report = ImportReport(job.city, len(scan.files), skipped=list(scan.skipped), warnings=list(scan.warnings))
         with _workers_for(job, len(scan.files), workers, ray_address) as pool:
             started = _start(_counted(scan.files, progress), job, pool, report)
             _commit(ahead(started, 3 * pool.count), job, report)

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from sightmark.vocabulary import Vocabulary
 
 from sightmark.errors import SightmarkError
+from sightmark.model import Model
 from sightmark_server.importing.cores import limit_threads
 from sightmark_server.importing.workers import CRASHED, Extractor, Pending, Workers
 from sightmark_server.service.extraction import Extracted
@@ -27,7 +27,7 @@ except ModuleNotFoundError:
 def ray_workers(
     address: str, vocabulary: Vocabulary, model_path: Path | None, *, count: int | None
 ) -> Iterator[Workers]:
-    """Join the cluster at `address`. None is ever started here: that is the operator's choice, with its own settings."""
+    """Join the cluster at `address`. None is ever started here."""
     if address in ("", "local"):
         raise SightmarkError("--ray takes the address of a running cluster, such as 10.0.0.5:6379, or auto")
     try:
@@ -66,8 +66,4 @@ def _extract(data: bytes, recipe: list[Any]) -> Extracted | str:
 def _extractor_for(recipe: Any) -> Extractor:
     limit_threads()
     vocabulary, model = ray.get(recipe)
-    with TemporaryDirectory() as scratch:
-        path = Path(scratch) / "model"
-        if model:
-            path.write_bytes(model)
-        return Extractor(Vocabulary.from_bytes(vocabulary), path if model else None)
+    return Extractor(Vocabulary.from_bytes(vocabulary), Model(model) if model else None)

@@ -15,6 +15,7 @@ _LEFT_OUT = {
 @dataclass
 class ImportReport:
     city: str
+    found: int  # files that start like photos
     added: int = 0
     present: int = 0  # stored already, or a copy of another file
     removed: int = 0  # among the skipped: deleted since an earlier import

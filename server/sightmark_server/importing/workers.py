@@ -38,10 +38,10 @@ class Workers:
 class Extractor:
     """What every worker runs, be it a thread, a process or a Ray task."""
 
-    def __init__(self, vocabulary: Vocabulary, model_path: Path | None) -> None:
+    def __init__(self, vocabulary: Vocabulary, model: Model | None) -> None:
         heif.register()
         self._vocabulary = vocabulary
-        self._model = Model.load(model_path) if model_path else None
+        self._model = model
 
     def __call__(self, data: bytes) -> Extracted | str:
         try:
@@ -59,7 +59,7 @@ def local_workers(vocabulary: Vocabulary, model_path: Path | None, *, count: int
         finally:
             processes.pool.shutdown(cancel_futures=True)
         return
-    extractor = Extractor(vocabulary, model_path)
+    extractor = Extractor(vocabulary, Model.load(model_path) if model_path else None)
     with limit_threads(), ThreadPoolExecutor(count) as threads:
         yield Workers(lambda data: threads.submit(extractor, data).result, count)
 
@@ -108,7 +108,7 @@ def _prepare_process(vocabulary: bytes, model_path: Path | None) -> None:
     warnings.filterwarnings("ignore", module=r"PIL\.")
     limit_threads()
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    _extractor = Extractor(Vocabulary.from_bytes(vocabulary), model_path)
+    _extractor = Extractor(Vocabulary.from_bytes(vocabulary), Model.load(model_path) if model_path else None)
 
 
 def _exit_with_parent() -> None:

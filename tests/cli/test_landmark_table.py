@@ -1,0 +1,151 @@
+import unicodedata
+
+import pytest
+
+from sightmark.errors import InputError
+from sightmark.geo import Position
+from sightmark_server.importing.coordinates import position_from_cell
+from sightmark_server.importing.landmark_table import read_landmark_table
+
+IDS = ["all_souls", "Café Lumière", "007", "東京タワー"]
+CLEAN = (
+    "folder,name,description,link,latitude,longitude\n"
+    'all_souls,All Souls,"A college; old, and ""quiet""",https://example.org/a,51.753,-1.253\n'
+    "Café Lumière,Café Lumière,Près du port,,43.297,0\n"
+)
+SEMICOLONS = (
+    "folder;name;description;link;latitude;longitude\r\n"
+    'all_souls;All Souls;"A college; old, and ""quiet""";https://example.org/a;51,753;-1,253\r\n'
+    "Café Lumière;Café Lumière;Près du port;;43,297;0\r\n"
+)
+EXPECTED = {
+    "all_souls": {
+        "name": "All Souls",
+        "description": 'A college; old, and "quiet"',
+        "link": "https://example.org/a",
+        "position": Position(51.753, -1.253),
+    },
+    "Café Lumière": {"name": "Café Lumière", "description": "Près du port", "position": Position(43.297, 0)},
+}
+SAVED = {
+    "clean": CLEAN.encode(),
+    "byte order mark": CLEAN.encode("utf-8-sig"),
+    "old Mac line ends": CLEAN.replace("\n", "\r").encode(),
+    "no last line end": CLEAN.rstrip().encode(),
+    "semicolons and decimal commas": SEMICOLONS.encode(),
+    "Excel's hint": f"sep=;\r\n{SEMICOLONS}".encode(),
+    "Unicode text": SEMICOLONS.replace(";", "\t").replace("college\t", "college;").encode("utf-16"),
+    "title and empty rows": f"Landmarks of our town,,,,,\n,,,,,\n{CLEAN},,,,,\n\n".encode(),
+    "empty columns": "".join(f",{line},,\n" for line in CLEAN.splitlines()).encode(),
+    "other headings": CLEAN.replace(CLEAN.split("\n")[0], "ID, Title ,DESCRIPTION,URL,Lat (°),Lng").encode(),
+    "repeated": (CLEAN + CLEAN).encode(),
+    "names alone": (
+        "name,description,link,position\n"
+        'All Souls,"A college; old, and ""quiet""",https://example.org/a,"51.753, -1.253"\n'
+        "Café Lumière,Près du port,n/a,43.297, 0\n"
+    ).encode(),
+}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(data, ids=IDS):
+        path = tmp_path / "landmarks.csv"
+        path.write_bytes(data.encode() if isinstance(data, str) else data)
+        return read_landmark_table(path, ids)
+
+    return read
+
+
+@pytest.mark.parametrize("how", SAVED)
+def test_however_it_was_saved_it_says_the_same(read, how):
+    table = read(SAVED[how])
+    assert (table.landmarks, table.problems) == (EXPECTED, [])
+
+
+def test_windows_text_is_read_and_the_guess_is_told(read):
+    table = read(SEMICOLONS.encode("cp1252"))
+    assert table.landmarks == EXPECTED
+    assert ["Western European" in problem for problem in table.problems] == [True]
+
+
+@pytest.mark.parametrize(
+    ("written", "folder"),
+    [("7", "007"), ("ALL SOULS", "all_souls"), (unicodedata.normalize("NFD", IDS[1]), IDS[1]), (IDS[3], IDS[3])],
+)
+def test_rows_find_their_folders(read, written, folder):
+    assert read(f"folder,name\n{written},X\n").landmarks == {folder: {"name": "X"}}
+
+
+def test_a_description_may_have_several_lines(read):
+    table = read('folder,description\r\n007,"One\r\nTwo"\r\nnowhere,x\r\n')
+    assert table.landmarks == {"007": {"description": "One\nTwo"}}
+    assert table.problems[0].startswith("line 4:")
+
+
+def test_a_bad_cell_costs_only_itself(read):
+    table = read("folder,name,link,lat,lon\n007,Bond,javascript:alert(1),51752,1\nall_souls,A,www.example.org,0,0\n")
+    assert table.landmarks == {"007": {"name": "Bond"}, "all_souls": {"name": "A", "link": "https://www.example.org"}}
+    assert [problem[:7] for problem in table.problems] == ["line 2:", "line 2:"]
+
+
+@pytest.mark.parametrize(
+    ("text", "problem"),
+    [
+        ("folder,name\nall_soul,A", 'is it "all_souls"?'),
+        ("folder,name\n,A\n", 'no folder with photos is called "A"'),
+        ("folder,description\n007,old, and quiet", "quotation marks"),
+        ("folder,lat,lon\n007,51.7,", "longitude is missing"),
+        ("folder,name\n007,A\n007,B", "described differently"),
+        ("folder,descripton\n007,A", "ignored the columns descripton"),
+    ],
+)
+def test_doubts_are_reported(read, text, problem):
+    assert [problem in each for each in read(text).problems] == [True]
+
+
+def test_a_row_that_fits_two_folders_is_not_guessed(read):
+    table = read("name,description\nOld Fort,x", ids=["old-fort", "old_fort"])
+    assert not table.landmarks
+    assert "old-fort, old_fort" in table.problems[0]
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"", "no header"),
+        (b"all_souls,All Souls", "no header"),
+        (b"PK\x03\x04\x14\0\0\0", "not text"),
+        (b"description,link\nx,y", "needs a"),
+        (b"name,title\nx,y", "keep one"),
+        (b'folder,name\n007,"Bond\nall_souls,A', "line 2 opens a quotation mark"),
+    ],
+)
+def test_a_table_that_cannot_be_trusted_is_refused(read, data, cause):
+    with pytest.raises(InputError, match=cause):
+        read(data)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "51.75,-1.25",
+        "(51.75, \u22121.25)",
+        "51,75; -1,25",
+        "51,75 -1,25",
+        "51,75, -1,25",
+        "51.75° N, 1.25° W",
+        "N 51.75 W 1.25",
+        "1.25W 51.75N",
+        "51°45'00\"N 1°15'00\"W",
+        "51°45\u2032N 1°15\u2032W",
+    ],
+)
+def test_positions_as_people_paste_them(text):
+    assert position_from_cell(text) == Position(51.75, -1.25)
+
+
+@pytest.mark.parametrize("text", ["51,75", "51,75,1", "51.75", "High Street", "91, 0.5", "51N 2S", "-1.2W, 51N"])
+def test_what_is_not_surely_a_position_is_refused(text):
+    with pytest.raises(InputError):
+        position_from_cell(text)
