@@ -10,7 +10,8 @@ from sightmark.photos import Photo, read_photo
 from sightmark.signature_limits import DEFAULT_BYTES
 from sightmark_client.arrivals import Arrival, Arrivals
 from sightmark_client.budget import Budget
-from sightmark_client.cache import Cache, default_cache_folder
+from sightmark_client.cache import Cache
+from sightmark_client.places import cache_folder
 from sightmark_client.connection import Connection, api_path
 from sightmark_client.errors import UnavailableError
 from sightmark_client.models import Models, Progress
@@ -49,7 +50,7 @@ class Client:
             timeout=timeout,
             retries=retries,
         )
-        self._cache = Cache(cache or default_cache_folder(), str(self._connection.url))
+        self._cache = Cache(cache or cache_folder(), str(self._connection.url))
         self._models = Models(self._connection, self._cache)
         models = self._models if use_model else None
         self._arrivals = Arrivals(self._connection, self._cache, models, download_model=download_model)

@@ -8,6 +8,11 @@ from pathlib import Path
 _DIGEST_BYTES = 32
 
 
+def file_name(text: str) -> str:
+    """Ids and addresses are other people's text, and never become paths."""
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:24]
+
+
 def write_atomically(path: Path, data: bytes) -> None:
     """Replace a file in one step. Only its owner can read it."""
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,0 +1,54 @@
+"""Starts the app."""
+
+import os
+from pathlib import Path
+
+from sightmark_client.app.devices.desktop import Desktop
+from sightmark_client.app.devices.device import Device
+from sightmark_client.app.devices.folders import list_folder
+from sightmark_client.app.state.guide import Guide
+from sightmark_client.app.state.navigation import Navigation
+from sightmark_client.places import app_folder, cache_folder
+
+
+def run(
+    *, server: str | None = None, key: str | None = None, samples: Path | None = None, home: Path | None = None
+) -> None:
+    """Open the window, and return when it is closed.
+
+    `server` is an address or a pairing link. `samples` is a folder of photos to offer. `home` holds all that the app
+    keeps; by default it uses the platform's usual places.
+    """
+    on_android = "ANDROID_PRIVATE" in os.environ
+    if on_android:
+        home = Path(os.environ["ANDROID_PRIVATE"]) / "sightmark"  # Beside the app's code, which an update replaces.
+    cache = home / "cache" if home else cache_folder()
+    home = home or app_folder()
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+    prepare_kivy(home)
+    from sightmark_client.app.ui.theme import BACKGROUND_HEX
+    from sightmark_client.app.ui.window import SightmarkApp
+
+    navigation = Navigation()
+    device: Device = Desktop(navigation)
+    if on_android:
+        from sightmark_client.app.devices.android_phone import AndroidPhone
+
+        device = AndroidPhone(home, background=BACKGROUND_HEX)
+    guide = Guide(device, navigation, home=home, cache=cache, samples=list_folder(samples).photos if samples else ())
+    guide.start(server, key)
+    SightmarkApp(guide).run()
+
+
+def prepare_kivy(home: Path) -> None:
+    """Kivy reads the command line, takes over logging and opens its window on import, so this comes first."""
+    os.environ.update(KIVY_NO_ARGS="1", KIVY_NO_CONFIG="1", KIVY_NO_FILELOG="1", KIVY_HOME=str(home / "kivy"))
+    os.environ.setdefault("KIVY_LOG_MODE", "PYTHON")  # Else every request, with its position, would be logged.
+    from kivy.config import Config
+
+    Config.set("kivy", "exit_on_escape", "0")
+    if "ANDROID_PRIVATE" not in os.environ:
+        Config.setall("graphics", {"width": "420", "height": "780", "minimum_width": "320", "minimum_height": "480"})
+        Config.set("input", "mouse", "mouse,disable_multitouch")
+        Config.remove_option("input", "%(name)s")  # On Linux, this reads a touchpad as a second touch screen.

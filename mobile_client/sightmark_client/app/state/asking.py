@@ -1,0 +1,122 @@
+"""Answering the photos that wait. A new photo is saved first and then takes the same way, so none is ever lost."""
+
+import time
+from collections.abc import Callable
+from enum import Enum
+
+from sightmark.errors import MismatchError, NotFoundError, TooLittleDetailError
+from sightmark.signature_limits import DEFAULT_BYTES
+from sightmark_client.app.devices.device import Source
+from sightmark_client.app.state import wording
+from sightmark_client.app.state.journal import Journal
+from sightmark_client.app.state.sighting import Sighting, Status
+from sightmark_client.app.state.workers import Job, Workers
+from sightmark_client.arrivals import Arrival
+from sightmark_client.client import Client
+from sightmark_client.errors import ServerError, UnreachableError
+from sightmark_client.records import Answer, City
+from sightmark_client.searching import QUARTER_TURNS
+
+CANDIDATES = 3
+RETRY_SECONDS = (10, 120)  # At first, and at most: the pause doubles while there is no answer.
+
+
+class Stage(Enum):
+    """What to say, and about how far along it is."""
+
+    OPENING = ("Opening the photo", 0.1)
+    PREPARING = ("Finding the city", 0.25)
+    LOOKING = ("Looking at the details", 0.5)
+    SENDING = ("Asking the guide", 0.85)
+
+
+class Asking:
+    """`stages` holds the sightings that are being worked on."""
+
+    def __init__(
+        self, client: Client, server: str, journal: Journal, workers: Workers, finished: Callable[[str], None]
+    ) -> None:
+        self._client = client
+        self._server = server
+        self._journal = journal
+        self._workers = workers
+        self._finished = finished
+        self._jobs: dict[str, Job] = {}
+        self._round: list[str] = []  # What is left of one pass over the queue.
+        self.stages: dict[str, Stage] = {}
+        self.retry_now()
+
+    def ask(self, sighting_id: str, ready: Arrival | None = None) -> None:
+        """`ready` saves arriving again, if it is for the right city."""
+        sighting = self._journal.get(sighting_id)
+        if sighting is None or sighting.status is not Status.WAITING or sighting_id in self._jobs:
+            return
+        self.stages[sighting_id] = Stage.PREPARING
+        self._jobs[sighting_id] = self._workers.start(
+            lambda job: self._search(job, sighting, ready),
+            lambda found: self._answered(sighting_id, *found),
+            lambda error: self._failed(sighting_id, error),
+        )
+
+    def cancel(self, sighting_id: str) -> None:
+        if job := self._jobs.pop(sighting_id, None):
+            job.cancel()
+        self.stages.pop(sighting_id, None)
+
+    def retry_now(self) -> None:
+        self._pause, self._next_round = RETRY_SECONDS[0], 0.0
+
+    def tick(self) -> None:
+        if self._jobs:
+            return
+        if not self._round and time.monotonic() >= self._next_round:
+            self._round = [sighting.id for sighting in self._journal.waiting]
+        if self._round:
+            self.ask(self._round.pop(0))
+
+    def _search(self, job: Job, sighting: Sighting, ready: Arrival | None) -> tuple[City, Answer]:
+        if ready is None or ready.city != sighting.city:
+            ready = self._client.arrive(sighting.city) if sighting.city else self._client.arrive(at=sighting.position)
+            if not ready.online:
+                raise UnreachableError("the city came from the cache")
+        job.report(lambda: self.stages.update({sighting.id: Stage.LOOKING}))
+        rotate = sighting.source is Source.GALLERY  # The other orientations are sent only if the first is not known.
+        answer = self._client.search(
+            self._journal.photo_path(sighting.id),
+            ready,
+            budget=DEFAULT_BYTES * (len(QUARTER_TURNS) if rotate else 1),
+            rotate=rotate,
+            top=1,
+            candidates=CANDIDATES,
+            on_send=lambda size: job.report(lambda: self._sending(sighting.id, size)),
+        )
+        return ready.details, answer
+
+    def _sending(self, sighting_id: str, size: int) -> None:
+        self.stages[sighting_id] = Stage.SENDING
+        if sighting := self._journal.get(sighting_id):
+            self._journal.update(sighting_id, bytes_sent=sighting.bytes_sent + size)
+
+    def _answered(self, sighting_id: str, city: City, answer: Answer) -> None:
+        self.cancel(sighting_id)
+        self._pause = RETRY_SECONDS[0]
+        where = {"server": self._server, "city": city.id, "city_name": city.name}
+        self._journal.update(sighting_id, status=Status.ANSWERED, problem="", answer=answer, **where)
+        self._finished(sighting_id)
+
+    def _failed(self, sighting_id: str, error: Exception) -> None:
+        self.cancel(sighting_id)
+        if isinstance(error, ServerError | MismatchError):
+            if isinstance(error, UnreachableError):
+                self._round.clear()
+            self._next_round = time.monotonic() + self._pause
+            self._pause = min(2 * self._pause, RETRY_SECONDS[1])
+            self._journal.update(sighting_id, problem=wording.problem(error))
+            return
+        if isinstance(error, NotFoundError):
+            problem = "There is no guide for the place where this photo was taken."
+            self._journal.update(sighting_id, status=Status.NEEDS_CITY, problem=problem, city=None, city_name="")
+        else:
+            status = Status.NO_DETAIL if isinstance(error, TooLittleDetailError) else Status.FAILED
+            self._journal.update(sighting_id, status=status, problem=wording.problem(error))
+        self._finished(sighting_id)

@@ -1,0 +1,149 @@
+"""The root of the app's state: what outlives a server, and where the device's events come in."""
+
+from functools import partial
+from pathlib import Path
+
+from sightmark.geo import Position
+from sightmark.photos import Photo
+from sightmark_client.address import Pairing
+from sightmark_client.app.devices.device import Device, Shot
+from sightmark_client.app.state.journal import Journal
+from sightmark_client.app.state.links import map_link, web_link
+from sightmark_client.app.state.navigation import Navigation, Page, Question
+from sightmark_client.app.state.pictures import Pictures
+from sightmark_client.app.state.preferences import Preferences
+from sightmark_client.app.state.setup import Setup
+from sightmark_client.app.state.sighting import Sighting
+from sightmark_client.app.state.visit import Visit
+from sightmark_client.app.state.workers import Workers
+from sightmark_client.records import Landmark, Match
+
+
+class Guide:
+    """`visit` is None until there is a server."""
+
+    def __init__(
+        self, device: Device, navigation: Navigation, *, home: Path, cache: Path, samples: tuple[Path, ...] = ()
+    ) -> None:
+        self._cache = cache
+        self._workers = Workers()
+        self.device = device
+        self.navigation = navigation
+        self.samples = samples
+        self.preferences = Preferences.load(home / "preferences")
+        self.journal = Journal(home / "sightings")
+        self.pictures = Pictures(self._workers)
+        self.setup = Setup(self.preferences, navigation, self._workers, cache, self._connected)
+        self.visit: Visit | None = None
+
+    def start(self, server: str | None = None, key: str | None = None) -> None:
+        """With `server`, an address or a pairing link, connect to it as if it had been typed."""
+        self.device.start(self)
+        pairing = self.preferences.pairing
+        if server is not None and (pairing is None or key or Pairing.parse(server).server != pairing.server):
+            self.setup.offer(server)
+            self.setup.connect(server, key or "")
+        elif pairing:
+            self._begin_visit(pairing)
+
+    def tick(self) -> None:
+        """Called on every frame."""
+        self._workers.deliver()
+        if self.visit:
+            self.visit.tick()
+
+    def pause(self) -> None:
+        self.device.pause()
+
+    def resume(self) -> None:
+        self.device.resume()
+        if self.visit:
+            self.visit.retry_now()
+
+    def close(self) -> None:
+        self.device.pause()
+        self._workers.close()
+        if self.visit:
+            self.visit.close()
+
+    def back(self) -> None:
+        if self.navigation.page is Page.SETUP:
+            self.setup.cancel()
+        if not self.navigation.back():
+            self.device.leave()
+
+    def take_photo(self) -> None:
+        self._warm_up()
+        self.device.take_photo()
+
+    def pick_photo(self) -> None:
+        self._warm_up()
+        self.device.pick_photo()
+
+    def use_position(self) -> None:
+        self.navigation.close(Page.CITIES)
+        self.device.ask_for_position()
+        if self.visit:
+            self.visit.whereabouts.follow_position()
+
+    def toggle_data_saver(self) -> None:
+        self.preferences.data_saver = not self.preferences.data_saver
+        self.preferences.save()
+
+    def clear_history(self) -> None:
+        text = "Past answers and their photos are removed from this app. Photos that wait for an answer stay."
+        self.navigation.question = Question("Clear the history?", text, "Clear", self.journal.clear_history)
+
+    def thumbnail(self, sighting: Sighting, match: Match) -> Photo | None:
+        """The guide's own photo of a landmark, once it has loaded. In data-saver mode it is never asked for."""
+        fetch = None
+        if self.visit and self.visit.server == sighting.server and not self.preferences.data_saver:
+            fetch = partial(self.visit.client.thumbnail, sighting.city or "", match.photo)
+        return self.pictures.get(self.journal.thumbnail_path(sighting.id, match.photo), fetch=fetch)
+
+    def open_map(self, match: Match) -> None:
+        if match.position:
+            self.device.open_link(map_link(match.position, match.name, for_map_app=self.device.is_phone))
+
+    def read_more(self, landmark: Landmark) -> None:
+        if link := web_link(landmark.link):
+            self.device.open_link(link)
+
+    # DeviceEvents: these may come from any thread.
+
+    def photo_chosen(self, shot: Shot) -> None:
+        self._workers.post(
+            lambda: self.visit.viewer.take_in(shot) if self.visit else self.navigation.tell("Connect to a guide first.")
+        )
+
+    def moved(self, position: Position) -> None:
+        self._workers.post(lambda: self.visit.whereabouts.moved(position) if self.visit else None)
+
+    def link_opened(self, link: str) -> None:
+        self._workers.post(lambda: self.setup.offer(link))
+
+    def back_pressed(self) -> None:
+        self._workers.post(self.back)
+
+    def device_failed(self, message: str) -> None:
+        self._workers.post(lambda: self.navigation.tell(message))
+
+    def _warm_up(self) -> None:
+        """While the user aims, open the connection and confirm the list, so that the photo takes one round trip."""
+        if self.visit:
+            self.visit.whereabouts.check()
+
+    def _connected(self, pairing: Pairing) -> None:
+        preferences = self.preferences
+        if preferences.pairing and preferences.pairing.server != pairing.server:
+            preferences.city = None
+        preferences.pairing = pairing
+        self._begin_visit(pairing)
+        preferences.save()
+
+    def _begin_visit(self, pairing: Pairing) -> None:
+        if self.visit:
+            self.visit.close()
+        self.visit = Visit(pairing, self.preferences, self.journal, self.navigation, self._cache)
+        self.navigation.start_from(Page.HOME)
+        self.device.ask_for_position()

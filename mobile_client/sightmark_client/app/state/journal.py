@@ -1,0 +1,86 @@
+"""Sightings on disk, a folder each. The queue is those that are waiting, and the history is all of them."""
+
+import io
+import json
+import shutil
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from PIL import Image
+
+from sightmark.photos import Photo
+from sightmark_client.app.state.sighting import Sighting, Status
+from sightmark_client.files import file_name, read_checked, write_atomically, write_checked
+from sightmark_client.replies import MALFORMED
+
+PHOTO_SIDE = 1000  # Sharp on a phone's screen, and a 12-megapixel JPEG decodes to it at a quarter of its size.
+HISTORY_LIMIT = 500  # About 100 MB. Waiting photos are never dropped.
+
+_RECORD = "sighting"
+
+
+class Journal:
+    """`sightings` is newest first."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._by_id: dict[str, Sighting] = {}
+        for path in folder.glob("*/"):
+            if sighting := _read(path):
+                self._by_id[sighting.id] = sighting
+            else:  # Half made or damaged. Nothing lists its photo, so the user could never delete it.
+                shutil.rmtree(path, ignore_errors=True)
+        self._arrange()
+
+    def get(self, sighting_id: str | None) -> Sighting | None:
+        return self._by_id.get(sighting_id or "")
+
+    def photo_path(self, sighting_id: str) -> Path:
+        return self._folder / sighting_id / "photo.jpg"
+
+    def thumbnail_path(self, sighting_id: str, reference_photo: str) -> Path:
+        return self._folder / sighting_id / f"{file_name(reference_photo)}.jpg"
+
+    def store_photo(self, sighting_id: str, photo: Photo) -> None:
+        """Safe on any thread. The sighting exists once it is added."""
+        jpeg = io.BytesIO()
+        Image.fromarray(photo.rgb).save(jpeg, "JPEG", quality=93)
+        write_atomically(self.photo_path(sighting_id), jpeg.getvalue())
+
+    def add(self, sighting: Sighting) -> None:
+        self._put(sighting)
+        finished = [each for each in self.sightings if each.status is not Status.WAITING]
+        for oldest in finished[HISTORY_LIMIT:]:
+            self.remove(oldest.id)
+
+    def update(self, sighting_id: str, **changes: Any) -> None:
+        """Does nothing if the sighting has been deleted meanwhile."""
+        if (sighting := self.get(sighting_id)) and (changed := replace(sighting, **changes)) != sighting:
+            self._put(changed)
+
+    def remove(self, sighting_id: str) -> None:
+        self._by_id.pop(sighting_id, None)
+        self._arrange()
+        shutil.rmtree(self._folder / sighting_id, ignore_errors=True)
+
+    def clear_history(self) -> None:
+        for sighting in self.sightings:
+            if sighting.status is not Status.WAITING:
+                self.remove(sighting.id)
+
+    def _put(self, sighting: Sighting) -> None:
+        self._by_id[sighting.id] = sighting  # First, so that a full disk does not also cost the answer on screen.
+        self._arrange()
+        write_checked(self._folder / sighting.id / _RECORD, json.dumps(sighting.to_dict()).encode())
+
+    def _arrange(self) -> None:
+        self.sightings = tuple(sorted(self._by_id.values(), key=lambda sighting: -sighting.taken_at))
+        self.waiting = tuple(sighting for sighting in reversed(self.sightings) if sighting.status is Status.WAITING)
+
+
+def _read(folder: Path) -> Sighting | None:
+    try:
+        return Sighting.from_dict(json.loads(read_checked(folder / _RECORD) or b""))
+    except MALFORMED:
+        return None

@@ -1,0 +1,119 @@
+"""Connecting to a server: what was typed or came in a pairing link is tested before it is kept."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from sightmark.errors import InputError, NotFoundError
+from sightmark_client.address import Pairing
+from sightmark_client.app.state import wording
+from sightmark_client.app.state.navigation import Navigation, Page, Question
+from sightmark_client.app.state.preferences import Preferences
+from sightmark_client.app.state.workers import Job, Workers
+from sightmark_client.client import Client
+from sightmark_client.errors import PlainHttpError, UnauthorizedError, UnexpectedReplyError, UnreachableError
+
+
+def open_client(pairing: Pairing, preferences: Preferences, cache: Path) -> Client:
+    """The app asks before it downloads the model. It gives up sooner than a script would, since it has a queue."""
+    return Client(
+        pairing.server,
+        key=pairing.key,
+        fingerprint=pairing.fingerprint,
+        cache=cache,
+        allow_http=pairing.server in preferences.plain_http_allowed,
+        download_model=False,
+        timeout=12,
+        retries=1,
+    )
+
+
+class Setup:
+    def __init__(
+        self,
+        preferences: Preferences,
+        navigation: Navigation,
+        workers: Workers,
+        cache: Path,
+        connected: Callable[[Pairing], None],
+    ) -> None:
+        self._preferences = preferences
+        self._navigation = navigation
+        self._workers = workers
+        self._cache = cache
+        self._connected = connected
+        self._job: Job | None = None
+        self.offered = preferences.pairing  # Its key and certificate apply for as long as its address is kept.
+        self.wants_key = False
+        self.problem = ""
+
+    @property
+    def testing(self) -> bool:
+        return self._job is not None
+
+    def open(self, offered: Pairing | None) -> None:
+        self.cancel()
+        self.offered, self.wants_key, self.problem = offered, False, ""
+        self._navigation.open(Page.SETUP)
+
+    def offer(self, link: str) -> None:
+        """Any web page can open a pairing link, so it only fills in the form."""
+        try:
+            self.open(Pairing.parse(link))
+        except InputError as error:
+            self._navigation.tell(wording.problem(error))
+
+    def connect(self, address: str, key: str = "") -> None:
+        self.cancel()
+        self.problem = ""
+        try:
+            pairing = self._pairing_for(address, key.strip())
+            client = open_client(pairing, self._preferences, self._cache)
+        except PlainHttpError:
+            self._ask_about_plain_http(pairing.server, lambda: self.connect(address, key))
+        except InputError as error:
+            self.problem = wording.problem(error)
+        else:
+
+            def test(_job: Job) -> Pairing:
+                with client:
+                    client.cities(limit=1)
+                return pairing
+
+            self._job = self._workers.start(test, self._passed, lambda error: self._failed(pairing, error))
+
+    def cancel(self) -> None:
+        if self._job:
+            self._job.cancel()
+        self._job = None
+
+    def _pairing_for(self, address: str, key: str) -> Pairing:
+        typed = Pairing.parse(address)
+        known = self.offered if self.offered and self.offered.server == typed.server else typed
+        return Pairing(typed.server, key or typed.key or known.key, typed.fingerprint or known.fingerprint)
+
+    def _ask_about_plain_http(self, server: str, then: Callable[[], None]) -> None:
+        def allow() -> None:
+            self._preferences.plain_http_allowed.append(server)
+            then()
+
+        text = (
+            f"{server} does not use encryption. Others on the network could see your key and what you look up, "
+            "or change the answers. Allow it only on a network that you trust."
+        )
+        self._navigation.question = Question("Connect without encryption?", text, "Allow this server", allow)
+
+    def _passed(self, pairing: Pairing) -> None:
+        self._job = None
+        self._connected(pairing)
+
+    def _failed(self, pairing: Pairing, error: Exception) -> None:
+        self._job = None
+        if isinstance(error, UnauthorizedError):
+            self.wants_key = True
+            self.problem = "That key was not accepted." if pairing.key else "This server needs a key."
+        elif isinstance(error, UnreachableError):
+            self.problem = f"Nothing answered at {pairing.server}. Check the address and your connection."
+        elif isinstance(error, UnexpectedReplyError | NotFoundError):
+            self.problem = "That is not a Sightmark server, or this network wants you to sign in first."
+        else:
+            self.problem = wording.problem(error)

@@ -1,0 +1,110 @@
+"""Icons and the one illustration, as round pen strokes. Pillow draws them, since OpenGL ES does not smooth lines."""
+
+import math
+from typing import TypeAlias
+
+from PIL import Image, ImageDraw
+
+Stroke: TypeAlias = list[tuple[float, float]]
+
+_OVERSAMPLING = 4
+
+
+def _lines(text: str) -> list[Stroke]:
+    """Strokes from "x,y x,y ... | x,y ...", with y pointing down."""
+    return [[(float(x), float(y)) for x, y in (point.split(",") for point in line.split())] for line in text.split("|")]
+
+
+def _arc(x: float, y: float, radius: float, start: float = 0, end: float = 360) -> Stroke:
+    angles = (math.radians(start + (end - start) * step / 48) for step in range(49))
+    return [(x + radius * math.cos(angle), y + radius * math.sin(angle)) for angle in angles]
+
+
+def _corners(left: float, top: float, right: float, bottom: float, radius: float, arm: float) -> list[Stroke]:
+    """The four corners of a viewfinder. Joined, they are a rounded box."""
+    return [
+        [(left, top + arm), *_arc(left + radius, top + radius, radius, 180, 270), (left + arm, top)],
+        [(right - arm, top), *_arc(right - radius, top + radius, radius, 270, 360), (right, top + arm)],
+        [(right, bottom - arm), *_arc(right - radius, bottom - radius, radius, 0, 90), (right - arm, bottom)],
+        [(left + arm, bottom), *_arc(left + radius, bottom - radius, radius, 90, 180), (left, bottom - arm)],
+    ]
+
+
+def _box(left: float, top: float, right: float, bottom: float, radius: float = 2.5) -> Stroke:
+    points = [point for corner in _corners(left, top, right, bottom, radius, radius) for point in corner]
+    return [*points, points[0]]
+
+
+def _doorway(x: float, top: float, half: float, bottom: float) -> Stroke:
+    return [(x - half, bottom), *_arc(x, top + half, half, 180, 360), (x + half, bottom)]
+
+
+_CLOUD = [*_arc(7, 14.5, 4, 90, 265), *_arc(12, 10.5, 5.3, 180, 345), *_arc(17, 14, 4.5, 275, 450), (7, 18.5)]
+
+ICONS: dict[str, list[Stroke]] = {  # On a grid of 24.
+    "back": _lines("19,12 5,12 | 11,6 5,12 11,18"),
+    "camera": [*_lines("3,8 7,8 9,5 15,5 17,8 21,8 21,19 3,19 3,8"), _arc(12, 13, 3.3)],
+    "check": _lines("5,12.5 10,17.5 19,7"),
+    "close": _lines("6,6 18,18 | 18,6 6,18"),
+    "compass": [_arc(12, 12, 9), *_lines("15.5,8.5 13.5,13.5 8.5,15.5 10.5,10.5 15.5,8.5")],
+    "down": _lines("7,10 12,15 17,10"),
+    "download": _lines("12,4 12,15 | 7.5,11 12,15.5 16.5,11 | 5,20 19,20"),
+    "folder": _lines("3,6 9.5,6 11.5,8.5 21,8.5 21,19 3,19 3,6"),
+    "gallery": [_box(3.5, 4, 20.5, 20), _arc(9, 9.5, 1.3), *_lines("4,17.5 9,14 12,16 16,12 20.3,15.5")],
+    "history": [_arc(12, 12, 8.5), *_lines("12,7.5 12,12 15.2,14")],
+    "link": _lines("10,5 5,5 5,19 19,19 19,14 | 14,4.5 19.5,4.5 19.5,10 | 19,5 11.5,12.5"),
+    "locate": [
+        _arc(12, 12, 6.5),
+        _arc(12, 12, 1.6),
+        *_lines("12,2.5 12,5 | 12,19 12,21.5 | 2.5,12 5,12 | 19,12 21.5,12"),
+    ],
+    "lock": [_box(5.5, 10.5, 18.5, 20), _doorway(12, 4, 3.8, 10.5)],
+    "logo": [
+        *_corners(2.5, 2.5, 21.5, 21.5, 3.5, 5.5),
+        *_lines("8,16.5 8,11 12,7 16,11 16,16.5 8,16.5 | 12,16 12,13.5"),
+    ],
+    "map": _lines("3,6.5 9,4.5 15,6.5 21,4.5 21,17.5 15,19.5 9,17.5 3,19.5 3,6.5 | 9,4.5 9,17.5 | 15,6.5 15,19.5"),
+    "next": _lines("10,7 15,12 10,17"),
+    "offline": [_CLOUD, *_lines("4,4 20,21")],
+    "pin": [[(12, 21.5), *_arc(12, 9.5, 6.7, 145, 395), (12, 21.5)], _arc(12, 9.5, 2.2)],
+    "question": [_arc(12, 12, 9), [*_arc(12, 9.7, 2.6, 190, 420), (12, 13.4)], *_lines("12,16.6 12,16.7")],
+    "search": [_arc(10.5, 10.5, 6), *_lines("15,15 20,20")],
+    "settings": [
+        _arc(15, 7.5, 2.5),
+        _arc(9, 16.5, 2.5),
+        *_lines("4,7.5 12,7.5 | 18,7.5 20,7.5 | 4,16.5 6,16.5 | 12,16.5 20,16.5"),
+    ],
+    "sparkle": _lines("12,3 14.3,9.7 21,12 14.3,14.3 12,21 9.7,14.3 3,12 9.7,9.7 12,3"),
+    "sun": [_arc(12, 12, 4), *([_arc(12, 12, 7.3)[step], _arc(12, 12, 9.3)[step]] for step in range(0, 48, 6))],
+    "trash": _lines("4.5,7 19.5,7 | 9.5,7 9.5,4 14.5,4 14.5,7 | 6.5,7 7.5,20 16.5,20 17.5,7"),
+    "up": _lines("12,19 12,5 | 6,11 12,5 18,11"),
+    "warning": _lines("12,4 21.5,20 2.5,20 12,4 | 12,10.5 12,14 | 12,17 12,17.1"),
+}
+
+SCENE_GRID = 100
+SCENE_FRAME = _corners(4, 4, 96, 96, 9, 17)
+SCENE_LANDMARK = [
+    *_lines("33,80 33,56 67,56 67,80 | 31,56 69,56 | 38,56 38,46 62,46 62,56 | 36.5,46 63.5,46 | 50,24 50,17"),
+    *_lines("44,49.5 44,52.5 | 50,49.5 50,52.5 | 56,49.5 56,52.5 | 38.5,65 38.5,71 | 61.5,65 61.5,71"),
+    *_lines("47.5,31 47.5,27 50,24 52.5,27 52.5,31"),
+    [(39, 46), *_arc(50, 42, 11, 180, 360), (61, 46)],
+    _doorway(50, 64, 5, 80),
+]
+SCENE_STREET = [
+    *_lines("11,80 89,80 | 16,80 16,62 22.5,55 29,62 29,80 | 22.5,66 22.5,70"),
+    *_lines("71,80 71,49 77,38 83,49 83,80 | 71,49 83,49 | 77,66 77,72 | 17,36 28,36 | 22,31.5 32,31.5"),
+    _arc(77, 56, 2.3),
+]
+
+
+def mask(strokes: list[Stroke], pixels: int, *, grid: float = 24, pen: float = 1.9) -> Image.Image:
+    """The strokes in white on black, `pixels` square."""
+    side = pixels * _OVERSAMPLING
+    scale, image = side / grid, Image.new("L", (side, side))
+    draw, radius = ImageDraw.Draw(image), pen * scale / 2
+    for stroke in strokes:
+        points = [(x * scale, y * scale) for x, y in stroke]
+        draw.line(points, fill=255, width=round(2 * radius))
+        for point in points:
+            draw.circle(point, radius - 0.5, fill=255)
+    return image.reduce(_OVERSAMPLING)

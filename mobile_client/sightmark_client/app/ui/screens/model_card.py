@@ -1,0 +1,35 @@
+"""The question whether to download the learned model, and the download's progress."""
+
+from kivy.uix.widget import Widget
+
+from sightmark_client.app.state import wording
+from sightmark_client.app.state.model_download import ModelDownload
+from sightmark_client.app.ui import theme
+from sightmark_client.app.ui.controls import ProgressBar, Text, button
+from sightmark_client.app.ui.images import Icon
+from sightmark_client.app.ui.layout import Live, Row
+from sightmark_client.app.ui.pages import card, two_lines
+
+
+def model_card(model: ModelDownload) -> Widget:
+    def build(_now: object) -> list[Widget]:
+        if model.offer is None:
+            return []
+        size = wording.size(model.offer.bytes)
+        if model.percent is not None:
+            bar = ProgressBar(lambda: (model.percent or 0) / 100)
+            return [card(_heading(f"Downloading {size}…"), bar, button("Pause", model.stop))]
+        later = button("Not now", model.decline, quiet=True) if model.worth_asking else None
+        return [
+            card(
+                _heading(f"Names more of your photos. It is a one-time download of {size}, best over Wi-Fi."),
+                Text(model.problem, theme.SMALL, theme.WARNING) if model.problem else None,
+                Row(later, button("Download", model.accept), spacing=8),
+            )
+        ]
+
+    return Live(lambda: (model.offer, model.percent is None, model.problem, model.worth_asking), build)
+
+
+def _heading(detail: str) -> Widget:
+    return Row(Icon("sparkle", 28, theme.ACCENT), two_lines("Sharper recognition", detail, wrap=True), spacing=16)

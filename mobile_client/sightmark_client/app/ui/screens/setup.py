@@ -1,0 +1,57 @@
+"""The first page of all: which server?"""
+
+from kivy.core.clipboard import Clipboard
+from kivy.metrics import dp
+from kivy.uix.widget import Widget
+
+from sightmark_client.address import Pairing
+from sightmark_client.app.state.guide import Guide
+from sightmark_client.app.state.setup import Setup
+from sightmark_client.app.ui import theme
+from sightmark_client.app.ui.controls import Field, Text, button, fact, icon_button
+from sightmark_client.app.ui.images import Scene
+from sightmark_client.app.ui.layout import Column, Live, Row, gap, narrow
+
+
+def setup_screen(guide: Guide) -> Widget:
+    first_run = not guide.navigation.can_go_back
+    intro = "Scan your guide's pairing code with your camera app, or enter its address or pairing link here."
+    page = Column(
+        None if first_run else Row(icon_button("back", "Back", guide.back), Widget()),
+        Scene(size_hint_y=3),
+        gap(8),
+        Text("Welcome to Sightmark" if first_run else "Connect to a guide", theme.HEADLINE, bold=True, centre=True),
+        Text(intro, colour=theme.MUTED, centre=True),
+        Widget(size_hint_max_y=dp(40)),
+        Live(lambda: guide.setup.offered, lambda offered: [_form(guide.setup, offered)]),
+        spacing=10,
+        padding=theme.MARGIN,
+        fill=True,
+    )
+    return narrow(page, width=440)
+
+
+def _form(setup: Setup, offered: Pairing | None) -> Widget:
+    address = Field("Address or pairing link", text=offered.server if offered else "", icon="link")
+    key = Field("Key", icon="lock", secret=True)
+
+    def connect(*_: object) -> None:
+        setup.connect(address.input.text, key.input.text)
+
+    def paste() -> None:
+        address.input.text = (Clipboard.paste() or "").strip()
+
+    def actions(testing: bool) -> list[Widget]:
+        if testing:
+            return [button("Connecting…", lambda: None), button("Cancel", setup.cancel, quiet=True)]
+        return [button("Connect", connect, main=True), button("Paste a link", paste, quiet=True)]
+
+    address.input.bind(on_text_validate=connect)
+    key.input.bind(on_text_validate=connect)
+    return Column(
+        address,
+        Live(lambda: setup.wants_key, lambda wanted: [gap(10), key] if wanted else []),
+        Live(lambda: setup.problem, lambda text: [gap(12), fact("warning", text, theme.WARNING)] if text else []),
+        gap(16),
+        Live(lambda: setup.testing, actions, spacing=4),
+    )
