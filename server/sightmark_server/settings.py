@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from platformdirs import user_data_path
-from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic import Field, HttpUrl, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from sightmark.errors import InputError
@@ -38,8 +38,16 @@ class Settings(BaseSettings):
         default=(), description="Keys, separated by commas. With any set, a search needs one of them."
     )
     max_photo_bytes: int = Field(default=100_000_000, gt=0, description="The largest photo that may be uploaded.")
-    rate_limit: float = Field(default=2000, ge=0, description="Requests a second from one address; 0 for no limit.")
-    rate_burst: int = Field(default=10_000, gt=0, description="Requests that one address may send in a burst.")
+    rate_limit: float = Field(default=100, ge=0, description="Requests a second from one address; 0 for no limit.")
+    rate_burst: int = Field(default=5000, gt=0, description="Requests that one address may send in a burst.")
+    public_url: HttpUrl | None = Field(default=None, description="The address that phones reach the server at.")
+    allowed_hosts: str = Field(
+        default="", description="More public names of the server, separated by commas; `*` for any."
+    )
+    trusted_proxies: str = Field(
+        default="127.0.0.1,::1", description="Addresses or networks whose `X-Forwarded-For` is believed."
+    )
+    workers: int = Field(default=1, ge=1, le=256, description="Server processes that share the port.")
 
     log_days: float = Field(default=30, ge=0, le=36_500, description="Days that a query is logged for; 0 logs none.")
     log_queries: int = Field(default=100_000, gt=0, description="The most queries logged for one city.")

@@ -1,0 +1,82 @@
+"""The ASGI app, put together."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from starlette.middleware import Middleware
+from starlette.middleware.gzip import GZipMiddleware
+
+from sightmark_server.api.backend import Backend
+from sightmark_server.api.bodies import BodyLimit
+from sightmark_server.api.browsers import OwnPagesOnly
+from sightmark_server.api.caching import BYTES
+from sightmark_server.api.failures import answer_failures, documented
+from sightmark_server.api.monitoring import Monitor
+from sightmark_server.api.parameters import RawPaths
+from sightmark_server.api.rate import Buckets, RateLimit
+from sightmark_server.api.routes import arrival, cities, landmarks, photos, queries, search, server
+from sightmark_server.console import pages
+from sightmark_server.importing import heif
+from sightmark_server.settings import Settings
+
+DESCRIPTION = """\
+Names the landmark in a photo from a signature of a few hundred bytes.
+
+Routes marked with the token need `Authorization: Bearer TOKEN`. Where the operator has set search keys, the others \
+under `/v1` need one in the same header. Ids are percent-encoded in paths. Every failure has the body \
+`{"error": {"code": "not_found", "message": "..."}}`."""
+
+
+def create_app(settings: Settings, *, pin: str | None = None) -> FastAPI:
+    """Open the data and make the app, which closes it on shutdown. `pin` is the hash of the server's certificate."""
+    heif.register()
+    backend = Backend(settings, pin=pin)
+    backend.service.warm_up()
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        yield
+        backend.close()
+
+    app = FastAPI(
+        title="Sightmark",
+        version=version("sightmark"),
+        description=DESCRIPTION,
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        responses=documented(401, 403, 422, 429, 503),
+        generate_unique_id_function=lambda route: route.name,
+        middleware=_middleware(backend),
+        lifespan=lifespan,
+        # OpenTelemetry's spans would carry query strings, and with them positions.
+        telemetry={"tracing": False, "metrics": False, "logs": False},
+    )
+    app.state.backend = backend
+    answer_failures(app)
+    for module in (search, arrival, cities, landmarks, photos, queries, server, pages):  # the busiest first
+        app.include_router(module.router)
+    return app
+
+
+def _middleware(backend: Backend) -> list[Middleware]:
+    """From the outside in."""
+    settings = backend.settings
+    buckets = Buckets(settings.rate_limit, settings.rate_burst)
+    return [
+        Middleware(RawPaths),
+        Middleware(Monitor, backend.metrics),
+        Middleware(OwnPagesOnly, _public_names(backend)),
+        *([Middleware(RateLimit, buckets, backend.service.access)] if settings.rate_limit else []),
+        Middleware(BodyLimit),
+        Middleware(GZipMiddleware, minimum_size=300, compresslevel=6, exclude_content_types=(BYTES, "image/jpeg")),
+    ]
+
+
+def _public_names(backend: Backend) -> list[str]:
+    if backend.pin:  # over HTTPS, the browser itself refuses a name that the certificate lacks
+        return ["*"]
+    names, url = backend.settings.allowed_hosts.replace(",", " ").split(), backend.settings.public_url
+    return [*names, url.host] if url and url.host else names

@@ -1,0 +1,70 @@
+"""The JSON that the API takes. The service judges the values; these models only give them their shape."""
+
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from sightmark.geo import Position
+
+# A constraint makes pydantic read the text as UTF-8, and so refuse JSON's lone surrogates.
+Text = Annotated[str, Field(min_length=0)]
+
+
+class Edit(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    def fields(self) -> Any:
+        """What the request sets besides the id, as the service's keywords."""
+        return {name: getattr(self, name) for name in self.model_fields_set - {"id"}}
+
+
+class Degrees(Edit):
+    lat: float = Field(ge=-90, le=90)
+    lon: float = Field(ge=-180, le=180)
+
+
+def _position(given: Degrees | str) -> Position:
+    return Position.parse(given) if isinstance(given, str) else Position(given.lat, given.lon)
+
+
+Place = Annotated[
+    Annotated[Degrees | Text, AfterValidator(_position)] | None,
+    Field(description="Also as the text `LAT,LON`. Null derives it.", examples=[{"lat": 51.752, "lon": -1.258}]),
+]
+
+
+class CityEdit(Edit):
+    """Fields that are left out stay as they are."""
+
+    name: Text = Field(default="", examples=["Oxford"])
+    centre: Place = None
+
+
+class NewCity(CityEdit):
+    """The name defaults to the id."""
+
+    id: Text = Field(examples=["oxford"])
+
+
+class LandmarkEdit(Edit):
+    """Fields that are left out stay as they are."""
+
+    name: Text = Field(default="", examples=["All Souls"])
+    description: Text = Field(default="", examples=["A college of fellows, founded in 1438."])
+    link: Text | None = Field(default=None, examples=["https://example.org/all-souls"])
+    position: Place = None
+
+
+class NewLandmark(LandmarkEdit):
+    """The name defaults to the id."""
+
+    id: Text = Field(examples=["all_souls"])
+
+
+class PhotoMove(Edit):
+    landmark: Text | None = Field(description="Null makes it a background photo.", examples=["all_souls"])
+
+
+class Feedback(Edit):
+    right: bool = Field(examples=[False])
+    landmark: Text | None = Field(default=None, description="What it really was, if known.", examples=["all_souls"])

@@ -1,0 +1,84 @@
+"""The evidence behind an answer, as pictures and points."""
+
+import base64
+import colorsys
+import io
+
+import numpy as np
+from PIL import Image
+from sightmark.features import extract
+
+from sightmark.arrays import Bools, Floats, Ints, Pixels
+from sightmark.hilbert import scan
+from sightmark.photos import Photo
+from sightmark.signature import decode
+from sightmark.tree import NONE, build_tree
+from sightmark_server.api import schemas
+from sightmark_server.service.extraction import jpeg_of
+from sightmark_server.service.service import Service
+
+_HUES = np.array([colorsys.hsv_to_rgb(step * 5 % 12 / 12, 0.75, 255) for step in range(12)], np.uint8)  # far apart
+_MAIN_ALPHA, _OTHER_ALPHA = 170, 70
+_NO_REGION = (10, 14, 14, 150)
+
+
+def explain(service: Service, city: str, photo: Photo, budget: int) -> schemas.Explanation:
+    answer = service.searches.by_photo(city, photo, budget=budget, candidates=3, log=False)
+    best = answer.match or next(iter(answer.references), None)
+    signature = decode(answer.signature)
+    return schemas.Explanation(
+        answer=schemas.Answer.of(answer),
+        photo=_picture(jpeg_of(photo, max(photo.rgb.shape))),
+        reference=_picture(service.photos.preview(city, best.photo)) if best else None,
+        keypoints=_centres(signature.cells, signature.grid, photo).tolist(),
+        matches=service.searches.matched_keypoints(city, answer.signature, best.photo).tolist() if best else [],
+        groupings=_groupings(photo),
+    )
+
+
+def _centres(cells: Ints, grid: tuple[int, int], photo: Photo) -> Floats:
+    """The middles of the signature's square regions, as fractions of the photo's width and height."""
+    size = np.array(photo.rgb.shape[1::-1])
+    centres: Floats = np.minimum((cells + 0.5) / max(grid) * size.max() / size, 1)
+    return centres
+
+
+def _groupings(photo: Photo) -> list[schemas.Grouping]:
+    height, width = photo.rgb.shape[:2]
+    tree = build_tree(extract(photo).points * max(width, height), width, height)
+    if not tree.groupings:
+        return []
+    segment_of_pixel = scan(width, height) // tree.interval
+    region_of_segment = np.full(segment_of_pixel.max() + 1, NONE)
+    region_of_segment[tree.groupings[0].first_segment] = np.arange(len(tree.groupings[0].counts))
+    hues = np.arange(len(tree.groupings[0].counts)) % len(_HUES)
+    painted = []
+    for grouping in tree.groupings:
+        overlay = _overlay(_shades(hues, grouping.main)[region_of_segment][segment_of_pixel])
+        regions, main, keypoints = len(grouping.counts), int(grouping.main.sum()), int(grouping.counts.sum())
+        painted.append(schemas.Grouping(url=overlay, regions=regions, main=main, keypoints=keypoints))
+        region_of_segment = np.append(grouping.parent, NONE)[region_of_segment]
+        hues = hues[grouping.main]  # a region keeps its colour as it grows
+    return painted
+
+
+def _shades(hues: Ints, main: Bools) -> Pixels:
+    """Each region's place in the palette. The last entry, which NONE indexes, is for no region."""
+    return np.append(hues + len(_HUES) * ~main, 2 * len(_HUES)).astype(np.uint8)
+
+
+def _overlay(shades: Pixels) -> str:
+    palette = [(*hue, alpha) for alpha in (_MAIN_ALPHA, _OTHER_ALPHA) for hue in _HUES] + [_NO_REGION]
+    image, file = Image.fromarray(shades), io.BytesIO()
+    image.putpalette(np.array(palette, np.uint8).tobytes(), "RGBA")
+    image.save(file, "PNG", compress_level=3)
+    return _data_url("image/png", file.getvalue())
+
+
+def _picture(jpeg: bytes) -> schemas.Picture:
+    width, height = Image.open(io.BytesIO(jpeg)).size
+    return schemas.Picture(url=_data_url("image/jpeg", jpeg), width=width, height=height)
+
+
+def _data_url(media_type: str, data: bytes) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(data).decode()}"

@@ -1,0 +1,95 @@
+"""Reference photos."""
+
+import hashlib
+from functools import partial
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+
+from sightmark.errors import InputError
+from sightmark_server.api import edits, schemas
+from sightmark_server.api.access import ForOperator, ForSearchers
+from sightmark_server.api.bodies import PHOTO_BODY, read_photo_file
+from sightmark_server.api.caching import REVALIDATE, download_of, unless_cached
+from sightmark_server.api.failures import JSON_BODY_FAILURES, documented
+from sightmark_server.api.parameters import PAGE_SIZE, After, CityId, Limit, PhotoId
+from sightmark_server.index.entry import MIN_GOOD_KEYPOINTS
+from sightmark_server.service.records import Outcome, Standing
+
+router = APIRouter(prefix="/v1/cities/{city}/photos", tags=["Photos"], responses=documented(404))
+
+Landmark = Annotated[str | None, Query(description="The landmark's id.", examples=["all_souls"])]
+Background = Annotated[bool, Query(description="The background, in place of a landmark: photos that are never named.")]
+FileName = Annotated[str, Query(max_length=255, description="The file's name, to know it by.", examples=["gate.jpg"])]
+
+
+@router.get("")
+def list_photos(
+    backend: ForOperator,
+    city: CityId,
+    landmark: Landmark = None,
+    background: Background = False,
+    limit: Limit = PAGE_SIZE,
+    after: After = None,
+) -> schemas.Photos:
+    """Oldest first: all of the city's, or those of one landmark or of the background."""
+    page = backend.service.photos.page(city, landmark=landmark, background=background, limit=limit, after=after)
+    return schemas.Photos.model_validate({"photos": page.items, "next": page.next})
+
+
+@router.post(
+    "",
+    status_code=201,
+    openapi_extra=PHOTO_BODY,
+    responses=documented(400, 408, 409, 413) | {200: {"model": schemas.Upload, "description": "It was there already."}},
+)
+async def upload_a_photo(
+    backend: ForOperator,
+    request: Request,
+    response: Response,
+    city: CityId,
+    landmark: Landmark = None,
+    background: Background = False,
+    name: FileName = "",
+) -> schemas.Upload:
+    """Adds a photo to a landmark, which is made if it is new, or to the background."""
+    if background == (landmark is not None):
+        raise InputError("give either landmark=ID or background=true")
+    with backend.uploads.place():
+        file = await read_photo_file(request, backend.settings.max_photo_bytes)
+        outcome = await backend.uploads.run(
+            backend.service.photos.add, city, landmark, file.data, name=name or file.name
+        )
+    added = outcome.standing is Standing.NEW
+    response.status_code = 201 if added else 200
+    return schemas.Upload.model_validate({"photo": outcome.photo, "added": added, "warnings": _warnings(outcome)})
+
+
+def _warnings(outcome: Outcome) -> list[str]:
+    warnings = [f"the same photo is also under {other or 'the background'}" for other in outcome.also_under]
+    if (photo := outcome.photo) and photo.landmark is not None and photo.keypoints < MIN_GOOD_KEYPOINTS:
+        warnings.append("it has little detail, so it will seldom match")
+    return warnings
+
+
+@router.get("/{photo}")
+def get_a_photo(backend: ForOperator, city: CityId, photo: PhotoId) -> schemas.Photo:
+    return schemas.Photo.model_validate(backend.service.photos.get(city, photo))
+
+
+@router.patch("/{photo}", responses=JSON_BODY_FAILURES)
+def move_a_photo(backend: ForOperator, city: CityId, photo: PhotoId, move: edits.PhotoMove) -> schemas.Photo:
+    """To another landmark of the city, or to the background."""
+    return schemas.Photo.model_validate(backend.service.photos.move(city, photo, move.landmark))
+
+
+@router.delete("/{photo}", status_code=204, responses=documented(409))
+def delete_a_photo(backend: ForOperator, city: CityId, photo: PhotoId) -> None:
+    backend.service.photos.delete(city, photo)
+
+
+@router.get("/{photo}/thumbnail", response_class=Response, responses=download_of("image/jpeg", "A JPEG with no EXIF."))
+def get_a_thumbnail(backend: ForSearchers, request: Request, city: CityId, photo: PhotoId) -> Response:
+    jpeg = backend.service.photos.thumbnail(city, photo)
+    respond = partial(Response, jpeg, media_type="image/jpeg")
+    return unless_cached(request, hashlib.sha256(jpeg).hexdigest()[:16], respond, policy=REVALIDATE)

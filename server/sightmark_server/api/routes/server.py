@@ -1,0 +1,58 @@
+"""The server itself: its health, its metrics, and how to reach it."""
+
+import logging
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
+from starlette.exceptions import HTTPException
+from starlette.responses import PlainTextResponse
+
+from sightmark.errors import SightmarkError
+from sightmark_server.api import schemas
+from sightmark_server.api.access import ForAnyone, ForOperator, ForSearchers
+from sightmark_server.api.pairing import pairing_for
+
+log = logging.getLogger(__name__)
+router = APIRouter(tags=["Server"])
+
+
+@router.get("/health")
+async def health() -> schemas.Status:
+    """Answers once searches can be answered."""
+    return schemas.Status(status="ok")
+
+
+@router.get("/ready")
+def readiness(backend: ForAnyone) -> schemas.Status:
+    """200 while the catalogue and the storage both answer, and 503 otherwise."""
+    try:
+        backend.service.ping()
+    except SightmarkError as error:
+        log.error("not ready: %s", error)
+        raise HTTPException(503, "the catalogue or the storage does not answer; the log has the cause") from error
+    return schemas.Status(status="ok")
+
+
+@router.get("/metrics", response_class=PlainTextResponse)
+def metrics(backend: ForSearchers) -> PlainTextResponse:
+    """In Prometheus's text format."""
+    return PlainTextResponse(backend.metrics.exposition(), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+
+@router.get("/v1/token", status_code=204)
+async def check_the_token(_: ForOperator) -> None:
+    """204 if the request carries the operator's token."""
+
+
+@router.get("/v1/pairing")
+def pairing_link(
+    backend: ForOperator,
+    request: Request,
+    server: Annotated[
+        str | None, Query(description="The address for phones.", examples=["https://192.168.1.20:8000"])
+    ] = None,
+) -> schemas.Pairing:
+    """What the phone app needs to connect. The address defaults to the public URL, or else to this request's."""
+    address = server or str(backend.settings.public_url or request.base_url)
+    return pairing_for(address, key=next(iter(backend.service.access.search_keys), None), pin=backend.pin)

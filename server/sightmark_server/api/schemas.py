@@ -1,0 +1,186 @@
+"""The JSON that the API returns. Most models are read off the service's records, attribute by attribute."""
+
+from datetime import datetime
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from sightmark_server.service import records
+
+
+def _rounded(digits: int) -> AfterValidator:
+    """Short numbers, since every byte of an answer crosses a slow network."""
+    return AfterValidator(lambda value: round(value, digits))
+
+
+Fraction = Annotated[float, _rounded(3)]
+CityId = Annotated[str, Field(examples=["oxford"])]
+LandmarkId = Annotated[str, Field(examples=["all_souls"])]
+LandmarkName = Annotated[str, Field(examples=["All Souls"])]
+PhotoId = Annotated[str, Field(examples=["17"])]
+QueryId = Annotated[str, Field(description="Names the query in feedback.", examples=["azeFvkY2v0aQx7LwR1cT9mPq"])]
+Cursor = Annotated[str | None, Field(description="The `after` of the next page; null on the last.", examples=[None])]
+
+
+class Schema(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+
+
+class Position(Schema):
+    lat: Annotated[float, _rounded(6)] = Field(examples=[51.7532])
+    lon: Annotated[float, _rounded(6)] = Field(examples=[-1.2531])
+
+
+class City(Schema):
+    id: CityId
+    name: str = Field(examples=["Oxford"])
+    centre: Position | None
+    radius_km: Annotated[float, _rounded(2)] = Field(examples=[15])
+    scheme: records.Scheme
+    landmarks: int = Field(examples=[11])
+    photos: int = Field(examples=[240])
+
+
+class Cities(Schema):
+    cities: list[City]
+    next: Cursor
+
+
+class Landmark(Schema):
+    id: LandmarkId
+    name: LandmarkName
+    description: str = Field(examples=["A college of fellows, founded in 1438."])
+    link: str | None = Field(examples=["https://example.org/all-souls"])
+    position: Position | None
+    photos: int = Field(examples=[24])
+    cover: PhotoId | None = Field(description="A photo to show it by.")
+
+
+class Landmarks(Schema):
+    landmarks: list[Landmark]
+    next: Cursor
+
+
+class Photo(Schema):
+    id: PhotoId
+    landmark: LandmarkId | None = Field(description="Null for a background photo.")
+    name: str = Field(description="Of the file that it came from.", examples=["IMG_0042.jpg"])
+    keypoints: int = Field(examples=[1500])
+
+
+class Photos(Schema):
+    photos: list[Photo]
+    next: Cursor
+
+
+class Upload(Schema):
+    photo: Photo
+    added: bool = Field(description="False if the same file was already there.", examples=[True])
+    warnings: list[str] = Field(examples=[[]])
+
+
+class Match(Schema):
+    landmark: LandmarkId
+    name: LandmarkName
+    confidence: Fraction = Field(description="The probability that this is right.", examples=[0.99])
+    photo: PhotoId = Field(description="The best reference photo.")
+    position: Position | None
+    region: tuple[Fraction, Fraction, Fraction, Fraction] | None = Field(
+        description="What was recognised: left, top, right and bottom, as fractions of the photo's width and height.",
+        examples=[[0.21, 0.1, 0.84, 0.77]],
+    )
+
+
+class Reference(Schema):
+    photo: PhotoId
+    landmark: LandmarkId | None = Field(description="Null for a background photo.")
+    score: Annotated[float, _rounded(2)] = Field(examples=[41.2])
+
+
+class Answer(Schema):
+    city: CityId
+    query: QueryId
+    bytes: int = Field(description="The size of the signature.", examples=[498])
+    match: Match | None = Field(description="Null when the landmark is not known.")
+    references: list[Reference] = Field(description="The best reference photos, best first.")
+    candidates: list[Match] = Field(default=[], description="Other landmarks, best first. Only when asked for.")
+
+    @classmethod
+    def of(cls, answer: records.Answer) -> Self:
+        return cls.model_validate(vars(answer) | {"bytes": len(answer.signature)})
+
+
+class Picture(Schema):
+    url: str = Field(description="A data URL.", examples=["data:image/jpeg;base64,/9j/4AAQ"])
+    width: int = Field(examples=[640])
+    height: int = Field(examples=[480])
+
+
+class Grouping(Schema):
+    url: str = Field(description="A PNG to lay over the photo, as a data URL.", examples=["data:image/png;base64,iVBO"])
+    regions: int = Field(examples=[310])
+    main: int = Field(examples=[188])
+    keypoints: int = Field(description="Those that no earlier grouping filtered out.", examples=[740])
+
+
+class Explanation(Schema):
+    """Coordinates are fractions of a picture's width and height."""
+
+    answer: Answer
+    photo: Picture
+    reference: Picture | None = Field(description="The match's best reference photo, or else the best of all.")
+    keypoints: list[tuple[Fraction, Fraction]] = Field(description="Those in the signature.", examples=[[[0.4, 0.3]]])
+    matches: list[tuple[Fraction, Fraction, Fraction, Fraction]] = Field(
+        description="x and y in the photo, then in the reference.", examples=[[[0.4, 0.3, 0.52, 0.28]]]
+    )
+    groupings: list[Grouping] = Field(description="The levels of the Hilbert scan based tree, finest first.")
+
+
+class Query(Schema):
+    id: QueryId
+    time: datetime = Field(examples=["2026-05-04T10:15:00Z"])
+    bytes: int = Field(examples=[498])
+    landmark: LandmarkId | None = Field(description="The answer; null for not known.")
+    confidence: Fraction | None = Field(examples=[0.99])
+    right: bool | None = Field(description="The feedback, if any.", examples=[True])
+    true_landmark: str | None = Field(description="What the feedback says it was.", examples=[None])
+
+
+class Queries(Schema):
+    queries: list[Query]
+    next: Cursor
+
+
+class Statistics(Schema):
+    """Counts over the queries that the log still holds."""
+
+    queries: int = Field(examples=[1200])
+    named: int = Field(examples=[1010])
+    right: int = Field(examples=[85])
+    wrong: int = Field(examples=[3])
+
+
+class BoostReport(Schema):
+    published: bool = Field(description="False when the old list was kept.", examples=[True])
+    list_id: str = Field(examples=["5c1e0b7a92d4f368"])
+    words: int = Field(examples=[2400])
+    score_before: Fraction = Field(examples=[0.71])
+    score_after: Fraction = Field(examples=[0.74])
+    held_back: int = Field(description="The photos that both lists were scored on.", examples=[60])
+    logged: int = Field(description="The logged queries that were learned from.", examples=[85])
+
+
+class Model(Schema):
+    id: str = Field(description="The SHA-256 of the file.", examples=["9f2b" * 16])
+    bytes: int = Field(examples=[23_000_000])
+
+
+class Pairing(Schema):
+    server: str = Field(examples=["https://192.168.1.20:8000"])
+    link: str = Field(examples=["sightmark://pair?server=https%3A%2F%2F192.168.1.20%3A8000"])
+    qr: str = Field(description="The link as a QR code, in a data URL.", examples=["data:image/png;base64,iVBO"])
+    warnings: list[str] = Field(description="Why a phone may not connect.", examples=[[]])
+
+
+class Status(Schema):
+    status: str = Field(examples=["ok"])

@@ -1,0 +1,14 @@
+// Values as people read and type them.
+
+export const number = (value) => value.toLocaleString("en");
+
+export const count = (value, one, many = `${one}s`) => `${number(value)} ${value === 1 ? one : many}`;
+
+export const percent = (share) => `${Math.round(100 * share)}%`;
+
+export const time = (iso) => new Date(iso).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+export const position = (place) => (place ? `${+place.lat.toFixed(6)}, ${+place.lon.toFixed(6)}` : "");
+
+/** A path with every value percent-encoded: path`/v1/cities/${id}`. */
+export const path = (parts, ...values) => String.raw(parts, ...values.map(encodeURIComponent));

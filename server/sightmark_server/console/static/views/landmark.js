@@ -1,0 +1,86 @@
+// One landmark: its details, and its photos.
+
+import { call, get } from "../api.js";
+import { ask, field, toast } from "../dialogs.js";
+import { h } from "../dom.js";
+import { count, path, position } from "../format.js";
+import { action, changed, positionField, refresh } from "../widgets.js";
+import { gallery } from "./photos.js";
+
+const fieldsOf = (landmark) => [
+  field("Name", { name: "name", value: landmark.name, required: true }),
+  field("Description", h("textarea", { name: "description", rows: 4 }, landmark.description)),
+  field("Link", { name: "link", type: "url", value: landmark.link, placeholder: "https://" }),
+  positionField("Position", "position", landmark.position, "Latitude, longitude. If empty, it comes from the photos."),
+];
+
+function edits(values, landmark) {
+  const json = changed(values, { ...landmark, position: position(landmark.position) });
+  for (const name of ["link", "position"]) if (json[name] === "") json[name] = null;
+  return json;
+}
+
+export function addLandmark(city) {
+  ask({
+    title: "Add a landmark",
+    fields: fieldsOf({}),
+    verb: "Add landmark",
+    async submit(values) {
+      const json = { id: values.name, ...edits(values, {}) };
+      const landmark = await call("POST", path`/v1/cities/${city.id}/landmarks`, { json });
+      location.hash = path`#/cities/${city.id}/landmarks/${landmark.id}`;
+    },
+  });
+}
+
+export async function landmarkView(cityId, id) {
+  const address = path`/v1/cities/${cityId}/landmarks/${id}`;
+  const city = await get(path`/v1/cities/${cityId}`);
+  const landmark = await get(address);
+
+  const edit = () =>
+    ask({
+      title: "Edit landmark",
+      fields: fieldsOf(landmark),
+      verb: "Save",
+      async submit(values) {
+        await call("PATCH", address, { json: edits(values, landmark) });
+        refresh();
+      },
+    });
+
+  async function remove() {
+    const { photos } = await get(address); // uploads may have added to it
+    ask({
+      title: `Delete ${landmark.name}?`,
+      text: `The landmark and its ${count(photos, "photo")} go for good.`,
+      verb: "Delete landmark",
+      danger: true,
+      async submit() {
+        await call("DELETE", address);
+        toast(`${landmark.name} is deleted.`);
+        location.hash = path`#/cities/${cityId}`;
+      },
+    });
+  }
+
+  const content = [
+    h("p", {}, h("a", { href: path`#/cities/${cityId}` }, `← ${city.name}`)),
+    h(
+      "div.row",
+      {},
+      h("div", {}, h("h1", {}, landmark.name), h("p.muted", {}, `${id} · ${position(landmark.position) || "no position"}`)),
+      h(
+        "div.actions",
+        {},
+        h("button", { onclick: edit }, "Edit landmark"),
+        action("button.danger", "Delete landmark", remove),
+      ),
+    ),
+    landmark.description ? h("p.prose", {}, landmark.description) : null,
+    /^https?:\/\//i.test(landmark.link) &&
+      h("p", {}, h("a", { href: landmark.link, target: "_blank", rel: "noreferrer" }, landmark.link)),
+    await gallery(city, id),
+  ];
+  return { title: landmark.name, content };
+}

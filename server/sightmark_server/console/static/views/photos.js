@@ -1,0 +1,106 @@
+// The photos of a landmark or of the background: uploading, moving and deleting them.
+
+import { call, get } from "../api.js";
+import { ask, toast } from "../dialogs.js";
+import { h, show } from "../dom.js";
+import { count, path } from "../format.js";
+import { dropZone, idField, listing, refresh, thumbnail } from "../widgets.js";
+
+function movePhoto(city, photo) {
+  const suggestions = {
+    from: path`/v1/cities/${city.id}/landmarks`,
+    key: "landmarks",
+    hint: "Leave it empty to make this a background photo.",
+  };
+  ask({
+    title: `Move ${photo.name}`,
+    fields: [idField("To the landmark", { name: "landmark" }, suggestions)],
+    verb: "Move photo",
+    async submit({ landmark }) {
+      await call("PATCH", path`/v1/cities/${city.id}/photos/${photo.id}`, { json: { landmark: landmark || null } });
+      toast(`${photo.name} is moved.`);
+      refresh();
+    },
+  });
+}
+
+function deletePhoto(city, photo) {
+  ask({
+    title: `Delete ${photo.name}?`,
+    text: "It leaves this city's answers at once.",
+    verb: "Delete photo",
+    danger: true,
+    async submit() {
+      await call("DELETE", path`/v1/cities/${city.id}/photos/${photo.id}`);
+      toast(`${photo.name} is deleted.`);
+      refresh();
+    },
+  });
+}
+
+function photoCard(city, photo) {
+  const move = { onclick: () => movePhoto(city, photo), "aria-label": `Move ${photo.name}` };
+  const remove = { onclick: () => deletePhoto(city, photo), "aria-label": `Delete ${photo.name}` };
+  return h(
+    "li.card.pictured",
+    {},
+    thumbnail(city.id, photo.id),
+    h("div", {}, h("h3", {}, photo.name), h("small", {}, count(photo.keypoints, "keypoint"))),
+    h("div.actions", {}, h("button", move, "Move"), h("button.danger", remove, "Delete")),
+  );
+}
+
+/** Sends the files one by one, and says in `report` what came of them. A bad file does not stop the rest. */
+async function upload(city, place, files, report) {
+  const progress = h("progress", { max: files.length, value: 0, "aria-label": "Photos uploaded" });
+  const summary = h("p", {}, `Uploading ${count(files.length, "photo")}…`);
+  const notes = h("ul.notes");
+  const note = (selector, file, text) => notes.append(h(selector, {}, `${file.name}: ${text}`));
+  let added = 0;
+  show(report, summary, progress, notes);
+  for (const file of files) {
+    try {
+      const query = { ...place, name: file.name };
+      const result = await call("POST", path`/v1/cities/${city.id}/photos`, { query, body: file });
+      added += result.added;
+      if (!result.added) note("li", file, "already here");
+      for (const warning of result.warnings) note("li", file, warning);
+    } catch (error) {
+      note("li.problem", file, error.message);
+    }
+    progress.value += 1;
+  }
+  progress.remove();
+  show(summary, `Added ${added} of ${count(files.length, "photo")}.`);
+}
+
+/** `landmark` is an id, or null for the background. */
+export async function gallery(city, landmark) {
+  const place = landmark === null ? { background: true } : { landmark };
+  const list = () =>
+    listing({
+      from: path`/v1/cities/${city.id}/photos`,
+      query: place,
+      key: "photos",
+      list: h("ul.tiles"),
+      render: (photo) => photoCard(city, photo),
+      empty: "No photos yet.",
+    });
+  const photos = h("div", {}, await list());
+  const reports = h("div.stack", { role: "status" });
+
+  async function receive(files) {
+    const report = h("div.card.stack");
+    try {
+      await get("/v1/token"); // signs in now, and not once for each file
+      reports.prepend(report);
+      await upload(city, place, files, report);
+      show(photos, await list());
+    } catch (error) {
+      toast(error.message);
+    }
+  }
+
+  const hint = "Drop them here or choose files. Views from several sides and in different light work best.";
+  return [dropZone({ title: "Upload photos", hint, multiple: true, receive }), reports, photos];
+}
