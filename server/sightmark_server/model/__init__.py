@@ -1,0 +1,1 @@
+"""Makes the model file that servers and clients run, from the published DINOv2-small weights."""

@@ -1,0 +1,30 @@
+"""From published weights to the one file that `sightmark.model.Model` loads."""
+
+from pathlib import Path
+
+import numpy as np
+import safetensors.numpy
+
+from sightmark.errors import SightmarkError
+from sightmark_server.model.network import write_network
+from sightmark_server.model.weights import fetch_weights, read_weights
+from sightmark_server.service.records import Progress
+
+WORLD_MEAN = Path(__file__).with_name("world_mean.txt")  # what all landmark photos have in common
+
+
+def prepare_model(target: Path, *, source: Path | None = None, progress: Progress | None = None) -> None:
+    """Write the model file, from the weights in `source` or else from a download. A failure leaves `target` as it was.
+
+    The file is the same on every machine, so installing again keeps the stored codes and the clients' copies valid.
+    """
+    weights = read_weights(source) if source else fetch_weights(progress)
+    data = write_network(safetensors.numpy.load(weights), np.loadtxt(WORLD_MEAN, np.float32))
+    draft = target.with_name(target.name + ".part")
+    try:
+        draft.write_bytes(data)
+        draft.replace(target)
+    except OSError as error:
+        raise SightmarkError(f"cannot write the model to {target}: {error.strerror}") from error
+    finally:
+        draft.unlink(missing_ok=True)
