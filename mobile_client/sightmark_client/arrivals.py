@@ -1,6 +1,7 @@
 """Keeping what it takes to sign photos for a city: its word list, that list's vocabulary, and the model."""
 
 import math
+import threading
 import time
 from dataclasses import dataclass, replace
 
@@ -48,6 +49,7 @@ class Arrivals:
         self._download_model = download_model
         self._newest: dict[str, Arrival] = {}
         self._confirmed_at: dict[str, float] = {}
+        self._downloading = threading.Lock()
 
     def fetch(self, city: str, *, details: City | None = None, progress: Progress | None = None) -> Arrival:
         """Ask the server, and download only what is new."""
@@ -56,9 +58,10 @@ class Arrivals:
         except NotFoundError:
             self._cache.forget_city(city)
             raise
-        vocabulary = self._vocabulary_at_hand(saved) or self._fetch_vocabulary(saved.word_list.vocabulary_id)
-        if not _same(saved, self._cache.city(city)):
-            self._cache.save_city(city, saved)
+        if (vocabulary := self._vocabulary_at_hand(saved)) is None:
+            with self._downloading:  # Another thread may be fetching the same megabytes.
+                vocabulary = self._vocabulary_at_hand(saved) or self._fetch_vocabulary(saved.word_list.vocabulary_id)
+        self._cache.save_city(saved)
         model = self._model_at_hand(saved.model_id) or self._fetch_model(saved.model_id, progress)
         arrival = Arrival(saved.details, saved.word_list, vocabulary, model, saved.model_id, online=True)
         self._newest[arrival.city] = arrival
@@ -135,11 +138,3 @@ class Arrivals:
             return None
         self._models.download(offer, progress)
         return self._models.load(offer.id)
-
-
-def _same(saved: SavedCity, other: SavedCity | None) -> bool:
-    return (
-        other is not None
-        and saved.word_list.id == other.word_list.id
-        and (saved.details, saved.model_id) == (other.details, other.model_id)
-    )

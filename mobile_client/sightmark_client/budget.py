@@ -3,15 +3,14 @@
 from collections.abc import Callable
 
 from sightmark.errors import InputError
-from sightmark.signature_limits import MAX_BYTES, MIN_BYTES
+from sightmark.signature_limits import MIN_BYTES, check_budget
 
 
 class Budget:
     """Bytes to share between `parts` signatures. `on_spend` hears of each body as it goes out."""
 
     def __init__(self, limit: int, *, parts: int = 1, on_spend: Callable[[int], None] | None = None) -> None:
-        if not MIN_BYTES <= limit <= MAX_BYTES:
-            raise InputError(f"a budget lies between {MIN_BYTES} and {MAX_BYTES} bytes, not at {limit}")
+        check_budget(limit)
         if limit < parts * MIN_BYTES:
             raise InputError(f"trying {parts} orientations takes at least {parts * MIN_BYTES} bytes, not {limit}")
         self.limit = limit

@@ -1,7 +1,9 @@
 """One server's word lists, vocabularies and model on disk. A damaged file counts as missing, so it is fetched again."""
 
+import contextlib
 import json
 import logging
+import unicodedata
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -27,17 +29,21 @@ class Cache:
         self.folder = root / file_name(server)
 
     def city(self, city_id: str) -> SavedCity | None:
-        return _read_city(self.folder / "cities" / file_name(city_id))
+        return _read_city(self._city_path(city_id))
 
     def cities(self) -> list[SavedCity]:
         return [saved for path in self.folder.glob("cities/[!.]*") if (saved := _read_city(path))]
 
-    def save_city(self, city_id: str, saved: SavedCity) -> None:
+    def save_city(self, saved: SavedCity) -> None:
+        """Writes only what has changed."""
         heading = json.dumps({"city": asdict(saved.details), "model": saved.model_id}).encode()
-        _save(self.folder / "cities" / file_name(city_id), heading + b"\n" + saved.word_list.to_bytes())
+        path, data = self._city_path(saved.details.id), heading + b"\n" + saved.word_list.to_bytes()
+        if read_checked(path) != data:
+            _save(path, data)
 
     def forget_city(self, city_id: str) -> None:
-        (self.folder / "cities" / file_name(city_id)).unlink(missing_ok=True)
+        with contextlib.suppress(OSError):
+            self._city_path(city_id).unlink()
 
     def vocabulary(self, vocabulary_id: str) -> Vocabulary | None:
         data = read_checked(self.folder / "vocabularies" / file_name(vocabulary_id))
@@ -51,6 +57,10 @@ class Cache:
 
     def model_path(self, model_id: str) -> Path:
         return self.folder / "models" / model_id
+
+    def _city_path(self, city_id: str) -> Path:
+        """As on the server, case and the way that accents are encoded do not tell cities apart."""
+        return self.folder / "cities" / file_name(unicodedata.normalize("NFC", city_id).casefold())
 
 
 def _read_city(path: Path) -> SavedCity | None:

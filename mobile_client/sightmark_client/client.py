@@ -9,7 +9,6 @@ from sightmark.geo import Position
 from sightmark.photos import Photo, read_photo
 from sightmark.signature_limits import DEFAULT_BYTES
 from sightmark_client.arrivals import Arrival, Arrivals
-from sightmark_client.budget import Budget
 from sightmark_client.cache import Cache
 from sightmark_client.places import cache_folder
 from sightmark_client.connection import Connection, api_path
@@ -90,7 +89,7 @@ class Client:
 
     def sign(self, photo: PhotoSource, arrival: Arrival, *, budget: int = DEFAULT_BYTES) -> bytes:
         """The photo's signature, in at most `budget` bytes. Needs no connection."""
-        return sign_for(self._arrivals.newest(arrival), _read(photo), Budget(budget).limit)
+        return sign_for(self._arrivals.newest(arrival), _read(photo), budget)
 
     def search(
         self,
@@ -141,7 +140,7 @@ class Client:
 
     def saved_cities(self) -> list[City]:
         """The cities whose word lists are in the cache."""
-        return list({saved.details.id: saved.details for saved in self._cache.cities()}.values())
+        return [saved.details for saved in self._cache.cities()]
 
     def city(self, city: str) -> City:
         return self._connection.get(api_path("cities", city)).parse(City.from_dict)

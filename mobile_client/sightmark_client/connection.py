@@ -3,10 +3,10 @@
 import contextlib
 import math
 import re
-import time
 from collections.abc import Callable, Iterator, Mapping
 from email.utils import parsedate_to_datetime
 from pathlib import Path
+from time import monotonic, sleep, time
 from typing import Any, TypeVar
 from urllib.parse import quote
 
@@ -114,7 +114,7 @@ class Connection:
             except UnavailableError as error:
                 if isinstance(error, UnexpectedReplyError) or not allowed():
                     raise
-            time.sleep(FIRST_PAUSE_SECONDS * 2**failures)
+            sleep(FIRST_PAUSE_SECONDS * 2**failures)
         return attempt()
 
     def _request(self, method: str, path: str, headers: Mapping[str, str], **parts: Any) -> httpx.Request:
@@ -130,10 +130,10 @@ class Connection:
     @contextlib.contextmanager
     def _open(self, request: httpx.Request) -> Iterator[httpx.Response]:
         self._wait_for_turn()
-        started = time.monotonic()
+        started = monotonic()
         try:
             with contextlib.closing(self._send(request)) as response:
-                now = time.monotonic()
+                now = monotonic()
                 self.round_trip = min(self.round_trip, now - started)
                 self._quiet_until = max(self._quiet_until, now + _retry_after(response.headers))
                 if not response.is_success and response.status_code != httpx.codes.NOT_MODIFIED:
@@ -145,11 +145,11 @@ class Connection:
             raise UnreachableError(f"cannot reach {self.url}: {error}") from error
 
     def _wait_for_turn(self) -> None:
-        wait = self._quiet_until - time.monotonic()
+        wait = self._quiet_until - monotonic()
         if wait > LONGEST_WAIT_SECONDS:
             raise BusyError(f"the server is busy: try again in {wait:.0f} seconds")
         if wait > 0:
-            time.sleep(wait)
+            sleep(wait)
 
     def _send(self, request: httpx.Request) -> httpx.Response:
         """Send through the first pool that trusts the server's certificate."""
@@ -178,6 +178,6 @@ def _retry_after(headers: httpx.Headers) -> float:
     """The seconds that the server wants to be left alone. The header holds a number or a date."""
     value = headers.get("Retry-After", "0")
     try:
-        return float(value) if value.isdecimal() else parsedate_to_datetime(value).timestamp() - time.time()
+        return float(value) if value.isdecimal() else parsedate_to_datetime(value).timestamp() - time()
     except (ValueError, OverflowError):
         return 0.0

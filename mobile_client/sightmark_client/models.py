@@ -62,14 +62,17 @@ class Models:
         part.parent.mkdir(parents=True, exist_ok=True)
         part.touch()
         # Writing by position, not appending, lets two processes share the file: both put the same bytes in each place.
-        with part.open("r+b") as file:
-            file.seek(min(part.stat().st_size, offer.bytes))
-            while file.tell() < offer.bytes:
-                self._connection.retrying(lambda: self._continue(offer, file, progress))
-            file.truncate(offer.bytes)
-        if not _has_hash(part, offer.id):
+        try:
+            with part.open("r+b") as file:
+                file.seek(min(part.stat().st_size, offer.bytes))
+                while file.tell() < offer.bytes:
+                    self._connection.retrying(lambda: self._continue(offer, file, progress))
+                file.truncate(offer.bytes)
+            if not _has_hash(part, offer.id):
+                raise DownloadError("the model that arrived does not match its checksum: try again")
+        except DownloadError:
             part.unlink()
-            raise DownloadError("the model that arrived does not match its checksum, and was thrown away: try again")
+            raise
         part.replace(path)
         for older in set(path.parent.iterdir()) - {path}:
             older.unlink(missing_ok=True)

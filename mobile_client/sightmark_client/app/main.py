@@ -1,5 +1,6 @@
 """Starts the app."""
 
+import logging
 import os
 from pathlib import Path
 
@@ -45,10 +46,12 @@ def prepare_kivy(home: Path) -> None:
     """Kivy reads the command line, takes over logging and opens its window on import, so this comes first."""
     os.environ.update(KIVY_NO_ARGS="1", KIVY_NO_CONFIG="1", KIVY_NO_FILELOG="1", KIVY_HOME=str(home / "kivy"))
     os.environ.setdefault("KIVY_LOG_MODE", "PYTHON")  # Else every request, with its position, would be logged.
+    # On Linux, Kivy prints tracebacks for missing helpers that the app has no use for.
+    logging.getLogger("kivy").addFilter(lambda record: not str(record.msg).startswith(("Cutbuffer", "Input: MTDev")))
     from kivy.config import Config
 
     Config.set("kivy", "exit_on_escape", "0")
     if "ANDROID_PRIVATE" not in os.environ:
-        Config.setall("graphics", {"width": "420", "height": "780", "minimum_width": "320", "minimum_height": "480"})
+        Config.setall("graphics", {"width": "420", "height": "780", "minimum_width": "320", "minimum_height": "640"})
         Config.set("input", "mouse", "mouse,disable_multitouch")
         Config.remove_option("input", "%(name)s")  # On Linux, this reads a touchpad as a second touch screen.

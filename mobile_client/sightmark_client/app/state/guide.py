@@ -39,12 +39,13 @@ class Guide:
     def start(self, server: str | None = None, key: str | None = None) -> None:
         """With `server`, an address or a pairing link, connect to it as if it had been typed."""
         self.device.start(self)
-        pairing = self.preferences.pairing
-        if server is not None and (pairing is None or key or Pairing.parse(server).server != pairing.server):
-            self.setup.offer(server)
-            self.setup.connect(server, key or "")
-        elif pairing:
-            self._begin_visit(pairing)
+        known = self.preferences.pairing
+        given = self.setup.pairing_for(server, key or "") if server else known
+        if given and given == known:
+            self._begin_visit(given)
+        elif given:
+            self.setup.open(given)
+            self.setup.connect(given.server)
 
     def tick(self) -> None:
         """Called on every frame."""

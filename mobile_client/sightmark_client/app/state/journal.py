@@ -10,6 +10,7 @@ from typing import Any
 from PIL import Image
 
 from sightmark.photos import Photo
+from sightmark_client.app.devices.device import Source
 from sightmark_client.app.state.sighting import Sighting, Status
 from sightmark_client.files import file_name, read_checked, write_atomically, write_checked
 from sightmark_client.replies import MALFORMED
@@ -27,9 +28,9 @@ class Journal:
         self._folder = folder
         self._by_id: dict[str, Sighting] = {}
         for path in folder.glob("*/"):
-            if sighting := _read(path):
+            if sighting := _read(path) or _salvage(self.photo_path(path.name)):
                 self._by_id[sighting.id] = sighting
-            else:  # Half made or damaged. Nothing lists its photo, so the user could never delete it.
+            else:
                 shutil.rmtree(path, ignore_errors=True)
         self._arrange()
 
@@ -84,3 +85,11 @@ def _read(folder: Path) -> Sighting | None:
         return Sighting.from_dict(json.loads(read_checked(folder / _RECORD) or b""))
     except MALFORMED:
         return None
+
+
+def _salvage(photo: Path) -> Sighting | None:
+    """A photo whose record was damaged, or never written, can still be asked about."""
+    if not photo.is_file():
+        return None
+    found = photo.stat()
+    return Sighting(photo.parent.name, found.st_mtime, Source.GALLERY, found.st_size, None, None, "", Status.NEEDS_CITY)

@@ -66,7 +66,7 @@ class Setup:
         self.cancel()
         self.problem = ""
         try:
-            pairing = self._pairing_for(address, key.strip())
+            pairing = self.pairing_for(address, key)
             client = open_client(pairing, self._preferences, self._cache)
         except PlainHttpError:
             self._ask_about_plain_http(pairing.server, lambda: self.connect(address, key))
@@ -86,10 +86,10 @@ class Setup:
             self._job.cancel()
         self._job = None
 
-    def _pairing_for(self, address: str, key: str) -> Pairing:
+    def pairing_for(self, address: str, key: str) -> Pairing:
         typed = Pairing.parse(address)
         known = self.offered if self.offered and self.offered.server == typed.server else typed
-        return Pairing(typed.server, key or typed.key or known.key, typed.fingerprint or known.fingerprint)
+        return Pairing(typed.server, key.strip() or typed.key or known.key, typed.fingerprint or known.fingerprint)
 
     def _ask_about_plain_http(self, server: str, then: Callable[[], None]) -> None:
         def allow() -> None:

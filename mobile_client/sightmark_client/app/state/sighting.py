@@ -47,7 +47,7 @@ class Sighting:
     @property
     def match(self) -> Match | None:
         """The landmark that the user chose, or else the one that the server named."""
-        chosen = self.verdict and self.verdict.landmark
+        chosen = self.verdict.landmark if self.verdict else None
         return self.option(chosen) or (self.answer.match if self.answer else None)
 
     @property
@@ -70,7 +70,7 @@ class Sighting:
 
     @classmethod
     def from_dict(cls, data: Json) -> "Sighting":
-        nested = {
+        nested: Json = {
             "source": Source(data["source"]),
             "position": position_from(data["position"]),
             "status": Status(data["status"]),

@@ -14,10 +14,11 @@ from kivy.uix.widget import Widget
 
 from sightmark_client.app.state.wording import plain
 from sightmark_client.app.ui import theme
-from sightmark_client.app.ui.fonts import font_options
+from sightmark_client.app.ui.fonts import fallback_font
 from sightmark_client.app.ui.images import Icon
 from sightmark_client.app.ui.layout import Row
 from sightmark_client.app.ui.theme import Colour
+from sightmark_client.app.ui.typesetting import Typesetter, reads_right_to_left
 
 Action = Callable[[], object]
 
@@ -37,9 +38,8 @@ class Text(Label):
         hug: bool = False,
     ) -> None:
         text = " ".join(plain(text, limit=200).split()) if one_line else plain(text)
-        font = font_options(text)
-        super().__init__(text=text, markup=False, font_size=sp(size), color=colour, bold=bold, **font)
-        self.halign = "center" if centre else "right" if "font_direction" in font else "left"
+        super().__init__(text=text, markup=False, font_size=sp(size), color=colour, bold=bold)
+        self.halign = "center" if centre else "right" if reads_right_to_left(text) and not one_line else "left"
         self.shorten, self.shorten_from = one_line, "right"
         self.line_height = 1.0 if one_line or hug or bold else 1.15
         if hug:
@@ -49,6 +49,11 @@ class Text(Label):
             self.size_hint_y, self.height = None, sp(size)
             self.text_size = (dp(300), None)
             self.bind(width=self._wrap, texture_size=lambda _label, size: setattr(self, "height", size[1]))
+
+    def _create_label(self) -> None:
+        super()._create_label()
+        if not self.text.isascii():
+            self._label = Typesetter(**{name: getattr(self, name) for name in self._font_properties})
 
     def _wrap(self, _label: Label, width: float) -> None:
         self.text_size = (max(width, dp(60)), None)  # Narrower, a long text could outgrow the largest texture.
@@ -118,10 +123,10 @@ class Field(Row):
         super().__init__(glyph, self.input, spacing=12, padding=(16, 0), colour=theme.SURFACE, radius=16)
 
     def _choose_font(self, _input: TextInput, text: str) -> None:
-        self.input.font_name = font_options(text)["font_name"]
+        self.input.font_name = next(filter(None, map(fallback_font, text)), "Roboto")
 
 
-class ProgressBar(Widget):
+class Meter(Widget):
     """Glides to the fraction that `read` gives."""
 
     fraction = NumericProperty(0)

@@ -1,6 +1,7 @@
 """Icons and the one illustration, as round pen strokes. Pillow draws them, since OpenGL ES does not smooth lines."""
 
 import math
+from functools import cache
 from typing import TypeAlias
 
 from PIL import Image, ImageDraw
@@ -107,4 +108,13 @@ def mask(strokes: list[Stroke], pixels: int, *, grid: float = 24, pen: float = 1
         draw.line(points, fill=255, width=round(2 * radius))
         for point in points:
             draw.circle(point, radius - 0.5, fill=255)
+    return image.reduce(_OVERSAMPLING)
+
+
+@cache
+def rounded_square(pixels: int, *, radius: float) -> Image.Image:
+    """White on black, like `mask`."""
+    side = pixels * _OVERSAMPLING
+    image = Image.new("L", (side, side))
+    ImageDraw.Draw(image).rounded_rectangle((0, 0, side - 1, side - 1), radius * _OVERSAMPLING, fill=255)
     return image.reduce(_OVERSAMPLING)

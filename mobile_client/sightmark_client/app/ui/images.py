@@ -5,11 +5,11 @@ from functools import cache
 
 import cv2
 import numpy as np
-from kivy.graphics import Color, Rectangle, RoundedRectangle, SmoothLine
+from kivy.graphics import Color, Rectangle, SmoothLine
 from kivy.graphics.texture import Texture
 from kivy.metrics import dp
 from kivy.uix.widget import Widget
-from PIL import Image
+from PIL import Image, ImageOps
 
 from sightmark.arrays import Pixels
 from sightmark.photos import Photo
@@ -96,30 +96,26 @@ class Thumbnail(Drawn):
     """The middle of a photo, as a rounded square. An icon holds its place until `read` gives one."""
 
     def __init__(self, read: Callable[[], Photo | None], size: float = 56) -> None:
-        super().__init__(size_hint=(None, None), size=(dp(size), dp(size)))
-        self._read = read
+        self._read, self._shape = read, drawings.rounded_square(round(dp(size)), radius=dp(12))
+        super().__init__(size_hint=(None, None), size=self._shape.size)
+        self._blank = _stencil(self._shape)
         self.texture: Texture | None = None
 
     def refresh(self) -> None:
         if self.texture is None and (photo := self._read()) is not None:
-            height, width = photo.rgb.shape[:2]
-            side = min(height, width)
-            square = photo.rgb[(height - side) // 2 :, (width - side) // 2 :][:side, :side]
-            pixels = round(self.width)
-            self.texture = texture_of(
-                np.asarray(cv2.resize(square, (pixels, pixels), interpolation=cv2.INTER_AREA))[::-1]
-            )
-            self.texture.flip_vertical()
+            square = ImageOps.fit(Image.fromarray(photo.rgb), self._shape.size)
+            square.putalpha(self._shape)
+            self.texture = texture_of(np.asarray(square))
             self.redraw()
 
     def draw(self) -> None:
+        corner, side = (round(self.x), round(self.y)), round(dp(24))
         Color(*(theme.WHITE if self.texture else theme.RAISED))
-        RoundedRectangle(texture=self.texture, pos=self.pos, size=self.size, radius=[dp(12)])
+        Rectangle(texture=self.texture or self._blank, pos=corner, size=self.size)
         if self.texture is None:
-            side = round(dp(24))
+            inset = (self.width - side) // 2
             Color(*theme.FAINT)
-            corner = (round(self.center_x - side / 2), round(self.center_y - side / 2))
-            Rectangle(texture=_icon("logo", side), pos=corner, size=(side, side))
+            Rectangle(texture=_icon("logo", side), pos=(corner[0] + inset, corner[1] + inset), size=(side, side))
 
 
 class PhotoView(Drawn):

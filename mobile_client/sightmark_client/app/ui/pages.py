@@ -61,7 +61,7 @@ class Dialog(AnchorLayout):
             shade = Rectangle()
         self.bind(size=lambda _dialog, size: setattr(shade, "size", size))
         words = Text(question.title, 20, bold=True), Text(question.text, colour=theme.MUTED)
-        answers = button(question.yes, navigation.agree), button("Cancel", navigation.back, main=True)
+        answers = button(question.yes, navigation.agree), button("Cancel", navigation.back, quiet=True)
         box = Column(*words, gap(0), *answers, spacing=12, padding=24, colour=theme.SURFACE, radius=28)
         self.add_widget(narrow(Column(box, padding=theme.MARGIN), width=420))
 

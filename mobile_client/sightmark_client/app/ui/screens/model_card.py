@@ -5,7 +5,7 @@ from kivy.uix.widget import Widget
 from sightmark_client.app.state import wording
 from sightmark_client.app.state.model_download import ModelDownload
 from sightmark_client.app.ui import theme
-from sightmark_client.app.ui.controls import ProgressBar, Text, button
+from sightmark_client.app.ui.controls import Meter, Text, button
 from sightmark_client.app.ui.images import Icon
 from sightmark_client.app.ui.layout import Live, Row
 from sightmark_client.app.ui.pages import card, two_lines
@@ -17,7 +17,7 @@ def model_card(model: ModelDownload) -> Widget:
             return []
         size = wording.size(model.offer.bytes)
         if model.percent is not None:
-            bar = ProgressBar(lambda: (model.percent or 0) / 100)
+            bar = Meter(lambda: (model.percent or 0) / 100)
             return [card(_heading(f"Downloading {size}…"), bar, button("Pause", model.stop))]
         later = button("Not now", model.decline, quiet=True) if model.worth_asking else None
         return [

@@ -15,7 +15,8 @@ from sightmark_client.app.ui.layout import Column, Live, Row, gap, narrow
 
 def setup_screen(guide: Guide) -> Widget:
     first_run = not guide.navigation.can_go_back
-    intro = "Scan your guide's pairing code with your camera app, or enter its address or pairing link here."
+    intro = "Enter the address of your guide's server"
+    intro += ", or scan its pairing code with your camera." if guide.device.is_phone else ", or paste its pairing link."
     page = Column(
         None if first_run else Row(icon_button("back", "Back", guide.back), Widget()),
         Scene(size_hint_y=3),

@@ -13,7 +13,7 @@ from sightmark_client.app.state.sighting import Sighting, Status
 from sightmark_client.app.state.viewer import Viewer
 from sightmark_client.app.state.visit import Visit
 from sightmark_client.app.ui import theme
-from sightmark_client.app.ui.controls import ProgressBar, Tappable, Text, button, fact, icon_button
+from sightmark_client.app.ui.controls import Meter, Tappable, Text, button, fact, icon_button
 from sightmark_client.app.ui.images import PhotoView
 from sightmark_client.app.ui.layout import Column, Live, Row, gap, scrolling
 from sightmark_client.app.ui.pages import badge, card, two_lines
@@ -59,7 +59,7 @@ def _body(guide: Guide, viewer: Viewer, sighting: Sighting | None) -> list[Widge
     if sighting is None:
         return [
             Text("Taking a look…", theme.HEADLINE, bold=True),
-            ProgressBar(lambda: viewer.stage.value[1] if viewer.stage else 1),
+            Meter(lambda: viewer.stage.value[1] if viewer.stage else 1),
             Live(lambda: viewer.stage, lambda stage: [Text(stage.value[0], colour=theme.MUTED)] if stage else []),
         ]
     if shown := viewer.shown:
