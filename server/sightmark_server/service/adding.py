@@ -25,7 +25,7 @@ _REMOVALS = select(removals.c.digest).where(
     removals.c.digest.in_(["", bindparam("digest")]),
 )
 _TWINS = (
-    select(photos.c["id", "lat", "lon"], segments.c["file", "model_id"], cities.c.vocabulary_id)
+    select(*photos.c["id", "lat", "lon"], *segments.c["file", "model_id"], cities.c.vocabulary_id)
     .select_from(photos.join(segments).join(cities, cities.c.key == photos.c.city))
     .where(photos.c.digest == bindparam("digest"))
 )

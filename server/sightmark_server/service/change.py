@@ -82,7 +82,7 @@ class Change:
     def refile(self, segment: NewSegment) -> None:
         """Let a new segment stand for these few photos, in place of the rows that they had."""
         which = photos.c.id.in_(segment.photo_ids)
-        old = [(row.segment, row.id) for row in self.sql.execute(select(photos.c["segment", "id"]).where(which))]
+        old = [(row.segment, row.id) for row in self.sql.execute(select(*photos.c["segment", "id"]).where(which))]
         self.sql.execute(photos.update().where(which).values(segment=self.add_segment(segment)))
         self._mark_deleted(old)
 

@@ -45,7 +45,7 @@ def add_codes(stores: Stores, city: str, *, advance: Callable[[int], None] = lam
         for start in range(0, len(pending), BATCH):
             batch = pending[start : start + BATCH]
             with stores.catalogue.read() as sql:
-                stored = select(photos.c["id", "digest"]).where(photos.c.id.in_(batch), photos.c.digest.is_not(None))
+                stored = select(*photos.c["id", "digest"]).where(photos.c.id.in_(batch), photos.c.digest.is_not(None))
                 digests = {row.id: row.digest for row in sql.execute(stored)}
             distinct = list(set(digests.values()))
             codes = dict(zip(distinct, pool.map(partial(_code_of, stores, model), distinct), strict=True))

@@ -14,13 +14,13 @@ def place_landmarks(sql: Connection, city: CityRow, keys: Collection[int], gener
     """Take positions from photos, where the operator gave none. Returns whether any has changed."""
     if not keys:
         return False
-    near = position_of(sql.execute(select(cities.c["lat", "lon"]).where(cities.c.key == city.key)).one())
+    near = position_of(sql.execute(select(*cities.c["lat", "lon"]).where(cities.c.key == city.key)).one())
     changed = False
     for key in keys:
         this = landmarks.c.key == key
         if (old := sql.execute(select(landmarks).where(this)).first()) is None or old.position_given:
             continue
-        taken = select(photos.c["lat", "lon"]).where(photos.c.landmark == key, photos.c.lat.is_not(None))
+        taken = select(*photos.c["lat", "lon"]).where(photos.c.landmark == key, photos.c.lat.is_not(None))
         positions = [Position(*row) for row in sql.execute(taken.order_by(photos.c.id).limit(SAMPLE))]
         site = site_of(positions, near=near) if positions else None
         position, witnesses = (site.position, site.witnesses) if site else (None, 0)
@@ -40,8 +40,8 @@ def place_city(sql: Connection, city: CityRow, generation: int) -> None:
 def _set_extent(sql: Connection, city: CityRow) -> list[int]:
     """Returns the landmarks whose photos disagree on where they are."""
     this = cities.c.key == city.key
-    row = sql.execute(select(cities.c["lat", "lon", "centre_given"]).where(this)).one()
-    placed = select(landmarks.c["key", "lat", "lon", "witnesses", "position_given"]).where(
+    row = sql.execute(select(*cities.c["lat", "lon", "centre_given"]).where(this)).one()
+    placed = select(*landmarks.c["key", "lat", "lon", "witnesses", "position_given"]).where(
         landmarks.c.city == city.key, landmarks.c.lat.is_not(None)
     )
     sites = {

@@ -30,7 +30,7 @@ def rebuild_segment(
 ) -> NewSegment:
     """A segment of the chosen photos, less any whose stored copy is unusable. A check reports those."""
     with stores.catalogue.read() as sql:
-        chosen = sql.execute(select(photos.c["id", "landmark", "digest"]).where(which).order_by(photos.c.id)).all()
+        chosen = sql.execute(select(*photos.c["id", "landmark", "digest"]).where(which).order_by(photos.c.id)).all()
     model = None
     with suppress(DamageError):  # the codes can follow when the model is installed again
         model = stores.model(draft.city.model_id)

@@ -142,7 +142,7 @@ class Snapshots:
 
     def _load(self, sql: Connection, city: CityRow, old: Snapshot | None) -> Snapshot:
         vocabulary = self._vocabularies.get(city.vocabulary_id)
-        changed = select(landmarks.c["key", "id", "name", "lat", "lon"]).where(
+        changed = select(*landmarks.c["key", "id", "name", "lat", "lon"]).where(
             landmarks.c.city == city.key, landmarks.c.generation > (old.city.generation if old else 0)
         )
         labels = old.labels if old else {}

@@ -1,0 +1,52 @@
+"""The tests of the embedded store once more, on PostgreSQL and S3: `settings` means those here."""
+
+# ruff: noqa: F401, F403
+
+import pytest
+
+from sightmark.errors import DamageError
+from sightmark_server.service import Service
+from sightmark_server.storage import StorageError
+from tests.cluster.stack import free_ports
+from tests.durability.test_backup import *
+from tests.durability.test_concurrency import *
+from tests.durability.test_damage import test_a_check_removes_leftovers_and_nothing_else
+from tests.store.test_catalogue import *
+from tests.store.test_cities import *
+from tests.store.test_edits import *
+from tests.store.test_imports import *
+from tests.store.test_merging import test_edits_during_a_merge_survive_it
+from tests.store.test_models import *
+from tests.store.test_query_log import *
+from tests.store.workshop import CITY, answers, stored
+
+pytestmark = pytest.mark.cluster
+
+
+def test_a_damaged_cache_is_fetched_again_and_a_stale_one_is_trimmed(service, settings, town, tmp_path):
+    right, files = answers(service, town), stored(service, "index")
+    second = settings.model_copy(update={"data": tmp_path / "second"})
+    with Service(second) as other:
+        assert answers(other, town) == right
+    [cached] = second.data.glob("cache/index/*")
+    cached.write_bytes(b"rot")
+    with Service(second) as other:
+        with pytest.raises(DamageError):
+            answers(other, town)
+        assert other.check().findings == []
+        assert (answers(other, town), stored(other, "index")) == (right, files)
+        service.cities.delete(CITY)
+        other._stores.files.trim_cache()
+        assert not cached.exists()
+
+
+def test_a_backend_that_is_down_or_refuses_gives_a_clear_error(settings, backends):
+    [closed] = free_ports(1)
+    for change, cause in [
+        ({"s3_endpoint": f"http://127.0.0.1:{closed}"}, "object store"),
+        ({"s3_secret_key": "not-the-secret"}, "object store"),
+        ({"database_url": f"postgresql://nobody:not-the-secret@127.0.0.1:{closed}/none"}, "catalogue"),
+    ]:
+        with pytest.raises(StorageError, match=cause) as raised:
+            Service(type(settings)(data=settings.data, **backends | change))
+        assert "not-the-secret" not in str(raised.value)

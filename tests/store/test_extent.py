@@ -1,0 +1,51 @@
+"""Positions from photos, and extents from landmarks."""
+
+import pytest
+
+from sightmark.geo import Position
+from sightmark_server.service.extent import Site, extent_of, site_of
+
+HERE, NEXT_DOOR, OUTSKIRTS = Position(51.752, -1.258), Position(51.753, -1.259), Position(51.977, -1.258)  # 25 km
+FAR = Position(48.85, 2.35)
+
+
+def test_a_stray_photo_does_not_move_a_landmark():
+    site = site_of([FAR, HERE, NEXT_DOOR], near=None)
+    assert site.position.km_to(HERE) < 0.1
+    assert site.witnesses == 2
+
+
+@pytest.mark.parametrize("positions", [[FAR, HERE], [HERE, FAR]])
+def test_the_city_settles_one_word_against_another(positions):
+    assert site_of(positions, near=NEXT_DOOR) == Site(HERE, witnesses=0)
+
+
+@pytest.mark.parametrize("stray", [Site(FAR, 1), Site(FAR, 9), Site(Position(52.3, -1.258), 1)])
+def test_a_stray_landmark_neither_moves_nor_stretches_a_city(stray):
+    centre, radius = extent_of([stray, Site(HERE, 3), Site(NEXT_DOOR, 2)], centre=None)
+    assert centre.km_to(HERE) < 0.2
+    assert radius == 15
+    assert extent_of([stray], centre=HERE) == (HERE, 15)
+
+
+def test_of_two_landmarks_the_better_witnessed_places_the_city():
+    assert extent_of([Site(FAR, 1), Site(HERE, 2)], centre=None) == (HERE, 15)
+
+
+@pytest.mark.parametrize("outlier", [Site(OUTSKIRTS, 1), Site(Position(52.3, -1.258), 2), Site(FAR, given=True)])
+def test_a_city_reaches_its_farthest_landmark(outlier):
+    centre, radius = extent_of([Site(HERE, 3), Site(NEXT_DOOR, 3), outlier], centre=None)
+    assert centre.km_to(HERE) < 0.2
+    assert radius == pytest.approx(centre.km_to(outlier.position) + 1, abs=0.1)
+
+
+def test_a_wide_region_keeps_all_its_landmarks():
+    sites = [Site(Position(44 + 0.25 * step, -110), 1) for step in range(7)]
+    centre, radius = extent_of(sites, centre=None)
+    assert all(centre.km_to(site.position) <= radius for site in sites)
+
+
+def test_a_city_astride_the_antimeridian():
+    centre, radius = extent_of([Site(Position(-16.8, 179.98), 1), Site(Position(-16.8, -179.98), 1)], centre=None)
+    assert abs(centre.lon) == pytest.approx(180)
+    assert radius == 15

@@ -1,0 +1,98 @@
+"""Installing and removing a model, and changing a city's vocabulary."""
+
+import pytest
+
+from sightmark.errors import FormatError, MismatchError, NotFoundError
+from sightmark.model import Model
+from sightmark.photos import read_photo
+from sightmark.vocabulary import Vocabulary, default_vocabulary
+from sightmark_server.service import coding
+from tests.store.workshop import CITY, answers, import_offers, named, offer, references, stored, write_small_model
+
+
+@pytest.fixture
+def model_file(tmp_path):
+    return write_small_model(tmp_path / "model.onnx")
+
+
+@pytest.fixture
+def described(monkeypatch):
+    """The photos that a model has been run on."""
+    photos, describe = [], Model.describe
+    monkeypatch.setattr(Model, "describe", lambda model, photo: photos.append(photo) or describe(model, photo))
+    return photos
+
+
+def coded(service, city=CITY):
+    parts = service._stores.snapshots.latest(city).parts.values()
+    return [row.entry.code is not None for part in parts for row in part.segment.rows(without=part.deleted)]
+
+
+def test_an_interrupted_install_resumes_and_codes_each_photo_once(
+    service, town, views, model_file, described, monkeypatch
+):
+    import_offers(service, [offer(path) for path in references(town)[:4]], "second")
+    monkeypatch.setattr(coding, "BATCH", 5)
+
+    def interrupt(done, _):
+        if done:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        service.models.install(model_file, progress=interrupt)
+    assert sum(coded(service)) == 5
+    assert service.models.current() is service.cities.word_list(CITY).model_id is None
+    assert named(service, views[0][1]) == views[0][0]
+
+    model = service.models.resume()
+    assert all(coded(service) + coded(service, "second"))
+    assert len(described) == len(references(town))
+    assert service.cities.word_list(CITY).model_id == model.id
+    assert service.models.path(model.id).read_bytes() == model_file.read_bytes()
+    assert service.check().findings == []
+
+
+def test_photos_that_come_after_the_model_get_codes(empty, town, model_file):
+    empty.models.install(model_file)
+    import_offers(empty, [offer(path) for path in references(town)[:2]])
+    empty.photos.add(CITY, None, town.unknown.read_bytes())
+    assert coded(empty) == [True] * 3
+
+
+def test_removing_the_model_undoes_it(service, town, model_file):
+    before = answers(service, town)
+    model = service.models.install(model_file)
+    assert service.models.remove()
+    assert not any(coded(service))
+    assert stored(service, "models") == []
+    assert answers(service, town) == before
+    with pytest.raises(NotFoundError):
+        service.models.path(model.id)
+    assert not service.models.remove()
+
+
+def test_another_model_replaces_every_code_and_a_broken_one_changes_nothing(service, town, model_file, described):
+    service.models.install(model_file)
+    second = service.models.install(write_small_model(model_file, seed=1))
+    assert len(described) == 2 * len(references(town))
+    model_file.write_bytes(b"broken")
+    with pytest.raises(FormatError):
+        service.models.install(model_file)
+    assert service.models.current() == second
+    assert stored(service, "models") == [f"models/{second.id}"]
+
+
+def test_a_city_changes_its_scheme_and_changes_back(service, town, views):
+    before, (landmark, view) = answers(service, town), views[0]
+    assert service.schemes.choose(CITY, "multi-size", measure="cosine", words=64).scheme == "multi-size"
+    vocabulary = service.cities.vocabulary(CITY)
+    assert Vocabulary.from_bytes(service.vocabularies.read(vocabulary.id)).id != default_vocabulary().id
+    with pytest.raises(MismatchError):
+        named(service, view)
+    itself = read_photo((town.references / landmark / "front.jpg").read_bytes())
+    assert service.searches.by_photo(CITY, itself, budget=4096).references[0].landmark == landmark
+
+    service.schemes.choose(CITY, "keypoints")
+    assert answers(service, town) == before
+    with pytest.raises(NotFoundError):
+        service.vocabularies.read(vocabulary.id)
