@@ -68,11 +68,10 @@ class Boosting:
                 yield example_from_photo(photo, snapshot.vocabulary, key)
 
     def _logged(self, snapshot: Snapshot) -> Iterator[Example]:
-        tag = int(snapshot.vocabulary.id[:4], 16)
         for data, landmark in self._log.lessons(snapshot.city, sure=SURE, limit=MAX_LOGGED):
             with suppress(FormatError, NotFoundError):  # of an older release, or of a landmark that is gone
                 signature = decode(data)
-                if signature.vocabulary_tag == tag and len(signature.words):
+                if signature.vocabulary_tag == snapshot.vocabulary.tag and len(signature.words):
                     yield example_from_signature(signature, self._key(snapshot, landmark))
 
     def _key(self, snapshot: Snapshot, landmark: str) -> int:
