@@ -19,6 +19,7 @@ from sightmark.photos import Photo
 
 INPUT_SIDE = 196  # 14 x 14 patches: few enough to leave time for SIFT
 CROP = 0.9  # of the short side; the edges of a photo mostly show sky, street and the buildings next door
+MAX_NETWORKS = 8  # each holds its own copy of the weights; further threads wait their turn
 # These names carry the format's version, so that a file made for other input or output is refused.
 INPUT_NAME = "sightmark_pixels_1"
 OUTPUT_NAME = "sightmark_vector_1"
@@ -34,7 +35,7 @@ class Model:
         # A network keeps its activations, so it serves one thread at a time. There is a slot for each core, filled
         # on first use; last in, first out, so that a lone caller keeps getting the same network.
         self._idle: queue.LifoQueue[cv2.dnn.Net | None] = queue.LifoQueue()
-        for _ in range(1, os.cpu_count() or 1):
+        for _ in range(1, min(os.cpu_count() or 1, MAX_NETWORKS)):
             self._idle.put(None)
         self._idle.put(_read_network(data))
 
@@ -54,7 +55,7 @@ class Model:
             if network is None:
                 network = _read_network(self._data)
             network.setInput(pixels.reshape(1, INPUT_SIDE, INPUT_SIDE, 3))
-            vector: Floats = network.forward().reshape(DIMENSIONS)
+            vector: Floats = network.forward().reshape(DIMENSIONS).astype(np.float32)
             return vector / np.linalg.norm(vector)
         finally:
             self._idle.put(network)

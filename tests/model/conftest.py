@@ -1,0 +1,39 @@
+import httpx
+import pytest
+
+from sightmark.errors import SightmarkError
+from sightmark.model import Model
+from sightmark_server.model.install import prepare_model
+from sightmark_server.model.weights import fetch_weights
+from tests.model.hub import Hub
+
+
+@pytest.fixture(scope="session")
+def weights():
+    """The real weights, downloaded once for this user."""
+    try:
+        return fetch_weights()
+    except SightmarkError as error:
+        if not isinstance(error.__cause__, httpx.ConnectError | httpx.ConnectTimeout):
+            raise
+        pytest.skip(f"needs to reach Hugging Face once: {error.__cause__}")
+
+
+@pytest.fixture(scope="session")
+def model_file(weights, tmp_path_factory):
+    prepare_model(path := tmp_path_factory.mktemp("model") / "model.onnx")
+    return path
+
+
+@pytest.fixture(scope="session")
+def model(model_file):
+    return Model.load(model_file)
+
+
+@pytest.fixture
+def hub(tmp_path, monkeypatch, weights):
+    """A local mirror in place of Hugging Face, and an empty cache. Commands that the test starts see both."""
+    with Hub(weights) as running:
+        monkeypatch.setenv("HF_ENDPOINT", running.url)
+        monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "user-cache"))
+        yield running
