@@ -5,8 +5,8 @@ import unicodedata
 
 import pytest
 from PIL import Image
-from sightmark.vocabulary import default_vocabulary
 
+from sightmark.vocabulary import default_vocabulary
 from sightmark_server.importing import heif, importer
 from sightmark_server.importing.workers import local_workers
 

@@ -133,6 +133,7 @@ def test_a_table_that_cannot_be_trusted_is_refused(read, data, cause):
         "(51.75, \u22121.25)",
         "51,75; -1,25",
         "51,75 -1,25",
+        "5.175E+01, -1.25E+00",
         "51,75, -1,25",
         "51.75° N, 1.25° W",
         "N 51.75 W 1.25",

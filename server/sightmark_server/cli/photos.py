@@ -11,7 +11,7 @@ from sightmark_server.cli.local import open_service, show_records
 from sightmark_server.cli.options import AsJson, CityName, refuse_both
 from sightmark_server.cli.output import fail, say, warn
 
-PhotoIds = Annotated[list[str], Argument(metavar="ID...", help="Photo ids, as `photo list` and answers show them.")]
+PhotoIds = Annotated[list[str], Argument(metavar="ID", help="Photo ids, as `photo list` and answers show them.")]
 Landmark = Annotated[str | None, Option(metavar="ID", help="The landmark that they show.")]
 Background = Annotated[bool, Option("--background", help="Photos that are never to be named.")]
 
@@ -29,7 +29,7 @@ def list_all(
 
 
 def add(
-    files: Annotated[list[Path], Argument(metavar="PHOTO...", readable=False, help="The photos' files.")],
+    files: Annotated[list[Path], Argument(metavar="PHOTO", readable=False, help="The photos' files.")],
     city: CityName,
     landmark: Landmark = None,
     background: Background = False,

@@ -29,7 +29,7 @@ _DEFAULT_TOP = 5
 
 
 def query(
-    photos: Annotated[list[Path], Argument(metavar="PHOTO...", readable=False, help="The photos to ask about.")],
+    photos: Annotated[list[Path], Argument(metavar="PHOTO", readable=False, help="The photos to ask about.")],
     server: Server = DEFAULT_SERVER,
     city: SearchCity = None,
     at: SearchAt = None,

@@ -7,8 +7,8 @@ from sightmark.geo import Position
 
 _NUMBER = r"\d+(?:[.,]\d+)?"
 _ANGLE = re.compile(
-    rf"(?P<before>[NSEW])? ?(?P<sign>[-+])?(?P<degrees>{_NUMBER}(?:E-\d+)?)"
-    rf"(?: ?° ?(?:(?P<minutes>{_NUMBER}) ?' ?(?:(?P<seconds>{_NUMBER}) ?(?:\"|''))?)?)? ?(?P<after>[NSEW])?"
+    rf"(?P<before>[NSEW])? ?(?P<sign>[-+])?(?P<degrees>{_NUMBER}(?:E[-+]\d\d)?)"
+    rf"(?: ?° ?(?:(?P<minutes>{_NUMBER}) ?' ?(?:(?P<seconds>{_NUMBER}) ?(?:\"|''))?)?)? ?(?(before)|(?P<after>[NSEW])?)"
 )
 _LOOKALIKES = str.maketrans("\u2212\u2013\u00ba\u2032\u2019\u2033\u201d", "--°''\"\"")
 _LONGEST = 100
@@ -42,10 +42,10 @@ def _plain(text: str) -> str:
 def _degrees(text: str, what: str, hemispheres: str) -> float:
     angle = _ANGLE.fullmatch(_plain(text).removeprefix("'"))  # the apostrophe keeps a spreadsheet's hands off a cell
     if angle:
-        letters = (angle["before"] or "") + (angle["after"] or "")
+        letter = angle["before"] or angle["after"]
         parts = (float((angle[part] or "0").replace(",", ".")) for part in ("degrees", "minutes", "seconds"))
         degrees, minutes, seconds = parts
-        if (not letters or (letters in tuple(hemispheres) and not angle["sign"])) and max(minutes, seconds) <= 60:
+        if (not letter or (letter in hemispheres and not angle["sign"])) and max(minutes, seconds) <= 60:
             size = degrees + minutes / 60 + seconds / 3600
-            return -size if angle["sign"] == "-" or letters == hemispheres[1] else size
+            return -size if angle["sign"] == "-" or letter == hemispheres[1] else size
     raise InputError(f'"{text}" is not a {what}: write degrees, such as -1.258' if text else f"the {what} is missing")

@@ -7,10 +7,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from sightmark.vocabulary import Vocabulary
-
 from sightmark.errors import SightmarkError
 from sightmark.model import Model
+from sightmark.vocabulary import Vocabulary
 from sightmark_server.importing.cores import limit_threads
 from sightmark_server.importing.workers import CRASHED, Extractor, Pending, Workers
 from sightmark_server.service.extraction import Extracted
@@ -32,7 +31,7 @@ def ray_workers(
         raise SightmarkError("--ray takes the address of a running cluster, such as 10.0.0.5:6379, or auto")
     try:
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, ray.exceptions.RayError) as error:
         raise SightmarkError(f"cannot join a Ray cluster at {address}: {error}") from error
     try:
         recipe = ray.put((vocabulary.to_bytes(), model_path.read_bytes() if model_path else None))
