@@ -6,7 +6,6 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from sightmark.errors import InputError
 from sightmark_server.cli.options import Certificate
 from sightmark_server.cli.output import say, warn
 
@@ -36,18 +35,13 @@ def pair(
 ) -> None:
     """Print the app's pairing link and its QR code."""
     import segno
-    from pydantic import HttpUrl, ValidationError
 
     from sightmark_server.api.pairing import certificate_pin, pairing_for
     from sightmark_server.settings import load_settings
 
-    try:
-        address = HttpUrl(url)
-    except ValidationError:
-        raise InputError(f'"{url}" is not an address: write it as https://HOST:PORT') from None
     if key is None and (keys := load_settings().search_keys):
         key = keys[0].get_secret_value()
-    pairing = pairing_for(address, key=key, pin=certificate_pin(certificate) if certificate else None)
+    pairing = pairing_for(url, key=key, pin=certificate_pin(certificate) if certificate else None)
     if sys.stdout.isatty():
         segno.make_qr(pairing.link).terminal(compact=True)
     say(pairing.link)

@@ -59,7 +59,8 @@ def _projected(corners: Floats, viewpoint: Viewpoint, width: int, height: int) -
 
 
 def _backdrop(viewpoint: Viewpoint, rng: np.random.Generator, width: int, height: int) -> Image.Image:
-    gradient = np.linspace(*map(ImageColor.getrgb, viewpoint.sky), height).astype(np.uint8)
+    overhead, horizon = map(ImageColor.getrgb, viewpoint.sky)
+    gradient = np.linspace(overhead, horizon, height).astype(np.uint8)
     scene = Image.fromarray(gradient[:, None]).resize((width, height), Image.Resampling.NEAREST)
     pen = ImageDraw.Draw(scene, "RGBA")
     for x, y in rng.uniform((0, 0), (width, height * 0.45), (4, 2)):
