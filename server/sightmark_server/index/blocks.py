@@ -1,0 +1,153 @@
+"""A memory-mapped file of named arrays, with a checksum for each block.
+
+    arrays, each aligned | checksums | JSON | footer: bytes of checksums, bytes of JSON, their CRC, version, magic
+
+A block is checked when it is first read, so opening is quick and what is never read takes no memory.
+"""
+
+import json
+import mmap
+import os
+import struct
+import weakref
+import zlib
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from sightmark.arrays import Array, Bools, Ints
+from sightmark.errors import DamageError
+from sightmark_server.compiled import compiled
+
+BLOCK = 16384
+_FOOTER = struct.Struct("<QIIH4s")
+_MAGIC = b"SMix"
+_VERSION = 1
+_ALIGNMENT = 64
+
+
+class SegmentDamageError(DamageError):
+    def __init__(self, path: Path, fault: str) -> None:
+        super().__init__(path, fault)
+        self.path = path
+
+    def __str__(self) -> str:
+        return f"the index file {self.path.name} {self.args[1]}"
+
+
+class BlockWriter:
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        self._checksums: list[int] = []
+        self._arrays: dict[str, tuple[int, str, tuple[int, ...]]] = {}
+        self.position = 0
+
+    def write(self, data: bytes | memoryview) -> None:
+        """Bytes for the part that comes before all arrays, which a reader finds under `BlockFile.bytes`."""
+        self._file.write(data)
+        rest = memoryview(data)
+        while rest:
+            filled = self.position % BLOCK
+            piece, rest = rest[: BLOCK - filled], rest[BLOCK - filled :]
+            self._checksums.append(zlib.crc32(piece, self._checksums.pop() if filled else 0))
+            self.position += len(piece)
+
+    def add(self, name: str, array: Array) -> None:
+        self.write(bytes(-self.position % _ALIGNMENT))
+        self._arrays[name] = self.position, array.dtype.str, array.shape
+        self.write(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
+
+    def finish(self, facts: dict[str, Any]) -> None:
+        self.write(bytes(-self.position % _ALIGNMENT))
+        checksums = np.array(self._checksums, "<u4").tobytes()
+        header = json.dumps({**facts, "arrays": self._arrays}).encode()
+        footer = _FOOTER.pack(len(checksums), len(header), zlib.crc32(checksums + header), _VERSION, _MAGIC)
+        self._file.write(checksums + header + footer)
+
+
+class BlockFile:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        try:
+            self._descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+        except FileNotFoundError:
+            raise SegmentDamageError(path, "is missing") from None
+        weakref.finalize(self, os.close, self._descriptor)
+        status = os.fstat(self._descriptor)
+        self._size, self._modified = status.st_size, status.st_mtime_ns
+        if self._size < _FOOTER.size:
+            raise SegmentDamageError(path, "is cut short")
+        self._map = mmap.mmap(self._descriptor, 0, access=mmap.ACCESS_READ)
+        table_bytes, header_bytes, checksum, version, magic = _FOOTER.unpack(self._map[-_FOOTER.size :])
+        end = self._size - _FOOTER.size - header_bytes - table_bytes
+        tail = self._map[end : -_FOOTER.size] if magic == _MAGIC and end >= 0 else b""
+        if not tail or zlib.crc32(tail) != checksum or table_bytes != 4 * -(-end // BLOCK):
+            raise SegmentDamageError(path, "is cut short or damaged")
+        if version != _VERSION:
+            raise SegmentDamageError(path, f"has format {version}, and this release reads {_VERSION}")
+        self.facts: dict[str, Any] = json.loads(tail[table_bytes:])
+        self.bytes = np.frombuffer(self._map, np.uint8, end)
+        self._checksums = np.frombuffer(tail[:table_bytes], "<u4")
+        self._sound = np.zeros(len(self._checksums), bool)
+
+    def array(self, name: str) -> Array:
+        """Checked as a whole."""
+        array = self.unchecked(name)
+        self.check(name, np.array([0]), np.array([len(array)]))
+        return array
+
+    def unchecked(self, name: str) -> Array:
+        """For a caller that calls `check` on the rows that it reads."""
+        start, kind, shape = self.facts["arrays"][name]
+        return np.ndarray(shape, kind, self.bytes, start)
+
+    def check(self, name: str, starts: Ints, ends: Ints) -> None:
+        """Check ranges of an array's rows."""
+        offset, kind, shape = self.facts["arrays"][name]
+        row_bytes = int(kind[2:]) * (shape[1] if len(shape) > 1 else 1)
+        self.check_bytes(offset + starts * row_bytes, offset + ends * row_bytes)
+
+    def check_bytes(self, starts: Ints, ends: Ints) -> None:
+        for block in _unchecked_blocks(self._sound, starts, ends).tolist():
+            if not self._sound[block]:
+                if zlib.crc32(self.bytes[block * BLOCK : (block + 1) * BLOCK].data) != self._checksums[block]:
+                    raise SegmentDamageError(self.path, "fails its checksum")
+                self._sound[block] = True
+
+    def check_unchanged(self) -> None:
+        """Call before reading: a file that shrank under its mapping would kill the process."""
+        status = os.fstat(self._descriptor)
+        if status.st_size != self._size:
+            raise SegmentDamageError(self.path, "is cut short")
+        if status.st_mtime_ns != self._modified:
+            self.verify()
+            self._modified = status.st_mtime_ns
+
+    def verify(self) -> None:
+        """Check every block afresh."""
+        self._sound[:] = False
+        step = 4096 * BLOCK
+        for start in range(0, len(self.bytes), step):
+            end = min(start + step, len(self.bytes))
+            self.check_bytes(np.array([start]), np.array([end]))
+            self.release(start, end)
+
+    def release(self, start: int, end: int) -> None:
+        """Let go of pages that will not be read again soon. The system maps whole runs of them, hence the margin."""
+        if hasattr(mmap, "MADV_DONTNEED"):
+            run = 1 << 21
+            start = max(0, start - run) // run * run
+            self._map.madvise(mmap.MADV_DONTNEED, start, min(end + run, self._size) - start)
+
+
+@compiled
+def _unchecked_blocks(sound: Bools, starts: Ints, ends: Ints) -> Ints:
+    blocks = np.empty(((ends - starts) // BLOCK + 2).sum(), np.int64)
+    count = 0
+    for span in range(len(starts)):
+        for block in range(starts[span] // BLOCK, (ends[span] + BLOCK - 1) // BLOCK):
+            if not sound[block]:
+                blocks[count] = block
+                count += 1
+    return blocks[:count]

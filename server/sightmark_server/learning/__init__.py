@@ -1,0 +1,1 @@
+"""What is learned from photos: vocabularies, links between references, and word lists."""

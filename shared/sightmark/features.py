@@ -1,0 +1,57 @@
+"""A photo's SIFT keypoints, best first."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from sightmark.arrays import Floats
+from sightmark.descriptors import describe
+from sightmark.errors import TooLittleDetailError
+from sightmark.photos import Photo
+from sightmark.scale_space import Blobs, blur_octaves, find_blobs
+
+SIDE = 640  # every photo is brought to this long side, so that sizes mean the same in all
+MIN_KEYPOINTS = 8
+MAX_KEYPOINTS = 1500
+
+# The log-odds that a keypoint is found again in another photo of the landmark, for each of `cues`.
+_CUE_WEIGHTS = np.array([1.0, 0.5, 0.0, 0.0, 0.0, 0.0, -8.0, -8.0, 0.0], np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    extent: tuple[float, float]  # the photo's width and height; like points and sizes, as fractions of its long side
+    points: Floats  # (n, 2)
+    sizes: Floats  # (n,) each blob's sigma
+    promise: Floats  # (n,) falling; see _CUE_WEIGHTS
+    descriptors: Floats  # (n, 128)
+
+
+def extract(photo: Photo, limit: int = MAX_KEYPOINTS) -> Features:
+    """Up to `limit` keypoints; none on a blank photo."""
+    height, width = photo.gray.shape
+    zoom = SIDE / max(width, height)
+    size = max(1, round(width * zoom)), max(1, round(height * zoom))
+    interpolation = cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC
+    octaves = blur_octaves(np.asarray(cv2.resize(photo.gray, size, interpolation=interpolation)))
+    blobs = find_blobs(octaves)
+    promise = cues(blobs, size) @ _CUE_WEIGHTS
+    best = np.argsort(-promise, kind="stable")[:limit]
+    points, sigmas = blobs.points[best], blobs.sigmas[best]
+    extent = size[0] / SIDE, size[1] / SIDE
+    return Features(extent, points / SIDE, sigmas / SIDE, promise[best], describe(octaves, points, sigmas))
+
+
+def require_detail(features: Features) -> Features:
+    if len(features.points) < MIN_KEYPOINTS:
+        raise TooLittleDetailError("the photo has too little detail: it is blank, dark or blurred")
+    return features
+
+
+def cues(blobs: Blobs, size: tuple[int, int]) -> Floats:
+    """(n, 9): what can be told of a keypoint's worth before it is described."""
+    across, down = (blobs.points / np.array(size, np.float32) - 0.5).T
+    contrast, octave = np.log(blobs.contrasts / 5), np.log(blobs.sigmas / 4)
+    shape = np.log(blobs.roundness), np.sqrt(blobs.sharpness)
+    return np.column_stack([contrast, octave, contrast**2, octave**2, *shape, across**2, down**2, down])
