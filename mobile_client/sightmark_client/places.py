@@ -7,17 +7,19 @@ from pathlib import Path
 
 def cache_folder() -> Path:
     """For what can be fetched again."""
-    return _folder("SIGHTMARK_CACHE", "sightmark", mac="~/Library/Caches", xdg="XDG_CACHE_HOME", unix="~/.cache")
+    usual = {
+        "win32": _folder("LOCALAPPDATA", "~/AppData/Local") / "sightmark" / "Cache",
+        "darwin": Path("~/Library/Caches/sightmark"),
+    }
+    return _folder("SIGHTMARK_CACHE", usual.get(sys.platform) or _folder("XDG_CACHE_HOME", "~/.cache") / "sightmark")
 
 
 def app_folder() -> Path:
     """For the app's settings, queue and history."""
-    mac = "~/Library/Application Support"
-    return _folder("SIGHTMARK_APP_HOME", "sightmark-app", mac=mac, xdg="XDG_DATA_HOME", unix="~/.local/share")
+    usual = {"win32": _folder("LOCALAPPDATA", "~/AppData/Local"), "darwin": Path("~/Library/Application Support")}
+    parent = usual.get(sys.platform) or _folder("XDG_DATA_HOME", "~/.local/share")
+    return _folder("SIGHTMARK_APP_HOME", parent / "sightmark-app")
 
 
-def _folder(variable: str, name: str, *, mac: str, xdg: str, unix: str) -> Path:
-    if chosen := os.environ.get(variable):
-        return Path(chosen).expanduser()
-    usual = {"win32": os.environ.get("LOCALAPPDATA"), "darwin": mac}
-    return Path(usual.get(sys.platform) or os.environ.get(xdg) or unix).expanduser() / name
+def _folder(variable: str, otherwise: str | Path) -> Path:
+    return Path(os.environ.get(variable) or otherwise).expanduser()
