@@ -36,7 +36,7 @@ Place = Annotated[
 class CityEdit(Edit):
     """Fields that are left out stay as they are."""
 
-    name: Text = Field(default="", examples=["Oxford"])
+    name: Text = Field(default_factory=str, examples=["Oxford"])
     centre: Place = None
 
 
@@ -49,8 +49,8 @@ class NewCity(CityEdit):
 class LandmarkEdit(Edit):
     """Fields that are left out stay as they are."""
 
-    name: Text = Field(default="", examples=["All Souls"])
-    description: Text = Field(default="", examples=["A college of fellows, founded in 1438."])
+    name: Text = Field(default_factory=str, examples=["All Souls"])
+    description: Text = Field(default_factory=str, examples=["A college of fellows, founded in 1438."])
     link: Text | None = Field(default=None, examples=["https://example.org/all-souls"])
     position: Place = None
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
+from fastapi.routing import iter_route_contexts
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
@@ -84,6 +85,13 @@ def answer_failures(app: FastAPI) -> None:
     async def refused(_: Request, error: HTTPException) -> JSONResponse:
         return failure(error.status_code, error.detail, headers=error.headers)
 
+    @app.exception_handler(405)
+    async def wrong_method(request: Request, _: HTTPException) -> JSONResponse:
+        """The router would name the methods of the path's first route only."""
+        routes = (route for route in iter_route_contexts(app.routes) if route.path_regex.match(request.scope["path"]))
+        allowed = ", ".join(sorted({method for route in routes for method in route.methods or ()}))
+        return failure(405, f"this path takes {allowed}, not {request.method}", headers={"Allow": allowed})
+
     @app.exception_handler(RequestValidationError)
     async def invalid(_: Request, error: RequestValidationError) -> JSONResponse:
         return failure(422, "; ".join(map(_complaint, error.errors()[:5])))
@@ -94,7 +102,7 @@ def answer_failures(app: FastAPI) -> None:
 
     @app.exception_handler(Exception)
     async def unexpected(_: Request, __: Exception) -> JSONResponse:
-        return failure(500, "the server failed; its log has the cause")
+        return failure(500, "the server failed; its log has the cause", headers={"Connection": "close"})
 
 
 def _complaint(problem: Mapping[str, Any]) -> str:

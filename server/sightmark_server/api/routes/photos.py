@@ -13,8 +13,8 @@ from sightmark_server.api.bodies import PHOTO_BODY, read_photo_file
 from sightmark_server.api.caching import REVALIDATE, download_of, unless_cached
 from sightmark_server.api.failures import JSON_BODY_FAILURES, documented
 from sightmark_server.api.parameters import PAGE_SIZE, After, CityId, Limit, PhotoId
-from sightmark_server.index.entry import MIN_GOOD_KEYPOINTS
-from sightmark_server.service.records import Outcome, Standing
+from sightmark_server.importing.report import warnings_about
+from sightmark_server.service.records import Standing
 
 router = APIRouter(prefix="/v1/cities/{city}/photos", tags=["Photos"], responses=documented(404))
 
@@ -62,14 +62,7 @@ async def upload_a_photo(
         )
     added = outcome.standing is Standing.NEW
     response.status_code = 201 if added else 200
-    return schemas.Upload.model_validate({"photo": outcome.photo, "added": added, "warnings": _warnings(outcome)})
-
-
-def _warnings(outcome: Outcome) -> list[str]:
-    warnings = [f"the same photo is also under {other or 'the background'}" for other in outcome.also_under]
-    if (photo := outcome.photo) and photo.landmark is not None and photo.keypoints < MIN_GOOD_KEYPOINTS:
-        warnings.append("it has little detail, so it will seldom match")
-    return warnings
+    return schemas.Upload.model_validate({"photo": outcome.photo, "added": added, "warnings": warnings_about(outcome)})
 
 
 @router.get("/{photo}")

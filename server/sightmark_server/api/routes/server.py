@@ -3,10 +3,9 @@
 import logging
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, Query, Request, Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from starlette.exceptions import HTTPException
-from starlette.responses import PlainTextResponse
 
 from sightmark.errors import SightmarkError
 from sightmark_server.api import schemas
@@ -34,10 +33,10 @@ def readiness(backend: ForAnyone) -> schemas.Status:
     return schemas.Status(status="ok")
 
 
-@router.get("/metrics", response_class=PlainTextResponse)
-def metrics(backend: ForSearchers) -> PlainTextResponse:
+@router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
+def metrics(backend: ForSearchers) -> Response:
     """In Prometheus's text format."""
-    return PlainTextResponse(backend.metrics.exposition(), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+    return Response(backend.metrics.exposition(), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
 @router.get("/v1/token", status_code=204)
