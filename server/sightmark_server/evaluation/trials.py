@@ -1,0 +1,91 @@
+"""One trial: build a temporary city as `import` and `boost` would, then ask it as a phone would."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from sightmark.signature import decode
+from sightmark.signing import Query, compress
+from sightmark.vocabulary import Vocabulary
+from sightmark.word_list import WordList
+from sightmark_server.evaluation.outcomes import Outcome
+from sightmark_server.evaluation.samples import Sample
+from sightmark_server.evaluation.splits import Split
+from sightmark_server.index.city_index import CityIndex, Measure
+from sightmark_server.index.entry import Entry
+from sightmark_server.index.segment import BACKGROUND, Row, Segment, write_segment
+from sightmark_server.learning.boosting import boost
+from sightmark_server.learning.examples import Example
+from sightmark_server.learning.linking import link_photos
+from sightmark_server.ranking.search import search
+
+DEPTH = 1000  # of the ranking, as deep as the API gives it; a photo further down counts as not found
+
+
+@dataclass(frozen=True)
+class Method:
+    vocabulary: Vocabulary
+    model_id: str | None = None
+    measure: Measure = "chi-square"
+    boosted: bool = True
+
+
+def run_trial(split: Split, method: Method, budgets: Sequence[int]) -> dict[int, list[Outcome]]:
+    """For each budget, the outcomes of the queries and then of the strangers."""
+    # Windows cannot remove a file that is still mapped.
+    with TemporaryDirectory(prefix="sightmark-", ignore_cleanup_errors=True) as folder:
+        city = _City(split, method, Path(folder))
+        return {budget: [city.ask(each, budget) for each in (*split.queries, *split.strangers)] for budget in budgets}
+
+
+class _City:
+    def __init__(self, split: Split, method: Method, folder: Path) -> None:
+        self._method, self._folder, self._half = method, folder, split.half
+        self._ids: dict[str | None, int] = {name: number for number, name in enumerate(split.landmarks, 1)}
+        self._names = {number: name for name, number in self._ids.items()}
+        self._relevant = Counter(sample.landmark for sample in split.references)
+        self._photo_ids = count(1)
+        self._index = CityIndex(method.vocabulary, [])
+        self._word_list = WordList.neutral(method.vocabulary)
+
+        self._import(split.references)
+        self._boost()
+        if split.background:
+            self._import(split.background)
+        if split.background or split.log:
+            self._boost(split.log)
+
+    def ask(self, sample: Sample[Query], budget: int) -> Outcome:
+        data = compress(sample.description, self._word_list, budget)
+        truth = self._ids.get(sample.landmark)
+        result = search(self._index, decode(data), top=DEPTH if truth and not self._half else 1)
+        best = next(iter(result.candidates), None)
+        return Outcome(
+            truth=sample.landmark,
+            size=len(data),
+            relevant=self._relevant[sample.landmark],
+            ranks=tuple(rank for rank, hit in enumerate(result.references, 1) if hit.landmark_id == truth),
+            guess=self._names[best.landmark_id] if best else None,
+            confidence=best.confidence if best else 0.0,
+            answered=result.match is not None,
+            half=self._half,
+        )
+
+    def _import(self, samples: Sequence[Sample[Entry]]) -> None:
+        method, path = self._method, self._folder / f"segment-{len(self._index.segments)}"
+        rows = (
+            Row(next(self._photo_ids), self._ids.get(each.landmark, BACKGROUND), each.description) for each in samples
+        )
+        write_segment(path, rows, vocabulary=method.vocabulary, model_id=method.model_id)
+        parts = [(segment, ()) for segment in (*self._index.segments, Segment.open(path))]
+        index_with = partial(CityIndex, method.vocabulary, parts, model_id=method.model_id, measure=method.measure)
+        self._index = index_with(links=link_photos(index_with(links=self._index.links)))
+
+    def _boost(self, log: Sequence[Sample[Query]] = ()) -> None:
+        if self._method.boosted:
+            examples = [Example(self._ids[each.landmark], each.description) for each in log]
+            self._word_list = boost(self._index, self._word_list, examples).word_list
