@@ -59,7 +59,7 @@ def scenario(disk, town, backup):
             lambda: service.landmarks.delete(CITY, town.landmarks[1].id),
             lambda: service.cities.add("second"),
         ]:
-            before = state()
+            before, pages = state(), 4
             fill(filler)
             while True:
                 try:
@@ -69,7 +69,8 @@ def scenario(disk, town, backup):
                     assert "the disk is full" in str(error), error
                     assert state() == before
                     refusals += 1
-                os.truncate(filler, filler.stat().st_size - 6 * PAGE)
+                os.truncate(filler, filler.stat().st_size - pages * PAGE)
+                pages += 2
             assert state() != before
         fill(filler)
         with pytest.raises(StorageError, match="the disk is full"):

@@ -88,6 +88,7 @@ def test_only_cities_in_use_are_in_memory(settings, views):
     with Service(settings.model_copy(update={"open_cities": 2})) as service:
         for city in "abc":
             service.cities.add(city)
+        service.upkeep.tend("a")
         with pytest.raises(NotFoundError):
             named(service, views[0][1], "no such city")
         assert service.open_cities == 0

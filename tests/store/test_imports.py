@@ -1,6 +1,7 @@
 """What a repeated or resumed import relies on."""
 
 from sightmark.geo import Position
+from sightmark_server.index import segment
 from sightmark_server.service.records import Standing
 from tests.store.workshop import CITY, answers, import_offers, named, offer, references, stored
 
@@ -64,6 +65,14 @@ def test_another_city_reuses_what_was_extracted(service, town):
         assert (reused.position, reused.thumbnail) == (known.position, known.thumbnail)
         assert reused.entry.keypoint_count == known.entry.keypoint_count
         assert job.reuse(offer(town.unknown).extracted.digest) is None
+
+
+def test_an_entry_that_a_large_segment_has_cut_down_is_not_reused(empty, town, monkeypatch):
+    monkeypatch.setattr(segment, "LEAN_PHOTOS", 0)
+    monkeypatch.setattr(segment, "LEAN_KEYPOINTS", 20)
+    with empty.imports.begin(CITY) as job:
+        job.add([known := offer(town.unknown)])
+        assert job.reuse(known.extracted.digest) is None
 
 
 def test_a_resumed_import_does_the_boosting_that_was_left(empty, town):

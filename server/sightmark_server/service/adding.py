@@ -25,7 +25,7 @@ _REMOVALS = select(removals.c.digest).where(
     removals.c.digest.in_(["", bindparam("digest")]),
 )
 _TWINS = (
-    select(*photos.c["id", "lat", "lon"], *segments.c["file", "model_id"], cities.c.vocabulary_id)
+    select(*photos.c["id", "lat", "lon", "keypoints"], *segments.c["file", "model_id"], cities.c.vocabulary_id)
     .select_from(photos.join(segments).join(cities, cities.c.key == photos.c.city))
     .where(photos.c.digest == bindparam("digest"))
 )
@@ -70,7 +70,8 @@ def reuse(stores: Stores, city: CityRow, digest: str) -> Extracted | None:
             thumbnail = stores.files.thumbnail(digest)
         except DamageError:  # or merged away just now; either way the photo can be extracted again
             continue
-        if entry.code is not None or city.model_id is None:
+        whole = entry.keypoint_count == twin.keypoints  # a large segment keeps only a photo's best keypoints
+        if whole and (entry.code is not None or city.model_id is None):
             return Extracted(digest, position_of(twin), entry, thumbnail, city.vocabulary_id, city.model_id)
     return None
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sightmark.vocabulary import Vocabulary
-from sightmark.word_list import WordList
 from sqlalchemy import Connection, select
 
 from sightmark.errors import NotFoundError
 from sightmark.geo import Position
+from sightmark.vocabulary import Vocabulary
+from sightmark.word_list import WordList
 from sightmark_server.catalogue.database import Catalogue
 from sightmark_server.catalogue.tables import landmarks
 from sightmark_server.index.city_index import CityIndex
@@ -103,9 +103,9 @@ class Snapshots:
         return snapshot
 
     def latest(self, city: str) -> Snapshot:
-        """With every change that any process has committed."""
-        self.expire(city)
-        return self.get(city)
+        """With every change that any process has committed. It is not kept: only searches hold a city in memory."""
+        slot = self._slots.get(folded_city(city))
+        return self._renew(city, slot.snapshot if slot else None)
 
     def expire(self, city: str | None = None) -> None:
         """Make the next search of this city, or of any, look at the catalogue."""
@@ -154,8 +154,11 @@ class Snapshots:
             links = old.links
         else:
             links = Links.from_bytes(self._storage.read(city.links_file)) if city.links_file else None
-        pairs = [(part.segment, part.deleted) for part in parts.values()]
-        index = CityIndex(vocabulary, pairs, links=links, model_id=city.served_model_id, measure=city.measure)
+        if old and old.parts == parts and _index_options(old.city) == _index_options(city):
+            index = old.index  # with all that it has worked out since
+        else:
+            pairs = [(part.segment, part.deleted) for part in parts.values()]
+            index = CityIndex(vocabulary, pairs, links=links, model_id=city.served_model_id, measure=city.measure)
         return Snapshot(city, vocabulary, current_list(sql, city, vocabulary), labels, parts, links, index)
 
     def _part(self, sql: Connection, row: Any, old: Part | None) -> Part:
@@ -165,6 +168,10 @@ class Snapshots:
         if old.generation == row.generation:
             return old
         return old._replace(deleted=deleted_in(sql, row), generation=row.generation)
+
+
+def _index_options(city: CityRow) -> tuple[str | None, ...]:
+    return city.vocabulary_id, city.links_file, city.served_model_id, city.measure
 
 
 def _stamp(path: Path) -> tuple[int, ...] | None:

@@ -1,0 +1,25 @@
+"""A data folder of each stored format version opens and answers. `keep_format.py` writes them."""
+
+import shutil
+
+import pytest
+
+from sightmark.photos import read_photo
+from sightmark.vocabulary import default_vocabulary
+from sightmark_server.service import Service
+from tests.durability.keep_format import FORMATS
+from tests.store.workshop import CITY
+
+
+@pytest.mark.parametrize("version", sorted(path.name for path in FORMATS.iterdir()))
+def test_a_kept_data_folder_answers(version, settings, town):
+    shutil.copytree(FORMATS / version, settings.data)
+    with Service(settings) as service:
+        assert service.cities.vocabulary(CITY).id != default_vocabulary().id
+        landmarks = service.landmarks.page(CITY).items
+        assert len(landmarks) == 2
+        for landmark in landmarks:
+            kept = service.searches.by_signature(CITY, (settings.data / f"{landmark.id}.signature").read_bytes())
+            new = service.searches.by_photo(CITY, read_photo(town.views[landmark.id].read_bytes()), budget=2048)
+            assert kept.match.landmark == new.match.landmark == landmark.id
+        assert service.check().findings == []
