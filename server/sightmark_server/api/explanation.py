@@ -6,6 +6,7 @@ import io
 
 import numpy as np
 from PIL import Image
+from sightmark.errors import DamageError, NotFoundError
 from sightmark.features import extract
 
 from sightmark.arrays import Bools, Floats, Ints, Pixels
@@ -29,11 +30,18 @@ def explain(service: Service, city: str, photo: Photo, budget: int) -> schemas.E
     return schemas.Explanation(
         answer=schemas.Answer.of(answer),
         photo=_picture(jpeg_of(photo, max(photo.rgb.shape))),
-        reference=_picture(service.photos.preview(city, best.photo)) if best else None,
+        reference=_reference(service, city, best.photo) if best else None,
         keypoints=_centres(signature.cells, signature.grid, photo).tolist(),
         matches=service.searches.matched_keypoints(city, answer.signature, best.photo).tolist() if best else [],
         groupings=_groupings(photo),
     )
+
+
+def _reference(service: Service, city: str, photo: str) -> schemas.Picture | None:
+    try:
+        return _picture(service.photos.preview(city, photo))
+    except (NotFoundError, DamageError):  # the answer stands without its picture
+        return None
 
 
 def _centres(cells: Ints, grid: tuple[int, int], photo: Photo) -> Floats:

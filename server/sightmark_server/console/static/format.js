@@ -6,6 +6,9 @@ export const count = (value, one, many = `${one}s`) => `${number(value)} ${value
 
 export const percent = (share) => `${Math.round(100 * share)}%`;
 
+/** Rounding never turns a probability into a certainty. */
+export const confidence = (probability) => percent(Math.min(probability, 0.99));
+
 export const time = (iso) => new Date(iso).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 export const position = (place) => (place ? `${+place.lat.toFixed(6)}, ${+place.lon.toFixed(6)}` : "");

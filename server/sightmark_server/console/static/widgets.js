@@ -75,7 +75,11 @@ export function idField(label, attributes, { from, key, hint }) {
   const input = h("input", { ...attributes, list: options.id, autocomplete: "off", oninput: suggest });
   async function suggest() {
     const page = await get(from, { q: input.value.trim(), limit: 50 }).catch(() => null); // typing works without
-    if (page) show(options, page[key].map(({ id, name }) => h("option", { value: id }, name)));
+    if (page)
+      show(
+        options,
+        page[key].map(({ id, name }) => h("option", { value: id }, name)),
+      );
   }
   suggest();
   const element = field(label, input, hint);
@@ -86,7 +90,13 @@ export function idField(label, attributes, { from, key, hint }) {
 /** A place to drop files on, which also opens the file dialog by click or keyboard. */
 export function dropZone({ title, hint, multiple = false, receive }) {
   const input = h("input", { type: "file", accept: "image/*,.heic,.heif,.avif", multiple, onchange });
-  const zone = h("label.drop", { ondragover, ondragleave, ondrop }, input, h("strong", {}, title), h("small", {}, hint));
+  const zone = h(
+    "label.drop",
+    { ondragover, ondragleave, ondrop },
+    input,
+    h("strong", {}, title),
+    h("small", {}, hint),
+  );
   function onchange() {
     if (input.files.length) receive([...input.files]);
     input.value = "";
@@ -113,4 +123,8 @@ export const changed = (values, before) =>
 
 /** Large numbers with their captions, from [value, caption] pairs. */
 export const figures = (pairs) =>
-  h("dl.figures", {}, pairs.map(([value, caption]) => h("div.card", {}, h("dt", {}, caption), h("dd", {}, value))));
+  h(
+    "dl.figures",
+    {},
+    pairs.map(([value, caption]) => h("div.card", {}, h("dt", {}, caption), h("dd", {}, value))),
+  );

@@ -2,14 +2,14 @@
 
 import { call, get } from "../api.js";
 import { h, show } from "../dom.js";
-import { count, number, path, percent, time } from "../format.js";
+import { confidence, count, number, path, percent, time } from "../format.js";
 import { action, figures, listing } from "../widgets.js";
 import { cityPage } from "./city.js";
 
 const landmarkLink = (city, id) => h("a", { href: path`#/cities/${city.id}/landmarks/${id}` }, id);
 
 function feedback(city, { right, true_landmark }) {
-  if (right === null) return h("span.muted", {}, "none");
+  if (right === null) return null;
   return right ? "Right" : [h("span.problem", {}, "Wrong"), true_landmark && [": ", landmarkLink(city, true_landmark)]];
 }
 
@@ -23,7 +23,7 @@ const queryRow = (city, query) =>
       {},
       query.landmark === null
         ? h("span.muted", {}, "Not known")
-        : [landmarkLink(city, query.landmark), h("small", {}, ` ${percent(query.confidence)}`)],
+        : [landmarkLink(city, query.landmark), h("small", {}, ` ${confidence(query.confidence)}`)],
     ),
     h("td.wide-only", {}, number(query.bytes)),
     h("td", {}, feedback(city, query)),
@@ -37,11 +37,18 @@ function boosting(city) {
     show(outcome, await call("POST", path`/v1/cities/${city.id}/boost`).then(describe, (error) => error.message));
   });
   const about = "Chooses the words that phones send from this city, learning from its photos and queries.";
-  return h("section.card.stack", {}, h("div.row", {}, h("div", {}, h("h2", {}, "Boosting"), h("p.muted", {}, about)), button), outcome);
+  return h(
+    "section.card.stack",
+    {},
+    h("div.row", {}, h("div", {}, h("h2", {}, "Boosting"), h("p.muted", {}, about)), button),
+    outcome,
+  );
 }
 
 function describe(report) {
-  const verdict = report.published ? `Published a new list of ${count(report.words, "word")}.` : "Kept the current list.";
+  const verdict = report.published
+    ? `Published a new list of ${count(report.words, "word")}.`
+    : "Kept the current list.";
   const scores = `${report.score_before.toFixed(3)} before, ${report.score_after.toFixed(3)} with the new list`;
   return report.held_back ? `${verdict} Score on ${count(report.held_back, "held-back photo")}: ${scores}.` : verdict;
 }
@@ -50,7 +57,14 @@ export const activityView = (id) =>
   cityPage(id, "Queries", async (city) => {
     const { queries, named, right, wrong } = await get(path`/v1/cities/${id}/statistics`);
     const rows = h("tbody");
-    const head = h("tr", {}, h("th", {}, "Time"), h("th", {}, "Answer"), h("th.wide-only", {}, "Bytes"), h("th", {}, "Feedback"));
+    const head = h(
+      "tr",
+      {},
+      h("th", {}, "Time"),
+      h("th", {}, "Answer"),
+      h("th.wide-only", {}, "Bytes"),
+      h("th", {}, "Feedback"),
+    );
     return [
       figures([
         [number(queries), "Queries"],
@@ -63,7 +77,11 @@ export const activityView = (id) =>
         from: path`/v1/cities/${id}/queries`,
         key: "queries",
         list: rows,
-        frame: h("div.card", {}, h("table.queries", { "aria-label": "Queries, newest first" }, h("thead", {}, head), rows)),
+        frame: h(
+          "div.card",
+          {},
+          h("table.queries", { "aria-label": "Queries, newest first" }, h("thead", {}, head), rows),
+        ),
         render: (query) => queryRow(city, query),
         empty: "No queries yet.",
       }),

@@ -12,7 +12,11 @@ export const centreField = (centre) =>
   positionField("Centre", "centre", centre, "Latitude, longitude. If empty, it follows from the landmarks.");
 
 const card = (city) =>
-  h("li", {}, h("a.card", { href: path`#/cities/${city.id}` }, h("h2", {}, city.name), h("small", {}, citySummary(city))));
+  h(
+    "li",
+    {},
+    h("a.card", { href: path`#/cities/${city.id}` }, h("h2", {}, city.name), h("small", {}, citySummary(city))),
+  );
 
 function addCity() {
   ask({

@@ -93,6 +93,10 @@ export const landmarksView = (id) =>
 
 export const backgroundView = (id) =>
   cityPage(id, "Background", async (city) => [
-    h("p.muted", {}, "Photos of anything else. They are never named, and they show the server what a stranger looks like."),
+    h(
+      "p.muted",
+      {},
+      "Photos of anything else. They are never named, and they show the server what a stranger looks like.",
+    ),
     await gallery(city, null),
   ]);

@@ -14,7 +14,11 @@ const card = (pairing) => [
       "div.stack",
       {},
       h("h2", {}, "Scan this with the phone's camera"),
-      h("p", {}, "Or paste the link into the app's first screen. It holds the address and the search key, if there is one, and never your token."),
+      h(
+        "p",
+        {},
+        "Or paste the link into the app's first screen. It holds the address and the search key, if there is one, and never your token.",
+      ),
       h("pre", {}, pairing.link),
     ),
   ),
@@ -31,6 +35,11 @@ export async function connectView() {
     show(result, await get("/v1/pairing", { server: address.value }).then(card, problem));
   }
 
-  const form = h("form.inline", { onsubmit }, field("This server's address, as the phone sees it", address), h("button", {}, "Update"));
+  const form = h(
+    "form.inline",
+    { onsubmit },
+    field("This server's address, as the phone sees it", address),
+    h("button", {}, "Update"),
+  );
   return { title: "Connect", content: [h("h1", {}, "Connect a phone"), form, result] };
 }

@@ -19,7 +19,13 @@ export function matchesCard({ answer, photo, reference, keypoints, matches }) {
 
   function pair([x, y, u, v]) {
     const [[x1, y1], [x2, y2]] = [onLeft(x, y), onRight(u, v)];
-    return svg("g", { class: "pair" }, svg("line", { x1, y1, x2, y2 }), dot([x1, y1], "matched"), dot([x2, y2], "matched"));
+    return svg(
+      "g",
+      { class: "pair" },
+      svg("line", { x1, y1, x2, y2 }),
+      dot([x1, y1], "matched"),
+      dot([x2, y2], "matched"),
+    );
   }
 
   function frame([x0, y0, x1, y1]) {
@@ -27,19 +33,30 @@ export function matchesCard({ answer, photo, reference, keypoints, matches }) {
     return svg("rect", { x, y, width, height, rx: 6, class: "region" });
   }
 
-  const caption = reference
-    ? `Of ${count(keypoints.length, "keypoint")} sent (white), ${matches.length} match the best reference photo (green).`
-    : `${count(keypoints.length, "keypoint")} sent (white). No reference photo shares any.`;
+  const caption = keypoints.length
+    ? `${count(keypoints.length, "keypoint")} sent (white), ${matches.length} matched in the best reference (green).`
+    : "This signature holds only the learned code, and no keypoints.";
   const drawing = svg(
     "svg",
-    { viewBox: `0 0 ${reference ? left + GAP + right : left} ${HEIGHT}`, role: "img", "aria-label": caption, class: "drawing" },
+    {
+      viewBox: `0 0 ${reference ? left + GAP + right : left} ${HEIGHT}`,
+      role: "img",
+      "aria-label": caption,
+      class: "drawing",
+    },
     image(photo.url, 0, left),
     reference && image(reference.url, left + GAP, right),
     answer.match?.region && frame(answer.match.region),
     keypoints.map(([x, y]) => dot(onLeft(x, y), "sent")),
-    matches.map(pair),
+    // Many lines are drawn fainter, so that the photos stay visible.
+    reference && svg("g", { "stroke-opacity": Math.min(0.8, 4 / Math.sqrt(matches.length)) }, matches.map(pair)),
   );
-  return h("section.card.stack", {}, h("h2", {}, "Matched keypoints"), h("figure", {}, drawing, h("figcaption", {}, caption)));
+  return h(
+    "section.card.stack",
+    {},
+    h("h2", {}, "Matched keypoints"),
+    h("figure", {}, drawing, h("figcaption", {}, caption)),
+  );
 }
 
 /** The photo under the regions of one grouping, which a slider picks. */
@@ -49,7 +66,12 @@ export function groupingsCard({ photo, groupings }) {
   const regions = image(null, 0, width);
   const drawing = svg(
     "svg",
-    { viewBox: `0 0 ${width} ${HEIGHT}`, role: "img", "aria-label": "The photo, with each region in a colour", class: "drawing" },
+    {
+      viewBox: `0 0 ${width} ${HEIGHT}`,
+      role: "img",
+      "aria-label": "The photo, with each region in a colour",
+      class: "drawing",
+    },
     image(photo.url, 0, width),
     regions,
   );
@@ -60,7 +82,10 @@ export function groupingsCard({ photo, groupings }) {
     const grouping = groupings[slider.value - 1];
     regions.setAttribute("href", grouping.url);
     show(label, `Grouping ${slider.value} of ${groupings.length}`);
-    show(facts, `${count(grouping.regions, "region")}, ${grouping.main} of them main, with ${count(grouping.keypoints, "keypoint")}.`);
+    show(
+      facts,
+      `${count(grouping.regions, "region")}, ${grouping.main} of them main, with ${count(grouping.keypoints, "keypoint")}.`,
+    );
   }
   pick();
 

@@ -4,7 +4,7 @@ import { call, get } from "../api.js";
 import { ask, field, toast } from "../dialogs.js";
 import { h } from "../dom.js";
 import { count, path, position } from "../format.js";
-import { action, changed, positionField, refresh } from "../widgets.js";
+import { changed, positionField, refresh } from "../widgets.js";
 import { gallery } from "./photos.js";
 
 const fieldsOf = (landmark) => [
@@ -49,11 +49,10 @@ export async function landmarkView(cityId, id) {
       },
     });
 
-  async function remove() {
-    const { photos } = await get(address); // uploads may have added to it
+  const remove = () =>
     ask({
       title: `Delete ${landmark.name}?`,
-      text: `The landmark and its ${count(photos, "photo")} go for good.`,
+      text: `The landmark and its ${count(landmark.photos, "photo")} go for good.`,
       verb: "Delete landmark",
       danger: true,
       async submit() {
@@ -62,19 +61,23 @@ export async function landmarkView(cityId, id) {
         location.hash = path`#/cities/${cityId}`;
       },
     });
-  }
 
   const content = [
     h("p", {}, h("a", { href: path`#/cities/${cityId}` }, `← ${city.name}`)),
     h(
       "div.row",
       {},
-      h("div", {}, h("h1", {}, landmark.name), h("p.muted", {}, `${id} · ${position(landmark.position) || "no position"}`)),
+      h(
+        "div",
+        {},
+        h("h1", {}, landmark.name),
+        h("p.muted", {}, `${id} · ${position(landmark.position) || "no position"}`),
+      ),
       h(
         "div.actions",
         {},
         h("button", { onclick: edit }, "Edit landmark"),
-        action("button.danger", "Delete landmark", remove),
+        h("button.danger", { onclick: remove }, "Delete landmark"),
       ),
     ),
     landmark.description ? h("p.prose", {}, landmark.description) : null,

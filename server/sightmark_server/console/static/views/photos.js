@@ -1,6 +1,6 @@
 // The photos of a landmark or of the background: uploading, moving and deleting them.
 
-import { call, get } from "../api.js";
+import { call, isSignedIn } from "../api.js";
 import { ask, toast } from "../dialogs.js";
 import { h, show } from "../dom.js";
 import { count, path } from "../format.js";
@@ -67,6 +67,7 @@ async function upload(city, place, files, report) {
       for (const warning of result.warnings) note("li", file, warning);
     } catch (error) {
       note("li.problem", file, error.message);
+      if (!isSignedIn()) break; // rather than ask again for every file
     }
     progress.value += 1;
   }
@@ -74,33 +75,33 @@ async function upload(city, place, files, report) {
   show(summary, `Added ${added} of ${count(files.length, "photo")}.`);
 }
 
+// By address. They outlast the view, so that the user can leave a long upload and come back to its notes.
+const uploadReports = new Map();
+
 /** `landmark` is an id, or null for the background. */
 export async function gallery(city, landmark) {
   const place = landmark === null ? { background: true } : { landmark };
-  const list = () =>
-    listing({
+  if (!uploadReports.has(location.hash)) uploadReports.set(location.hash, h("div.stack", { role: "status" }));
+  const reports = uploadReports.get(location.hash);
+
+  async function receive(files) {
+    for (const finished of reports.querySelectorAll(".card:not(:has(progress))")) finished.remove();
+    const report = reports.appendChild(h("div.card.stack"));
+    await upload(city, place, files, report);
+    if (reports.isConnected) refresh();
+  }
+
+  const advice = landmark === null ? "" : " Views from several sides and in different light work best.";
+  return [
+    dropZone({ title: "Upload photos", hint: `Drop them here or choose files.${advice}`, multiple: true, receive }),
+    reports,
+    await listing({
       from: path`/v1/cities/${city.id}/photos`,
       query: place,
       key: "photos",
       list: h("ul.tiles"),
       render: (photo) => photoCard(city, photo),
       empty: "No photos yet.",
-    });
-  const photos = h("div", {}, await list());
-  const reports = h("div.stack", { role: "status" });
-
-  async function receive(files) {
-    const report = h("div.card.stack");
-    try {
-      await get("/v1/token"); // signs in now, and not once for each file
-      reports.prepend(report);
-      await upload(city, place, files, report);
-      show(photos, await list());
-    } catch (error) {
-      toast(error.message);
-    }
-  }
-
-  const hint = "Drop them here or choose files. Views from several sides and in different light work best.";
-  return [dropZone({ title: "Upload photos", hint, multiple: true, receive }), reports, photos];
+    }),
+  ];
 }

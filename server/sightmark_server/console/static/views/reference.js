@@ -22,22 +22,42 @@ function body(message, document) {
   return message.content && h("p.muted", {}, Object.keys(message.content).join(" or "));
 }
 
-const terms = (pairs) => h("dl.terms", {}, pairs.map(([term, text]) => [h("dt", {}, h("code", {}, term)), h("dd", {}, text)]));
+const terms = (pairs) =>
+  h(
+    "dl.terms",
+    {},
+    pairs.map(([term, text]) => [h("dt", {}, h("code", {}, term)), h("dd", {}, text)]),
+  );
 
-function operation({ method, path, summary, description, parameters = [], requestBody, responses, security }, document) {
+function operation(
+  { method, path, summary, description, parameters = [], requestBody, responses, security },
+  document,
+) {
   const answers = Object.entries(responses);
   const success = answers.find(([status]) => status < 300)[1];
   const needsToken = security?.some((scheme) => "token" in scheme);
   return h(
     "details.card",
     {},
-    h("summary", {}, h("code", {}, h("b", {}, method.toUpperCase()), ` ${path}`), h("small", {}, summary, needsToken && " · token")),
+    h(
+      "summary",
+      {},
+      h("code", {}, h("b", {}, method.toUpperCase()), ` ${path}`),
+      h("small", {}, summary, needsToken && " · token"),
+    ),
     h(
       "div.stack",
       {},
       description && h("p", {}, prose(description)),
-      parameters.length > 0 && [h("h3", {}, "Parameters"), terms(parameters.map((one) => [one.name, prose(one.description)]))],
-      requestBody && [h("h3", {}, "Body"), requestBody.description && h("p", {}, prose(requestBody.description)), body(requestBody, document)],
+      parameters.length > 0 && [
+        h("h3", {}, "Parameters"),
+        terms(parameters.map((one) => [one.name, prose(one.description)])),
+      ],
+      requestBody && [
+        h("h3", {}, "Body"),
+        requestBody.description && h("p", {}, prose(requestBody.description)),
+        body(requestBody, document),
+      ],
       h("h3", {}, "Responses"),
       body(success, document),
       terms(answers.map(([status, response]) => [status, prose(response.description)])),
@@ -51,7 +71,12 @@ export async function referenceView() {
     Object.entries(methods).map(([method, details]) => ({ method, path, ...details })),
   );
   const sections = Object.entries(Object.groupBy(operations, ({ tags }) => tags[0])).map(([tag, group]) =>
-    h("section.operations", {}, h("h2", {}, tag), group.map((one) => operation(one, document))),
+    h(
+      "section.operations",
+      {},
+      h("h2", {}, tag),
+      group.map((one) => operation(one, document)),
+    ),
   );
   const head = h("div.row", {}, h("h1", {}, "API"), h("a", { href: "openapi.json" }, "openapi.json"));
   return { title: "API", content: [head, h("p.prose", {}, prose(document.info.description)), sections] };

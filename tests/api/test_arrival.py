@@ -1,0 +1,53 @@
+import io
+
+from PIL import Image
+from sightmark.vocabulary import Vocabulary
+from sightmark.word_list import WordList
+
+from tests.api.talking import refusal
+
+
+def test_a_position_finds_the_city_its_list_and_its_vocabulary(http):
+    [city] = http.get("/v1/cities?lat=35.02&lon=-40.02").json()["cities"]
+    assert city == http.get("/v1/cities/Demoville").json()
+    assert (city["landmarks"], city["photos"]) == (6, 18)
+
+    response = http.get("/v1/word-list?lat=35.02&lon=-40.02")
+    assert response.headers["sightmark-city"] == "Demoville"
+    assert response.content == http.get("/v1/cities/Demoville/word-list").content
+    word_list = WordList.from_bytes(response.content)
+    assert response.headers["etag"] == f'"{word_list.id}"'
+
+    vocabulary = http.get(f"/v1/vocabularies/{word_list.vocabulary_id}")
+    assert Vocabulary.from_bytes(vocabulary.content).id == word_list.vocabulary_id
+    assert "immutable" in vocabulary.headers["cache-control"]
+
+
+def test_nowhere_near_a_city(http):
+    assert http.get("/v1/cities?lat=-35&lon=140").json() == {"cities": [], "next": None}
+    refusal(http.get("/v1/word-list?lat=-35&lon=140"), 404, "not_found")
+
+
+def test_a_held_list_is_revalidated(http):
+    path = "/v1/cities/Demoville/word-list"
+    tag = http.get(path).headers["etag"]
+    for held in (tag, f"W/{tag}", f'"other", {tag}'):
+        response = http.get(path, headers={"If-None-Match": held})
+        assert (response.status_code, response.content) == (304, b"")
+        assert (response.headers["etag"], response.headers["sightmark-city"]) == (tag, "Demoville")
+    assert http.get(path, headers={"If-None-Match": '"other"'}).status_code == 200
+
+
+def test_what_is_not_there(http):
+    assert "sightmark-model" not in http.get("/v1/cities/Demoville/word-list").headers
+    for path in ("/v1/model", "/v1/models/" + "0" * 64, "/v1/vocabularies/0123456789abcdef"):
+        refusal(http.get(path), 404, "not_found")
+
+
+def test_a_thumbnail_has_no_exif(http, town):
+    assert Image.open(town.references / "clock_tower" / "front.jpg").getexif()
+    cover = http.get("/v1/cities/Demoville/landmarks/clock_tower").json()["cover"]
+    response = http.get(f"/v1/cities/Demoville/photos/{cover}/thumbnail")
+    thumbnail = Image.open(io.BytesIO(response.content))
+    assert thumbnail.format == "JPEG" and not thumbnail.getexif()
+    assert http.get(response.url, headers={"If-None-Match": response.headers["etag"]}).status_code == 304
