@@ -103,6 +103,12 @@ def test_storage_of_another_catalogue_is_refused_rather_than_swept(tmp_path):
         Service(Settings(data=tmp_path))
 
 
+def test_the_catalogue_is_private_even_in_an_open_folder(tmp_path):
+    tmp_path.chmod(0o755)
+    with Service(Settings(data=tmp_path)):
+        assert {stat.S_IMODE(path.stat().st_mode) for path in tmp_path.glob("catalogue.db*")} == {0o600}
+
+
 def test_the_token_is_made_once_and_for_its_owner_alone(tmp_path):
     settings = Settings(data=tmp_path / "data")
     with ThreadPoolExecutor(4) as pool:

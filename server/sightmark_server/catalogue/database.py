@@ -13,6 +13,7 @@ from sightmark.errors import DamageError, InputError, MismatchError
 from sightmark_server.catalogue.faults import database_errors
 from sightmark_server.catalogue.locks import AdvisoryLocks, FileLocks, Locks
 from sightmark_server.catalogue.tables import state
+from sightmark_server.storage import disk_errors, make_folder
 
 SQLITE_FILE = "catalogue.db"
 REVISION = "0001"  # the newest migration; knowing it saves importing Alembic at every start
@@ -87,6 +88,10 @@ def insert_if_new(sql: Connection, table: Table) -> Insert:
 
 
 def _sqlite(path: Path) -> Engine:
+    with disk_errors():
+        make_folder(path.parent)
+        if not path.exists():
+            path.touch(mode=0o600)  # it holds the query log, and the folder may be one that others can enter
     url = URL.create("sqlite", database=str(path))
     arguments = {"timeout": WAIT_SECONDS, "isolation_level": None}
     engine = create_engine(url, connect_args=arguments, max_overflow=-1, hide_parameters=True)
