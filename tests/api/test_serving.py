@@ -58,8 +58,9 @@ def test_a_certificate_that_cannot_be_used_is_named(authority, pems, tmp_path):
             serve(Settings(data=tmp_path), certificate=files[0], private_key=files[1])
 
 
-def test_a_port_in_use_is_named(installation, server):
-    assert f"port {server.port}" in installation.run("serve", "--port", server.port, status=1).stderr
+def test_a_port_in_use_is_named(server, tmp_path):
+    with pytest.raises(InputError, match=f"port {server.port}: .*in use"):
+        serve(Settings(data=tmp_path), port=server.port)
 
 
 def test_workers_share_the_token_the_log_and_the_metrics(own_town, signature):

@@ -16,8 +16,7 @@ from sightmark_server.api.failures import answer_failures, documented
 from sightmark_server.api.monitoring import Monitor
 from sightmark_server.api.parameters import RawPaths
 from sightmark_server.api.rate import Buckets, RateLimit
-from sightmark_server.api.routes import arrival, cities, landmarks, photos, queries, search, server
-from sightmark_server.console import pages
+from sightmark_server.api.routes import arrival, cities, console, landmarks, photos, queries, search, server
 from sightmark_server.importing import heif
 from sightmark_server.settings import Settings
 
@@ -56,7 +55,7 @@ def create_app(settings: Settings, *, pin: str | None = None) -> FastAPI:
     )
     app.state.backend = backend
     answer_failures(app)
-    for module in (search, arrival, cities, landmarks, photos, queries, server, pages):  # the busiest first
+    for module in (search, arrival, cities, landmarks, photos, queries, server, console):  # the busiest first
         app.include_router(module.router)
     return app
 

@@ -1,9 +1,14 @@
-"""Downloads that a client can revalidate by ETag."""
+"""Downloads that a client can revalidate by ETag, or resume."""
 
+import hashlib
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 from fastapi import Request, Response
+from starlette.exceptions import HTTPException
+from starlette.responses import FileResponse
+from starlette.types import Message, Receive, Scope, Send
 
 BYTES = "application/octet-stream"
 REVALIDATE = "private, no-cache"
@@ -24,3 +29,25 @@ def unless_cached(
     response = Response(status_code=304) if held & {f'"{tag}"', "*"} else respond()
     response.headers.update({"ETag": f'"{tag}"', "Cache-Control": policy, **headers})
     return response
+
+
+def tagged_by_content(
+    request: Request, content: bytes, media_type: str, *, headers: Mapping[str, str] = {}
+) -> Response:
+    """`unless_cached` for something small that has no id of its own."""
+    tag, respond = hashlib.sha256(content).hexdigest()[:16], partial(Response, content, media_type=media_type)
+    return unless_cached(request, tag, respond, policy=REVALIDATE, headers=headers)
+
+
+class ResumableFile(FileResponse):
+    """Starlette refuses a bad `Range` in plain text. This raises instead, which gives the API's error shape."""
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_or_raise(message: Message) -> None:
+            if (status := message.get("status", 200)) >= 400:
+                size = self.headers["content-length"]
+                reason = f"the Range header names no part of the file's {size} bytes"
+                raise HTTPException(status, reason, {"Content-Range": f"bytes */{size}"})
+            await send(message)
+
+        await super().__call__(scope, receive, send_or_raise)

@@ -6,10 +6,10 @@ import io
 
 import numpy as np
 from PIL import Image
+
+from sightmark.arrays import Bools, Ints, Pixels
 from sightmark.errors import DamageError, NotFoundError
 from sightmark.features import extract
-
-from sightmark.arrays import Bools, Floats, Ints, Pixels
 from sightmark.hilbert import scan
 from sightmark.photos import Photo
 from sightmark.signature import decode
@@ -31,7 +31,7 @@ def explain(service: Service, city: str, photo: Photo, budget: int) -> schemas.E
         answer=schemas.Answer.of(answer),
         photo=_picture(jpeg_of(photo, max(photo.rgb.shape))),
         reference=_reference(service, city, best.photo) if best else None,
-        keypoints=_centres(signature.cells, signature.grid, photo).tolist(),
+        keypoints=((signature.cells + 0.5) / signature.grid).tolist(),
         matches=service.searches.matched_keypoints(city, answer.signature, best.photo).tolist() if best else [],
         groupings=_groupings(photo),
     )
@@ -42,13 +42,6 @@ def _reference(service: Service, city: str, photo: str) -> schemas.Picture | Non
         return _picture(service.photos.preview(city, photo))
     except (NotFoundError, DamageError):  # the answer stands without its picture
         return None
-
-
-def _centres(cells: Ints, grid: tuple[int, int], photo: Photo) -> Floats:
-    """The middles of the signature's square regions, as fractions of the photo's width and height."""
-    size = np.array(photo.rgb.shape[1::-1])
-    centres: Floats = np.minimum((cells + 0.5) / max(grid) * size.max() / size, 1)
-    return centres
 
 
 def _groupings(photo: Photo) -> list[schemas.Grouping]:

@@ -26,6 +26,7 @@ log = logging.getLogger(__name__)
 
 KEEP_ALIVE_S = 1800  # a phone connects on arrival, and may take its first photo much later
 SHUTDOWN_S = 10
+BACKLOG = 2048
 OPEN_FILES = 65_536  # every idle connection holds one
 
 _LOGGING: dict[str, Any] = {
@@ -48,7 +49,23 @@ def serve(
 ) -> None:
     """Serve until interrupted; with a certificate, over HTTPS. Without `private_key`, its file holds the key too."""
     pin = _checked_pin(certificate, private_key) if certificate else None
-    config = uvicorn.Config(
+    with _listen(host, port) as listener:
+        config = _configure(settings, certificate, private_key, pin)
+        _announce(settings, listener, encrypted=pin is not None)
+        _allow_many_connections()
+        if settings.workers == 1:
+            with suppress(KeyboardInterrupt):
+                uvicorn.Server(config).run([listener])
+        else:
+            with tempfile.TemporaryDirectory(prefix="sightmark-metrics-") as folder:
+                os.environ[SHARED_FOLDER_VARIABLE] = folder
+                Multiprocess(config, [listener]).run()
+
+
+def _configure(
+    settings: Settings, certificate: Path | None, private_key: Path | None, pin: str | None
+) -> uvicorn.Config:
+    return uvicorn.Config(
         partial(create_app, settings, pin=pin),
         factory=True,
         workers=settings.workers,
@@ -58,6 +75,7 @@ def serve(
         timeout_keep_alive=KEEP_ALIVE_S,
         timeout_graceful_shutdown=SHUTDOWN_S,
         timeout_worker_healthcheck=120,  # a first start compiles the search loops
+        backlog=BACKLOG,
         lifespan="on",
         ws="none",
         log_config=_LOGGING,
@@ -65,16 +83,6 @@ def serve(
         server_header=False,
         date_header=False,
     )
-    _allow_many_connections()
-    with _listen(host, port, config.backlog) as listener:
-        _announce(settings, listener, encrypted=pin is not None)
-        if settings.workers == 1:
-            with suppress(KeyboardInterrupt):
-                uvicorn.Server(config).run([listener])
-        else:
-            with tempfile.TemporaryDirectory(prefix="sightmark-metrics-") as folder:
-                os.environ[SHARED_FOLDER_VARIABLE] = folder
-                Multiprocess(config, [listener]).run()
 
 
 def _checked_pin(certificate: Path, private_key: Path | None) -> str:
@@ -102,10 +110,10 @@ def _allow_many_connections() -> None:
             resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
 
 
-def _listen(host: str, port: int, backlog: int) -> socket.socket:
+def _listen(host: str, port: int) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        listener = socket.create_server((host, port), family=family, backlog=backlog, dualstack_ipv6=host == "::")
+        listener = socket.create_server((host, port), family=family, backlog=BACKLOG, dualstack_ipv6=host == "::")
     except OSError as error:
         raise InputError(f"cannot listen on {host}, port {port}: {error.strerror}") from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # connections inherit it

@@ -5,13 +5,12 @@ from typing import Annotated
 from urllib.parse import quote
 
 from fastapi import APIRouter, Request, Response
-from starlette.responses import FileResponse
 
 from sightmark.errors import NotFoundError
 from sightmark.geo import Position
 from sightmark_server.api import schemas
 from sightmark_server.api.access import ForSearchers
-from sightmark_server.api.caching import BYTES, FOREVER, REVALIDATE, download_of, unless_cached
+from sightmark_server.api.caching import BYTES, FOREVER, REVALIDATE, ResumableFile, download_of, unless_cached
 from sightmark_server.api.failures import documented
 from sightmark_server.api.parameters import LATITUDE, LONGITUDE, CityId, Digest
 from sightmark_server.service.records import ServedList
@@ -68,5 +67,5 @@ def describe_the_model(backend: ForSearchers) -> schemas.Model:
 )
 def download_the_model(backend: ForSearchers, request: Request, id: Digest) -> Response:
     """A broken download can go on with a `Range` header."""
-    respond = partial(FileResponse, backend.service.models.path(id), media_type=BYTES)
+    respond = partial(ResumableFile, backend.service.models.path(id), media_type=BYTES)
     return unless_cached(request, id, respond, policy=FOREVER)

@@ -1,7 +1,5 @@
 """Reference photos."""
 
-import hashlib
-from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
@@ -10,7 +8,7 @@ from sightmark.errors import InputError
 from sightmark_server.api import edits, schemas
 from sightmark_server.api.access import ForOperator, ForSearchers
 from sightmark_server.api.bodies import PHOTO_BODY, read_photo_file
-from sightmark_server.api.caching import REVALIDATE, download_of, unless_cached
+from sightmark_server.api.caching import download_of, tagged_by_content
 from sightmark_server.api.failures import JSON_BODY_FAILURES, documented
 from sightmark_server.api.parameters import PAGE_SIZE, After, CityId, Limit, PhotoId
 from sightmark_server.importing.report import warnings_about
@@ -83,6 +81,4 @@ def delete_a_photo(backend: ForOperator, city: CityId, photo: PhotoId) -> None:
 
 @router.get("/{photo}/thumbnail", response_class=Response, responses=download_of("image/jpeg", "A JPEG with no EXIF."))
 def get_a_thumbnail(backend: ForSearchers, request: Request, city: CityId, photo: PhotoId) -> Response:
-    jpeg = backend.service.photos.thumbnail(city, photo)
-    respond = partial(Response, jpeg, media_type="image/jpeg")
-    return unless_cached(request, hashlib.sha256(jpeg).hexdigest()[:16], respond, policy=REVALIDATE)
+    return tagged_by_content(request, backend.service.photos.thumbnail(city, photo), "image/jpeg")

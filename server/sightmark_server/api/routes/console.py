@@ -2,11 +2,13 @@
 
 from pathlib import Path
 
-from fastapi import APIRouter
-from starlette.exceptions import HTTPException
-from starlette.responses import FileResponse, RedirectResponse
+from fastapi import APIRouter, Request, Response
+from starlette.responses import RedirectResponse
 
-_FOLDER = Path(__file__).with_name("static")
+from sightmark.errors import NotFoundError
+from sightmark_server.api.caching import tagged_by_content
+
+_FOLDER = Path(__file__).parents[2] / "console"
 # Stated here because a system's own table may call JavaScript plain text, which browsers refuse to run.
 _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 _FILES = {path.relative_to(_FOLDER).as_posix(): path for path in _FOLDER.rglob("*") if path.suffix in _MEDIA_TYPES}
@@ -26,22 +28,21 @@ _HEADERS = {
     "Content-Security-Policy": "; ".join(_POLICY),
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
-    "Cache-Control": "no-cache",
 }
 
 router = APIRouter(include_in_schema=False)
 
 
 @router.get("/")
-async def console() -> FileResponse:
-    return await console_file("index.html")
+def console(request: Request) -> Response:
+    return console_file(request, "index.html")
 
 
 @router.get("/console/{name:path}")
-async def console_file(name: str) -> FileResponse:
+def console_file(request: Request, name: str) -> Response:
     if (path := _FILES.get(name)) is None:
-        raise HTTPException(404, "the console has no such file")
-    return FileResponse(path, headers=_HEADERS, media_type=_MEDIA_TYPES[path.suffix])
+        raise NotFoundError("the console has no such file")
+    return tagged_by_content(request, path.read_bytes(), _MEDIA_TYPES[path.suffix], headers=_HEADERS)
 
 
 @router.get("/docs")
