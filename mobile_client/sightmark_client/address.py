@@ -20,6 +20,10 @@ class Pairing:
     key: str | None = field(default=None, repr=False)
     fingerprint: str | None = None
 
+    @property
+    def host(self) -> str:
+        return urlsplit(self.server).netloc
+
     @classmethod
     def parse(cls, text: str) -> "Pairing":
         """Read a server's address, or a link of the form `sightmark://pair?server=...&key=...&pin=...`."""

@@ -10,10 +10,10 @@ from sightmark.photos import Photo, read_photo
 from sightmark.signature_limits import DEFAULT_BYTES
 from sightmark_client.arrivals import Arrival, Arrivals
 from sightmark_client.cache import Cache
-from sightmark_client.places import cache_folder
 from sightmark_client.connection import Connection, api_path
 from sightmark_client.errors import UnavailableError
 from sightmark_client.models import Models, Progress
+from sightmark_client.places import cache_folder
 from sightmark_client.records import Answer, City, Json, Landmark, ModelOffer
 from sightmark_client.searching import DEFAULT_TOP, Search, SearchOptions, sign_for
 

@@ -1,8 +1,8 @@
 import pytest
 
 from sightmark_client import Client
-from tests.client.model_server import server_with_model  # noqa: F401
 from tests.client.relay import Relay
+from tests.client.servers import secured, server_with_model  # noqa: F401
 
 
 @pytest.fixture

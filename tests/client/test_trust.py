@@ -1,24 +1,6 @@
-import hashlib
-import ssl
-
 import pytest
-import trustme
 
 from sightmark_client import CertificateError, UnauthorizedError
-
-
-@pytest.fixture(scope="module")
-def secured(imported_town, tmp_path_factory):
-    """A server with a key and a self-made certificate; that certificate's authority; and its fingerprint."""
-    home, authority = tmp_path_factory.mktemp("secured"), trustme.CA()
-    leaf = authority.issue_cert("127.0.0.1")
-    authority.cert_pem.write_to_path(home / "authority.pem")
-    leaf.cert_chain_pems[0].write_to_path(home / "certificate.pem")
-    leaf.private_key_pem.write_to_path(home / "key.pem")
-    fingerprint = hashlib.sha256(ssl.PEM_cert_to_DER_cert(leaf.cert_chain_pems[0].bytes().decode())).hexdigest()
-    installation = imported_town.copy(home, search_keys="sesame")
-    with installation.serving("--certificate", home / "certificate.pem", "--private-key", home / "key.pem") as server:
-        yield server.url, home / "authority.pem", fingerprint
 
 
 def test_a_self_made_certificate_needs_its_authority_or_its_fingerprint(secured, connect, town, view):

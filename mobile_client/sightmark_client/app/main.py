@@ -2,14 +2,18 @@
 
 import logging
 import os
+import sys
 from pathlib import Path
 
+from sightmark.errors import SightmarkError
 from sightmark_client.app.devices.desktop import Desktop
 from sightmark_client.app.devices.device import Device
 from sightmark_client.app.devices.folders import list_folder
 from sightmark_client.app.state.guide import Guide
 from sightmark_client.app.state.navigation import Navigation
 from sightmark_client.places import app_folder, cache_folder
+
+_KIVY_NOISE = ("Cutbuffer", "Input: MTDev", "Deprecated: Deprecated in 2.1.0")
 
 
 def run(
@@ -23,6 +27,8 @@ def run(
     on_android = "ANDROID_PRIVATE" in os.environ
     if on_android:
         home = Path(os.environ["ANDROID_PRIVATE"]) / "sightmark"  # Beside the app's code, which an update replaces.
+    elif sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER"))):
+        raise SightmarkError("the app needs a screen, and there is none here: DISPLAY is not set")
     cache = home / "cache" if home else cache_folder()
     home = home or app_folder()
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -46,8 +52,8 @@ def prepare_kivy(home: Path) -> None:
     """Kivy reads the command line, takes over logging and opens its window on import, so this comes first."""
     os.environ.update(KIVY_NO_ARGS="1", KIVY_NO_CONFIG="1", KIVY_NO_FILELOG="1", KIVY_HOME=str(home / "kivy"))
     os.environ.setdefault("KIVY_LOG_MODE", "PYTHON")  # Else every request, with its position, would be logged.
-    # On Linux, Kivy prints tracebacks for missing helpers that the app has no use for.
-    logging.getLogger("kivy").addFilter(lambda record: not str(record.msg).startswith(("Cutbuffer", "Input: MTDev")))
+    # Kivy complains of missing helpers that the app has no use for, and of its own deprecated events.
+    logging.getLogger("kivy").addFilter(lambda record: not str(record.msg).startswith(_KIVY_NOISE))
     from kivy.config import Config
 
     Config.set("kivy", "exit_on_escape", "0")

@@ -30,7 +30,7 @@ class Webcam:
     def _watch(self, source: int | str) -> None:
         capture = cv2.VideoCapture(source)
         try:
-            while not self._closed.wait(1 / 30):
+            while not self._closed.wait(1 / 30) and threading.main_thread().is_alive():
                 grabbed, bgr = capture.read()
                 if not grabbed:
                     self.frame, self.failed = None, True

@@ -33,9 +33,10 @@ class ModelDownload:
 
     def notice(self, arrival: Arrival | None) -> None:
         """Each arrival tells which model the server has. Only a new one costs a request, for its size."""
-        if arrival is None or arrival is self._seen or self._job:
+        seen, self._seen = self._seen, arrival
+        if arrival is None or arrival is seen or self._job:
             return
-        self._seen, self.in_use = arrival, arrival.model is not None
+        self.in_use = arrival.model is not None
         if self.in_use or arrival.offered_model is None:
             self.offer = None
         elif arrival.online and (self.offer is None or self.offer.id != arrival.offered_model):
@@ -64,7 +65,7 @@ class ModelDownload:
         self._job, self.percent = None, None
 
     def _offered(self, offer: ModelOffer | None) -> None:
-        self.offer = offer
+        self.offer = None if self.in_use else offer
 
     def _advanced(self, percent: int) -> None:
         self.percent = percent

@@ -15,6 +15,7 @@ from sightmark_client.errors import (
     UnreachableError,
 )
 
+_MOST_LINES = 30  # A label is one texture, and textures have a greatest height.
 _COMPASS = ("north", "north-east", "east", "south-east", "south", "south-west", "west", "north-west")
 _SURENESS = ((0.95, "Very sure"), (0.8, "Fairly sure"), (0.5, "Likely"), (0.1, "Possible"), (0.0, "Unlikely"))
 _PROBLEMS: dict[type[Exception], str] = {  # The first that fits.
@@ -35,7 +36,8 @@ def plain(text: str, *, limit: int = 1500) -> str:
     """Other people's text made fit to draw: composed accents, no control characters, and an end."""
     text = unicodedata.normalize("NFC", text[: limit + 1].replace("\t", " "))
     text = "".join(char for char in text if char == "\n" or unicodedata.category(char) not in ("Cc", "Cs"))
-    return text if len(text) <= limit else text[:limit] + "…"
+    kept = "\n".join(text[:limit].split("\n")[:_MOST_LINES])
+    return text if kept == text else kept + "…"
 
 
 def problem(error: Exception) -> str:

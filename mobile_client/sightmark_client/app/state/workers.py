@@ -65,7 +65,7 @@ class Workers:
             except CancelledError:
                 raise
             except Exception as error:
-                if not isinstance(error, SightmarkError) and not job.cancelled:
+                if not isinstance(error, SightmarkError | OSError) and not job.cancelled:
                     log.exception("background work failed")
                 failure = error
                 return lambda: failed(failure)

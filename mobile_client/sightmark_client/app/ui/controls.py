@@ -118,7 +118,6 @@ class Field(Row):
         )
         self.input.bind(minimum_height=self.input.setter("height"), text=self._choose_font)
         self.input.text = text
-        self.input.cursor = (0, 0)
         glyph = Icon(icon, 20, theme.MUTED) if icon else None
         super().__init__(glyph, self.input, spacing=12, padding=(16, 0), colour=theme.SURFACE, radius=16)
 

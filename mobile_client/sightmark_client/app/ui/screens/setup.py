@@ -50,6 +50,8 @@ def _form(setup: Setup, offered: Pairing | None) -> Widget:
     address.input.bind(on_text_validate=connect)
     key.input.bind(on_text_validate=connect)
     return Column(
+        # A long address scrolls out of its field, and the user must see where a link leads.
+        Column(Text(offered.host, bold=True, centre=True), gap(10)) if offered else None,
         address,
         Live(lambda: setup.wants_key, lambda wanted: [gap(10), key] if wanted else []),
         Live(lambda: setup.problem, lambda text: [gap(12), fact("warning", text, theme.WARNING)] if text else []),

@@ -1,7 +1,11 @@
-"""A real server with a model that is small enough to make on the spot: a photo's coarse colours, projected."""
+"""Real servers that the tests of the client and of the app share."""
+
+import hashlib
+import ssl
 
 import numpy as np
 import pytest
+import trustme
 from onnx import TensorProto, helper, numpy_helper
 
 from sightmark.learned_code import DIMENSIONS
@@ -12,6 +16,7 @@ CELLS = 7
 
 
 def small_model():
+    """Small enough to make on the spot: a photo's coarse colours, projected."""
     projection = np.random.default_rng(0).normal(size=(3 * CELLS**2, DIMENSIONS)).astype(np.float32)
     cell = [INPUT_SIDE // CELLS] * 2
     nodes = [
@@ -38,3 +43,17 @@ def server_with_model(imported_town, tmp_path_factory):
         service.models.install(path)
     with installation.serving() as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def secured(imported_town, tmp_path_factory):
+    """A server with a key and a self-made certificate; that certificate's authority; and its fingerprint."""
+    home, authority = tmp_path_factory.mktemp("secured"), trustme.CA()
+    leaf = authority.issue_cert("127.0.0.1")
+    authority.cert_pem.write_to_path(home / "authority.pem")
+    leaf.cert_chain_pems[0].write_to_path(home / "certificate.pem")
+    leaf.private_key_pem.write_to_path(home / "key.pem")
+    fingerprint = hashlib.sha256(ssl.PEM_cert_to_DER_cert(leaf.cert_chain_pems[0].bytes().decode())).hexdigest()
+    installation = imported_town.copy(home, search_keys="sesame")
+    with installation.serving("--certificate", home / "certificate.pem", "--private-key", home / "key.pem") as server:
+        yield server.url, home / "authority.pem", fingerprint
