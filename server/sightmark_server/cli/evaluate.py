@@ -78,7 +78,7 @@ def evaluate(
         _show(evaluation)
     for warning in evaluation.warnings:
         warn(warning)
-    draw_accuracy({"": Curve(list(evaluation.budgets.values()))}, plot)
+    draw_accuracy({"": Curve([vars(figures) for figures in evaluation.budgets.values()])}, plot)
     if not as_json:
         say()
         say(f"Accuracy against bytes is drawn in {plot}.")

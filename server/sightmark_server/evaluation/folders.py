@@ -9,11 +9,9 @@ from sightmark.model import Model
 from sightmark.vocabulary import default_vocabulary
 from sightmark_server.catalogue.database import SQLITE_FILE
 from sightmark_server.evaluation.figures import Figures, summarise
-from sightmark_server.evaluation.outcomes import Outcome
 from sightmark_server.evaluation.reader import Reader
 from sightmark_server.evaluation.splits import Split, cross_validation
-from sightmark_server.evaluation.trials import Method, run_trial
-from sightmark_server.importing.cores import on_all_cores
+from sightmark_server.evaluation.trials import Method, run_trials
 from sightmark_server.importing.folders import Scan, Skipped, scan_flat, scan_landmarks
 from sightmark_server.service import Service
 from sightmark_server.service.records import Progress
@@ -70,11 +68,7 @@ def evaluate_folders(
     photos, splits = _read_splits(folders, reader, folds)
 
     trials = splits + [split.halved(turn) for turn, split in enumerate(splits)]
-    outcomes: dict[int, list[Outcome]] = {budget: [] for budget in budgets}
-    for results in on_all_cores(lambda split: run_trial(split, method, budgets), trials):
-        for budget in budgets:
-            outcomes[budget] += results[budget]
-        reader.advance(reader.photos // len(trials))
+    outcomes = run_trials(trials, method, budgets, after_each=lambda: reader.advance(reader.photos // len(trials)))
 
     landmarks = splits[0].landmarks
     asked = {str(query.landmark) for split in splits for query in split.queries}

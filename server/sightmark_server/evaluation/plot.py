@@ -3,18 +3,17 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator
-
-from sightmark_server.evaluation.figures import Figures
 
 _PANELS = {"map": "Mean average precision", "top1": "Best photo is right", "named": "Named rightly"}
 
 
 @dataclass(frozen=True)
 class Curve:
-    points: Sequence[Figures]
+    points: Sequence[Mapping[str, Any]]  # with fields of `Figures`; one that is missing is not drawn
     colour: str = "tab:blue"
     line: str = "-"
     marker: str = "o"
@@ -26,7 +25,7 @@ def draw_accuracy(curves: Mapping[str, Curve], target: Path) -> None:
     panels = figure.subplots(1, len(_PANELS), sharex=True, sharey=True)
     for axes, (name, title) in zip(panels, _PANELS.items(), strict=True):
         for label, curve in curves.items():
-            sizes, values = ([getattr(point, field) for point in curve.points] for field in ("bytes", name))
+            sizes, values = ([point.get(field) for point in curve.points] for field in ("bytes", name))
             axes.plot(sizes, values, label=label, color=curve.colour, linestyle=curve.line, marker=curve.marker, ms=4.5)
         axes.set(title=title, xlabel="Bytes sent", ylim=(0, 1.02))
         axes.set_xscale("log", base=2)

@@ -1,7 +1,7 @@
-"""One trial: build a temporary city as `import` and `boost` would, then ask it as a phone would."""
+"""A trial: build a temporary city as `import` and `boost` would, then ask it as a phone would."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
@@ -15,6 +15,7 @@ from sightmark.word_list import WordList
 from sightmark_server.evaluation.outcomes import Outcome
 from sightmark_server.evaluation.samples import Sample
 from sightmark_server.evaluation.splits import Split
+from sightmark_server.importing.cores import on_all_cores
 from sightmark_server.index.city_index import CityIndex, Measure
 from sightmark_server.index.entry import Entry
 from sightmark_server.index.segment import BACKGROUND, Row, Segment, write_segment
@@ -34,12 +35,23 @@ class Method:
     boosted: bool = True
 
 
-def run_trial(split: Split, method: Method, budgets: Sequence[int]) -> dict[int, list[Outcome]]:
-    """For each budget, the outcomes of the queries and then of the strangers."""
-    # Windows cannot remove a file that is still mapped.
-    with TemporaryDirectory(prefix="sightmark-", ignore_cleanup_errors=True) as folder:
-        city = _City(split, method, Path(folder))
-        return {budget: [city.ask(each, budget) for each in (*split.queries, *split.strangers)] for budget in budgets}
+def run_trials(
+    splits: Sequence[Split], method: Method, budgets: Sequence[int], *, after_each: Callable[[], None] = lambda: None
+) -> dict[int, list[Outcome]]:
+    """For each budget, the outcomes of all the splits' queries and strangers."""
+
+    def trial(split: Split) -> list[list[Outcome]]:
+        # Windows cannot remove a file that is still mapped.
+        with TemporaryDirectory(prefix="sightmark-", ignore_cleanup_errors=True) as folder:
+            city = _City(split, method, Path(folder))
+            return [[city.ask(each, budget) for each in (*split.queries, *split.strangers)] for budget in budgets]
+
+    outcomes: dict[int, list[Outcome]] = {budget: [] for budget in budgets}
+    for results in on_all_cores(trial, splits):
+        for budget, each in zip(budgets, results, strict=True):
+            outcomes[budget] += each
+        after_each()
+    return outcomes
 
 
 class _City:

@@ -1,0 +1,60 @@
+"""Everything that is measured, by its name on the command line."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import get_args
+
+from benchmarks.accuracy import bags, product, scenes, vlad
+from benchmarks.accuracy.photo_sets import PhotoSets
+from sightmark.vocabulary import Scheme
+from sightmark_server.evaluation.outcomes import Outcome
+from sightmark_server.index.city_index import Measure
+
+
+@dataclass(frozen=True)
+class Contender:
+    label: str
+    table: str  # of docs/baselines.md
+    measure: Callable[[PhotoSets], list[list[Outcome]]]  # the outcomes for each point of its curve
+    style: tuple[str, str, str] | None = None  # colour, line and marker in the plot
+
+    @property
+    def names_landmarks(self) -> bool:
+        return self.table in ("sightmark", "printed")
+
+
+_PRINTED: dict[Scheme, str] = {"multi-layer": "tab:orange", "multi-size": "tab:red"}
+_LINES: dict[Measure, str] = {"chi-square": "-", "cosine": ":"}
+
+METHODS = {
+    "learned": Contender("With the learned code", "sightmark", product.learned, ("tab:green", "-", "o")),
+    "default": Contender("Default", "sightmark", partial(product.default, boosted=True), ("tab:blue", "-", "o")),
+    "unboosted": Contender(
+        "Default, no boosting", "sightmark", partial(product.default, boosted=False), ("tab:blue", "--", ".")
+    ),
+    **{
+        f"{scheme}-{measure}": Contender(
+            f"{scheme.capitalize()}, {measure}",
+            "printed",
+            partial(product.printed, scheme=scheme, measure=measure),
+            (colour, line, "."),
+        )
+        for scheme, colour in _PRINTED.items()
+        for measure, line in _LINES.items()
+    },
+    "bag": Contender("Whole bag of words", "baselines", partial(bags.in_cities, share=1), ("black", "", "s")),
+    "top-idf": Contender(
+        "Top 20% of words by idf", "baselines", partial(bags.in_cities, share=0.2), ("black", "", "^")
+    ),
+    "vlad": Contender("VLAD", "baselines", vlad.in_cities, ("tab:gray", "-", "d")),
+    **{
+        f"scenes-{scheme.replace('keypoints', 'bag')}-{measure}": Contender(
+            f"{scheme.replace('keypoints', 'plain bag').capitalize()}, {measure}",
+            "scenes",
+            partial(scenes.in_scenes, scheme=scheme, measure=measure),
+        )
+        for scheme in get_args(Scheme)
+        for measure in _LINES
+    },
+}
