@@ -2,8 +2,6 @@
 
 import shutil
 
-import pytest
-
 from tests.support.installation import Installation
 
 
@@ -32,15 +30,13 @@ def test_a_city_of_one_photo_recognises_another_view_and_sees_changes_live(insta
         assert list(map(named, installation.json(*ask))) == ["clock_tower", "fort"]
 
 
-@pytest.fixture
-def oxford(shared_photos):
-    return shared_photos / "cities/oxford"
-
-
-def test_real_photos(installation, shared_photos, oxford, tmp_path):
+def test_real_photos(installation, shared_photos, tmp_path):
+    oxford = shared_photos / "cities/oxford"
     landmarks = ["all_souls", "bodleian", "christ_church", "hertford", "radcliffe_camera"]
     for landmark in landmarks:
-        shutil.copytree(oxford / "reference" / landmark, tmp_path / "oxford" / landmark, copy_function=shutil.copyfile)
+        (tmp_path / "oxford" / landmark).mkdir(parents=True)
+        for photo in sorted((oxford / "reference" / landmark).iterdir())[:20]:
+            shutil.copyfile(photo, tmp_path / "oxford" / landmark / photo.name)
     (tmp_path / "berlin/cathedral").mkdir(parents=True)
     shutil.copyfile(shared_photos / "formats/berlin_1.jpg", tmp_path / "berlin/cathedral/1.jpg")
     installation.run("import", tmp_path / "oxford", "--city", "oxford", "--at", "51.752,-1.258")

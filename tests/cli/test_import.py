@@ -131,6 +131,15 @@ def test_background_photos_have_no_landmark(sightmark, town, folder):
     assert (city["landmarks"], city["centre"]) == (2, {"lat": -33.9, "lon": 151.2})
 
 
+def test_doubtful_positions_are_pointed_out(sightmark, town, tmp_path):
+    (tmp_path / "bare/fort").mkdir(parents=True)
+    Image.open(town.views["old_fort"]).save(tmp_path / "bare/fort/no position.png")
+    assert "GPS cannot find it" in sightmark("import", tmp_path / "bare", "--city", "Here").err
+    (tmp_path / "bare/landmarks.csv").write_text("folder,lat,lon\nfort,51.75,1.25\n")
+    printed = sightmark("import", tmp_path / "bare", "--city", "Here", "--at", "51.75,-1.25")
+    assert '"fort" lies 172 km from the centre' in printed.err
+
+
 def test_an_unusable_table_does_not_stop_the_photos(sightmark, folder):
     (folder / "landmarks.csv").write_bytes(b"PK\x03\x04\0\0")
     printed = sightmark("import", folder, "--city", "Here")

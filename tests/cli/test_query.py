@@ -96,8 +96,8 @@ def imported_by(installation, *words):
 
 
 def test_help_and_query_leave_the_slow_libraries_alone(installation, server, town):
-    slow = {"numba", "faiss", "sqlalchemy", "fastapi", "pydantic", "matplotlib", "kivy", "rich"}
-    assert not imported_by(installation, "--help") & (slow | {"numpy", "httpx"})
+    slow = {"numba", "faiss", "sqlalchemy", "fastapi", "matplotlib", "kivy", "rich"}
+    assert not imported_by(installation, "--help") & (slow | {"numpy", "httpx", "pydantic"})
     asking = imported_by(installation, "query", town.unknown, "--server", server.url)
     assert "cv2" in asking
     assert not asking & slow

@@ -74,5 +74,3 @@ def _show_report(report: "ImportReport", city: "City") -> None:
     show_skipped(report.skipped)
     for warning in report.warnings:
         warn(warning)
-    if city.centre is None and city.landmarks:
-        warn(f"{city.name} has no position, so GPS cannot find it: import again with --at LAT,LON")

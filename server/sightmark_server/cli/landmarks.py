@@ -1,6 +1,5 @@
 """`sightmark landmark`."""
 
-from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, BadParameter, Option
@@ -22,10 +21,10 @@ Where = Annotated[Position | None, at_option("Where it stands. Without this, its
 
 def list_all(city: CityName, as_json: AsJson = False) -> None:
     """List a city's landmarks."""
-    from sightmark_server.importing.listing import every
+    from sightmark_server.importing.listing import landmarks_of
 
     with open_service() as service:
-        landmarks = every(partial(service.landmarks.page, city))
+        landmarks = landmarks_of(service, city)
         show_records(landmarks, ("id", "name", "photos", "position", "link"), as_json=as_json, if_none="No landmarks.")
 
 

@@ -68,7 +68,7 @@ def progress(label: str) -> Iterator[Callable[[int, int], None]]:
     with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(printable(label), total=None)
         # After the last item there is often more to do, of unknown length: the spinner must not stop.
-        yield lambda done, total: bar.update(task, completed=min(done, total * 0.999), total=total)
+        yield lambda done, total: bar.update(task, completed=min(done, total * 0.99), total=total)
 
 
 @contextmanager

@@ -28,6 +28,14 @@ def limit_threads() -> ExitStack:
     return limits
 
 
+def reuse_freed_memory() -> None:
+    """Spare each photo the page faults of fresh memory, which take a fifth of its time.
+
+    glibc hands large blocks back to the system as they are freed, until it has seen a larger one (up to 32 MiB) freed.
+    """
+    bytes(30 * 2**20)
+
+
 def ahead(items: Iterable[T], count: int) -> Iterator[T]:
     """The same items, each drawn `count` items before it is handed on, so that their work overlaps."""
     waiting: deque[T] = deque()
@@ -42,6 +50,7 @@ def ahead(items: Iterable[T], count: int) -> Iterator[T]:
 def on_all_cores(function: Callable[[T], R], items: Iterable[T], *, threads: int | None = None) -> Iterator[R]:
     """Like `map`: in order, and with only a few results in memory."""
     threads = threads or core_count()
+    reuse_freed_memory()
     with limit_threads():
         pool = ThreadPoolExecutor(threads)
         try:

@@ -5,14 +5,13 @@ from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from sightmark.vocabulary import Vocabulary
-
 from sightmark.errors import ConflictError, InputError
 from sightmark.geo import Position
+from sightmark.vocabulary import Vocabulary
 from sightmark_server.importing.cores import ahead, core_count
 from sightmark_server.importing.files import read_file
 from sightmark_server.importing.folders import Scan, Skipped, Source, scan_flat, scan_landmarks
-from sightmark_server.importing.listing import landmark_ids
+from sightmark_server.importing.listing import landmark_ids, landmarks_of
 from sightmark_server.importing.report import ImportReport
 from sightmark_server.importing.workers import Pending, Workers, local_workers
 from sightmark_server.service import Service
@@ -23,6 +22,7 @@ from sightmark_server.service.records import Progress, Standing
 # A batch is one commit: the most work that an interruption can lose.
 _BATCH_PHOTOS = 256
 _BATCH_BYTES = 200_000_000
+_FAR_KM = 50  # a landmark farther from the centre more likely has a wrong sign, or its coordinates swapped
 
 
 class _Started(NamedTuple):
@@ -60,6 +60,7 @@ def import_folder(
         if scan.table:
             _describe(scan, scan.table, service, job, report)
         job.finish()
+    report.warnings += _doubts_on_positions(service, report.city)
     report.skipped.sort()
     return report
 
@@ -145,3 +146,20 @@ def _describe(scan: Scan, path: Path, service: Service, job: ImportJob, report: 
         return
     job.describe(table.landmarks)
     report.warnings += (f"{path.name}: {problem}" for problem in table.problems)
+
+
+def _doubts_on_positions(service: Service, city: str) -> Iterator[str]:
+    imported = service.cities.get(city)
+    if imported.centre is None:
+        if imported.landmarks:
+            yield f"{imported.name} has no position, so GPS cannot find it: import again with --at LAT,LON"
+        return
+    distances = {
+        landmark.id: landmark.position.km_to(imported.centre)
+        for landmark in landmarks_of(service, city)
+        if landmark.position
+    }
+    if far := sorted((km, landmark) for landmark, km in distances.items() if km > _FAR_KM):
+        km, farthest = far[-1]
+        others = f", and {len(far) - 1:,} more lie over {_FAR_KM} km away" if len(far) > 1 else ""
+        yield f'"{farthest}" lies {km:,.0f} km from the centre of {imported.name}{others}: check the positions'

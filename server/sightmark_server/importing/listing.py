@@ -5,7 +5,7 @@ from functools import partial
 from typing import TypeVar
 
 from sightmark_server.service import Service
-from sightmark_server.service.records import Page
+from sightmark_server.service.records import Landmark, Page
 
 T = TypeVar("T")
 
@@ -18,5 +18,9 @@ def every(page_of: Callable[..., Page[T]]) -> Iterator[T]:
         yield from page.items
 
 
+def landmarks_of(service: Service, city: str) -> Iterator[Landmark]:
+    return every(partial(service.landmarks.page, city))
+
+
 def landmark_ids(service: Service, city: str) -> set[str]:
-    return {landmark.id for landmark in every(partial(service.landmarks.page, city))}
+    return {landmark.id for landmark in landmarks_of(service, city)}

@@ -3,21 +3,21 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import warnings
 from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeAlias
-
-from sightmark.vocabulary import Vocabulary
+from typing import Any, TypeAlias
 
 from sightmark.errors import InputError
 from sightmark.model import Model
+from sightmark.vocabulary import Vocabulary
 from sightmark_server.importing import heif
-from sightmark_server.importing.cores import limit_threads
+from sightmark_server.importing.cores import limit_threads, reuse_freed_memory
 from sightmark_server.service.extraction import Extracted, extract_reference
 
 Pending: TypeAlias = Callable[[], Extracted | str]
@@ -40,6 +40,7 @@ class Extractor:
 
     def __init__(self, vocabulary: Vocabulary, model: Model | None) -> None:
         heif.register()
+        reuse_freed_memory()
         self._vocabulary = vocabulary
         self._model = model
 
@@ -68,16 +69,20 @@ class _Processes:
     """A pool that outlives a photo which crashes its decoder or exhausts the memory."""
 
     def __init__(self, vocabulary: Vocabulary, model_path: Path | None, count: int) -> None:
-        self._recipe = (vocabulary.to_bytes(), model_path)
+        # As a plain argument it would fill a pipe, and each process would have to be up before the next could start.
+        data = vocabulary.to_bytes()
+        shared = multiprocessing.RawArray("c", len(data))
+        memoryview(shared).cast("B")[:] = data
+        self._recipe = (shared, model_path)
         self._count = count
         self.pool = self._start(count)
 
     def submit(self, data: bytes) -> Pending:
         try:
-            future = self.pool.submit(_extract, data)
+            future = _submit(self.pool, data)
         except BrokenExecutor:
             self.pool = self._start(self._count)
-            future = self.pool.submit(_extract, data)
+            future = _submit(self.pool, data)
 
         def result() -> Extracted | str:
             try:
@@ -91,7 +96,7 @@ class _Processes:
         """A crash fails every photo that was waiting. Only the one that also crashes by itself is to blame."""
         with self._start(1) as pool:
             try:
-                return pool.submit(_extract, data).result()
+                return _submit(pool, data).result()
             except BrokenExecutor:
                 return CRASHED
 
@@ -99,16 +104,27 @@ class _Processes:
         return ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _prepare_process, self._recipe)
 
 
+def _submit(pool: ProcessPoolExecutor, data: bytes) -> Future[Extracted | str]:
+    """This may start a process, which must not hear Ctrl-C before it is ready to ignore it."""
+    if sys.platform == "win32":
+        return pool.submit(_extract, data)
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        return pool.submit(_extract, data)
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
 _extractor: Extractor
 
 
-def _prepare_process(vocabulary: bytes, model_path: Path | None) -> None:
+def _prepare_process(vocabulary: Any, model_path: Path | None) -> None:
     global _extractor
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C, and ends the pool
     warnings.filterwarnings("ignore", module=r"PIL\.")
     limit_threads()
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    _extractor = Extractor(Vocabulary.from_bytes(vocabulary), Model.load(model_path) if model_path else None)
+    _extractor = Extractor(Vocabulary.from_bytes(bytes(vocabulary)), Model.load(model_path) if model_path else None)
 
 
 def _exit_with_parent() -> None:
