@@ -1,34 +1,38 @@
 """`kill -9` at random points of import, edit and boost. SIGHTMARK_TEST_KILLS sets how many times."""
 
+import multiprocessing
 import os
-import pickle
 import random
 import signal
-import subprocess
-import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import pairwise
 
 import pytest
 
 from sightmark_server.service import Service
 from sightmark_server.settings import Settings
-from tests.durability.working_day import plan, state_of
+from tests.durability.working_day import plan, run, state_of
 from tests.store.workshop import CITY, answers, import_offers, offer, references
 
-KILLS = int(os.environ.get("SIGHTMARK_TEST_KILLS", "5"))
+KILLS = int(os.environ.get("SIGHTMARK_TEST_KILLS", "7"))
 
 
 @contextmanager
-def working(settings, steps, scratch, root):
-    (orders := scratch / "orders").write_bytes(pickle.dumps((settings, [step for step, _ in steps])))
-    command = [sys.executable, "-m", "tests.durability.working_day", orders]
-    with subprocess.Popen(command, cwd=root, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
+def working(settings, steps):
+    """A process that takes the steps, and the pipe of its acknowledgements."""
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload([run.__module__])
+    ours, theirs = context.Pipe()
+    process = context.Process(target=run, args=(settings, [step for step, _ in steps], theirs))
+    process.start()
+    theirs.close()
+    try:
+        yield process, ours
+    finally:
+        process.kill()
+        process.join()
+        ours.close()
 
 
 @pytest.fixture(scope="module")
@@ -37,28 +41,29 @@ def offers(town):
 
 
 @pytest.fixture(scope="module")
-def durations(offers, tmp_path_factory, pytestconfig):
+def durations(offers, tmp_path_factory):
     """How long each step takes here, so that kills can fall evenly within it."""
-    scratch, steps = tmp_path_factory.mktemp("rehearsal"), plan(offers)
-    with working(Settings(data=scratch / "data"), steps, scratch, pytestconfig.rootpath) as process:
-        times = [time.monotonic() for _ in range(len(steps) + 1) if process.stdout.readline()]
-    assert len(times) == len(steps) + 1
+    steps, times = plan(offers), []
+    with working(Settings(data=tmp_path_factory.mktemp("rehearsal")), steps) as (_, pipe):
+        for _ in range(len(steps) + 1):
+            pipe.recv()
+            times.append(time.monotonic())
     return [end - start for start, end in pairwise(times)]
 
 
 @pytest.mark.parametrize("seed", range(KILLS))
-def test_every_acknowledged_change_is_there_and_none_is_half_made(
-    seed, settings, town, offers, durations, tmp_path, pytestconfig
-):
+def test_every_acknowledged_change_is_there_and_none_is_half_made(seed, settings, town, offers, durations):
     steps = plan(offers)
-    target = 3 * seed % len(steps)  # every step in turn, starting with the very first write
-    with working(settings, steps, tmp_path, pytestconfig.rootpath) as process:
-        for _ in range(target + 1):
-            assert process.stdout.readline()
-        time.sleep(random.Random(seed).uniform(0, durations[target]))
+    acknowledged = 5 * seed % len(steps)  # the kill is aimed at every step in turn, from the very first write on
+    with working(settings, steps) as (process, pipe), suppress(EOFError):
+        for _ in range(acknowledged + 1):
+            pipe.recv()
+        time.sleep(random.Random(seed).uniform(0, durations[acknowledged]))
         process.kill()
-        acknowledged = target + len(process.stdout.readlines())
-    assert process.returncode == -signal.SIGKILL
+        while True:
+            pipe.recv()
+            acknowledged += 1
+    assert process.exitcode == -signal.SIGKILL
 
     states = [None] + [state for _, state in steps]
     with Service(settings) as service:

@@ -1,12 +1,12 @@
 """An operator's day as steps: run as a process, to be killed, and foreseen as the states that it passes through."""
 
-import pickle
-import sys
 from contextlib import ExitStack
-from pathlib import Path
 
+from sightmark_server.ranking.search import warm_up
 from sightmark_server.service import Service
 from tests.store.workshop import CITY
+
+warm_up()  # once, in the process that all the victims are forked from
 
 
 def plan(offers):
@@ -58,13 +58,13 @@ def state_of(service):
     return state
 
 
-def run(settings, steps):
-    """Print a line before the first step, and one to acknowledge each."""
+def run(settings, steps, pipe):
+    """Send a message before the first step, and one to acknowledge each. Then wait to be killed."""
 
     def photo(digest):
         return next(photo.id for photo in service.photos.page(CITY).items if photo.digest == digest)
 
-    print(flush=True)
+    pipe.send(None)
     with ExitStack() as importing:
         for step in steps:
             match step:
@@ -93,9 +93,5 @@ def run(settings, steps):
                     service.boosting.run(CITY)
                 case ["close down"]:
                     service.cities.delete(CITY)
-            print(flush=True)
-
-
-if __name__ == "__main__":
-    run(*pickle.loads(Path(sys.argv[1]).read_bytes()))
-    input()
+            pipe.send(None)
+    pipe.recv()
