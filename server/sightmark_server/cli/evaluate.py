@@ -72,13 +72,15 @@ def evaluate(
             folds=folds,
             progress=advance,
         )
-    if as_json:
-        say_json(asdict(evaluation) | {"skipped": [skipped._asdict() for skipped in evaluation.skipped]})
-    else:
-        _show(evaluation)
     for warning in evaluation.warnings:
         warn(warning)
-    draw_accuracy({"": Curve([vars(figures) for figures in evaluation.budgets.values()])}, plot)
+    try:
+        draw_accuracy({"": Curve([vars(figures) for figures in evaluation.budgets.values()])}, plot)
+    finally:  # the figures took long, and are worth having without their plot
+        if as_json:
+            say_json(asdict(evaluation) | {"skipped": [skipped._asdict() for skipped in evaluation.skipped]})
+        else:
+            _show(evaluation)
     if not as_json:
         say()
         say(f"Accuracy against bytes is drawn in {plot}.")
