@@ -21,11 +21,10 @@ def s3():
 
 @pytest.fixture
 def backends(postgres, s3):
-    """The settings of a new database and a new place in the bucket."""
-    psycopg, name = pytest.importorskip("psycopg"), f"test_{uuid.uuid4().hex}"
-    with psycopg.connect(postgres + "postgres", autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
-    return {"database_url": postgres + name, "storage_url": f"s3://sightmark/{name}", **s3}
+    """The settings of an emptied database and a new place in the bucket."""
+    with pytest.importorskip("psycopg").connect(postgres) as connection:
+        connection.execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+    return {"database_url": postgres, "storage_url": f"s3://sightmark/{uuid.uuid4().hex}", **s3}
 
 
 @pytest.fixture

@@ -48,7 +48,7 @@ def listening(port):
 
 @contextmanager
 def postgres():
-    """Yields a URL that lacks only the database's name."""
+    """Yields its URL. No test kills it, so it need not wait for the disk."""
     [port], password = free_ports(1), secrets.token_hex(8)
     user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root
     with tempfile.TemporaryDirectory() as home:
@@ -58,10 +58,10 @@ def postgres():
         options = {"user": user, "cwd": home}
         make = [program("initdb"), "data", "-Usightmark", "--pwfile=password", "-Ascram-sha-256", "-EUTF8", "-N"]
         subprocess.run([*make, "--locale=C"], check=True, capture_output=True, **options)
-        serve = [program("postgres"), "-D", "data", "-h", "127.0.0.1", "-p", str(port), "-k", home]
+        serve = [program("postgres"), "-D", "data", "-F", "-h", "127.0.0.1", "-p", str(port), "-k", home]
         probe = [program("pg_isready"), "-q", "-h", "127.0.0.1", "-p", str(port)]
         with running(serve, lambda: subprocess.run(probe).returncode == 0, stop=signal.SIGQUIT, **options):
-            yield f"postgresql://sightmark:{password}@127.0.0.1:{port}/"
+            yield f"postgresql://sightmark:{password}@127.0.0.1:{port}/postgres"
 
 
 @contextmanager
