@@ -1,10 +1,12 @@
+import hashlib
 import io
 
 from PIL import Image
+
 from sightmark.vocabulary import Vocabulary
 from sightmark.word_list import WordList
-
-from tests.api.talking import refusal
+from tests.api.talking import connect, refusal
+from tests.client.servers import server_with_model  # noqa: F401
 
 
 def test_a_position_finds_the_city_its_list_and_its_vocabulary(http):
@@ -42,6 +44,19 @@ def test_what_is_not_there(http):
     assert "sightmark-model" not in http.get("/v1/cities/Demoville/word-list").headers
     for path in ("/v1/model", "/v1/models/" + "0" * 64, "/v1/vocabularies/0123456789abcdef"):
         refusal(http.get(path), 404, "not_found")
+
+
+def test_the_model_is_announced_and_comes_in_ranges(server_with_model):  # noqa: F811
+    with connect(server_with_model) as http:
+        model = http.get("/v1/model").json()
+        assert http.get("/v1/cities/Demoville/word-list").headers["sightmark-model"] == model["id"]
+        start, rest, beyond = (
+            http.get(f"/v1/models/{model['id']}", headers={"Range": f"bytes={span}", "If-Range": f'"{model["id"]}"'})
+            for span in ("0-99", "100-", f"{model['bytes']}-")
+        )
+    assert (start.status_code, rest.status_code) == (206, 206)
+    assert hashlib.sha256(start.content + rest.content).hexdigest() == model["id"]
+    refusal(beyond, 416, "bad_range")
 
 
 def test_a_thumbnail_has_no_exif(http, town):

@@ -1,3 +1,4 @@
+import asyncio
 import io
 import struct
 from contextlib import ExitStack
@@ -5,8 +6,9 @@ from select import select
 
 import pytest
 from PIL import Image
+from starlette.exceptions import HTTPException
 
-from sightmark_server.api import rate
+from sightmark_server.api import bodies, rate
 from sightmark_server.api.rate import Buckets, client_of
 from tests.api.talking import begin, connect, refusal, reply_on
 
@@ -36,6 +38,16 @@ def test_a_chunked_body_is_refused_before_it_ends(keyed_server, target, kind, li
 def test_a_body_at_the_limit_is_read(traveller, town):
     padded = town.views["clock_tower"].read_bytes().ljust(1_000_000, b"\0")
     assert traveller.post("/v1/search", content=padded).json()["match"]["landmark"] == "clock_tower"
+
+
+def test_a_body_that_stops_arriving_is_given_up(monkeypatch):
+    async def read(scope, receive, send):
+        await receive()
+
+    monkeypatch.setattr(bodies, "PATIENCE_S", 0.01)
+    silence = asyncio.Queue().get
+    with pytest.raises(HTTPException, match="408"):
+        asyncio.run(bodies.BodyLimit(read)({"type": "http", "headers": []}, silence, None))
 
 
 def test_too_many_pixels_are_refused_from_the_header(traveller):

@@ -8,8 +8,9 @@ import trustme
 from sightmark.errors import InputError
 from sightmark_client import CertificateError, Client
 from sightmark_server.api.serving import serve
+from sightmark_server.service.files import OWNER_KEY
 from sightmark_server.settings import Settings
-from tests.api.talking import connect
+from tests.api.talking import connect, refusal
 
 
 @pytest.fixture
@@ -61,6 +62,18 @@ def test_a_certificate_that_cannot_be_used_is_named(authority, pems, tmp_path):
 def test_a_port_in_use_is_named(server, tmp_path):
     with pytest.raises(InputError, match=f"port {server.port}: .*in use"):
         serve(Settings(data=tmp_path), port=server.port)
+
+
+def test_readiness_follows_the_storage(keyed_server, traveller):
+    [marker] = keyed_server.installation.data.rglob(OWNER_KEY)
+    own = marker.read_bytes()
+    marker.write_bytes(b"another catalogue's")
+    try:
+        refusal(traveller.get("/ready"), 503, "unavailable")
+        assert traveller.get("/health").status_code == 200
+    finally:
+        marker.write_bytes(own)
+    assert traveller.get("/ready").status_code == 200
 
 
 def test_workers_share_the_token_the_log_and_the_metrics(own_town, signature):

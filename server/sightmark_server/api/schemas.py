@@ -14,6 +14,7 @@ def _rounded(digits: int) -> AfterValidator:
 
 
 Fraction = Annotated[float, _rounded(3)]
+Score = Annotated[float, AfterValidator(lambda value: float(f"{value:.3g}"))]
 CityId = Annotated[str, Field(examples=["oxford"])]
 LandmarkId = Annotated[str, Field(examples=["all_souls"])]
 LandmarkName = Annotated[str, Field(examples=["All Souls"])]
@@ -94,7 +95,7 @@ class Match(Schema):
 class Reference(Schema):
     photo: PhotoId
     landmark: LandmarkId | None = Field(description="Null for a background photo.")
-    score: Annotated[float, _rounded(2)] = Field(examples=[41.2])
+    score: Score = Field(description="Comparable within one answer only.", examples=[41.2])
 
 
 class Answer(Schema):

@@ -25,7 +25,7 @@ from sightmark_server.settings import Settings
 log = logging.getLogger(__name__)
 
 KEEP_ALIVE_S = 1800  # a phone connects on arrival, and may take its first photo much later
-SHUTDOWN_S = 10
+SHUTDOWN_S = 3  # an idle phone never answers TLS's goodbye, so all of this is often spent
 BACKLOG = 2048
 OPEN_FILES = 65_536  # every idle connection holds one
 
