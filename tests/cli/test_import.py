@@ -47,6 +47,7 @@ def test_a_messy_folder(sightmark, town, folder):
     (fort / "circle").symlink_to(folder)
     os.mkfifo(fort / "pipe.jpg")
     Image.new("RGB", (640, 480), "white").save(fort / "blank.png")
+    Image.open(town.unknown).resize((4000, 2)).save(fort / "sliver.png")
     shutil.copy(fort / "front.jpg", fort / "front copy.jpg")
     shutil.copy(folder / "clock_tower/left.jpg", fort / "misfiled.jpg")
     shutil.copy(town.unknown, folder / "loose.jpg")
@@ -67,6 +68,7 @@ def test_a_messy_folder(sightmark, town, folder):
         "old_fort/half.jpg": "damaged",
         "old_fort/notes.txt": "not a JPEG",
         "old_fort/pipe.jpg": "not an ordinary file",
+        "old_fort/sliver.png": "detail",
     }
     assert skipped.keys() == causes.keys()
     assert all(cause in skipped[name] for name, cause in causes.items()), skipped

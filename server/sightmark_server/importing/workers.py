@@ -49,6 +49,8 @@ class Extractor:
             return extract_reference(data, self._vocabulary, self._model)
         except InputError as error:
             return str(error)
+        except Exception as error:  # noqa: BLE001 (whatever it is, one file must not stop the rest)
+            return f"unexpected {type(error).__name__}: {error}"
 
 
 @contextmanager
