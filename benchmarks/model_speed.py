@@ -3,21 +3,23 @@
     python -m benchmarks.model_speed PHOTOS [--threads 1] [--photos 20]
 
 Needs torch and transformers, which are not among the project's dependencies. The contenders take turns on each
-photo, so that other work on the machine slows them alike.
+photo, so that other work on the machine slows them alike. With several threads, use an idle machine: PyTorch's
+threads spin while they wait for one another.
 """
 
 import argparse
 import time
 from collections.abc import Callable
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 
 import cv2
+import numpy as np
 import torch
 import transformers
 from threadpoolctl import threadpool_limits
 
+from sightmark.arrays import Floats
 from sightmark.model import Model
 from sightmark.photos import read_photo
 from sightmark.signing import sign
@@ -25,8 +27,6 @@ from sightmark.vocabulary import default_vocabulary
 from sightmark.word_list import WordList
 from sightmark_server.model.install import prepare_model
 from sightmark_server.model.weights import REPOSITORY, REVISION
-
-PEER = "PyTorch, the model alone"
 
 
 def contenders() -> dict[str, Callable[[bytes], object]]:
@@ -38,7 +38,7 @@ def contenders() -> dict[str, Callable[[bytes], object]]:
     peer = transformers.AutoModel.from_pretrained(REPOSITORY, revision=REVISION).eval()
     pixels = torch.randn(1, 3, 224, 224)  # the peer is spared reading and resizing
     return {
-        PEER: torch.inference_mode()(lambda _: peer(pixels)),
+        "PyTorch, the model alone": torch.inference_mode()(lambda _: peer(pixels)),
         "Sightmark, file to vector": lambda data: model.describe(read_photo(data)),
         "Sightmark, file to 512-byte signature": lambda data: sign(
             read_photo(data), vocabulary, word_list, model=model
@@ -46,15 +46,19 @@ def contenders() -> dict[str, Callable[[bytes], object]]:
     }
 
 
-def time_in_turns(works: dict[str, Callable[[bytes], object]], photos: list[bytes]) -> dict[str, float]:
-    """Median seconds for each contender, after a round that warms them up."""
-    seconds: dict[str, list[float]] = {name: [] for name in works}
+def time_in_turns(works: dict[str, Callable[[bytes], object]], photos: list[bytes]) -> dict[str, Floats]:
+    """Each contender's median elapsed and processor milliseconds, after a round that warms them up."""
+    taken: dict[str, list[Floats]] = {name: [] for name in works}
     for data in photos[:1] + photos:
         for name, work in works.items():
-            start = time.perf_counter()
+            start = clocks()
             work(data)
-            seconds[name].append(time.perf_counter() - start)
-    return {name: median(each[1:]) for name, each in seconds.items()}
+            taken[name].append(clocks() - start)
+    return {name: np.median(each[1:], axis=0) for name, each in taken.items()}
+
+
+def clocks() -> Floats:
+    return 1000 * np.array([time.perf_counter(), time.process_time()])
 
 
 def main() -> None:
@@ -73,9 +77,9 @@ def main() -> None:
         medians = time_in_turns(contenders(), [path.read_bytes() for path in paths])
 
     print(f"{len(paths)} photos, {options.threads} thread(s), OpenCV {cv2.__version__}, PyTorch {torch.__version__}")
-    print("| work | median | of PyTorch's |\n| --- | --- | --- |")
-    for name, seconds in medians.items():
-        print(f"| {name} | {seconds * 1000:.0f} ms | {seconds / medians[PEER]:.2f} |")
+    print("| work | elapsed | processor time |\n| --- | --- | --- |")
+    for name, (elapsed, processor) in medians.items():
+        print(f"| {name} | {elapsed:.0f} ms | {processor:.0f} ms |")
 
 
 if __name__ == "__main__":

@@ -76,6 +76,12 @@ def test_with_no_connection_the_error_says_what_else_to_do(hub, target, monkeypa
             prepare_model(target)
 
 
+def test_an_unusable_proxy_is_named(hub, target, monkeypatch):
+    monkeypatch.setenv("https_proxy", "gopher://127.0.0.1")
+    with pytest.raises(SightmarkError, match=r"cannot download .* proxy"):
+        prepare_model(target)
+
+
 @pytest.mark.parametrize(
     ("content", "error", "message"),
     [

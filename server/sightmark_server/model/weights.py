@@ -60,7 +60,7 @@ def _download(progress: Progress | None) -> bytes:
                     break
                 if progress:
                     progress(len(data), SIZE)
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
+    except (httpx.HTTPError, httpx.InvalidURL, ImportError, ValueError) as error:  # the last two: an unusable proxy
         raise _failure(str(error) or type(error).__name__) from error
     return bytes(data)
 
