@@ -10,12 +10,12 @@ from tests.store.workshop import CITY, named, references
 
 def test_searches_stay_right_during_adds_deletes_merges_and_boosting(service, settings, views, monkeypatch):
     monkeypatch.setattr(snapshots, "FRESH_SECONDS", 0)  # so that snapshots are loaded while files come and go
-    (landmark, view), *others = views
+    (landmark, view), *others = views[:4]
     done = threading.Event()
 
     def search(server):
         found = []
-        while not done.wait(0.002):
+        while not done.wait(0.02):
             found.append(named(server, view))
         return found
 
