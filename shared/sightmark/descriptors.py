@@ -14,6 +14,8 @@ _CELLS = 4
 _DIRECTIONS = 8
 _SAMPLES = 20  # along the patch's side
 _BLUR = 0.8  # of the level that a patch is cut from, in samples
+_ANGLES = 240  # steps of a full turn, so that an angle fits a byte
+_BATCH = 128  # patches that fit the processor's cache
 
 
 def describe(octaves: Octaves, points: Floats, sigmas: Floats) -> Floats:
@@ -21,17 +23,17 @@ def describe(octaves: Octaves, points: Floats, sigmas: Floats) -> Floats:
     if not len(points):
         return np.empty((0, LENGTH), np.float32)
     patches = _patches(octaves, points, sigmas)
-    across = (patches[:, 1:-1, 2:] - patches[:, 1:-1, :-2]).reshape(len(points), -1)
-    down = (patches[:, 2:, 1:-1] - patches[:, :-2, 1:-1]).reshape(len(points), -1)
-    strength, angle = cv2.cartToPolar(across, down)
-    angle *= _DIRECTIONS / (2 * np.pi)
-    histograms = []
-    for direction in range(_DIRECTIONS):
-        distance = np.abs(angle - direction) if direction else np.minimum(angle, _DIRECTIONS - angle)
-        histograms.append((np.maximum(1 - distance, 0) * strength) @ _pooling())
-    descriptors = np.concatenate(histograms, axis=1)
+    descriptors = np.concatenate([_histograms(patches[at : at + _BATCH]) for at in range(0, len(points), _BATCH)])
     roots: Floats = np.sqrt(descriptors / (descriptors.sum(axis=1, keepdims=True) + 1e-9))
     return roots
+
+
+def _histograms(patches: Array) -> Floats:
+    across = (patches[:, 1:-1, 2:] - patches[:, 1:-1, :-2]).reshape(len(patches), -1)
+    down = (patches[:, 2:, 1:-1] - patches[:, :-2, 1:-1]).reshape(len(patches), -1)
+    strength, angle = cv2.cartToPolar(across, down)
+    steps = cv2.convertScaleAbs(angle, alpha=_ANGLES / (2 * np.pi))
+    return np.concatenate([cv2.multiply(cv2.LUT(steps, share), strength) @ _pooling() for share in _shares()], axis=1)
 
 
 def _patches(octaves: Octaves, points: Floats, sigmas: Floats) -> Array:
@@ -41,7 +43,7 @@ def _patches(octaves: Octaves, points: Floats, sigmas: Floats) -> Array:
     levels = np.clip(np.round(STEPS * np.log2(spacing * _BLUR / SIGMA)), 0, len(octaves) * STEPS - 1).astype(int)
     down, across = (np.indices((side, side), np.float32) - (side - 1) / 2).reshape(2, -1)
     patches = np.empty((len(points), side * side), np.float32)
-    for level in np.unique(levels).tolist():
+    for level in np.flatnonzero(np.bincount(levels)).tolist():
         octave, step = divmod(level, STEPS)
         chosen = levels == level
         x, y, apart = (values[chosen, None] / 2**octave for values in (*points.T, spacing))
@@ -58,3 +60,10 @@ def _pooling() -> Floats:
     share = np.maximum(0, 1 - np.abs(place[:, None] - np.arange(_CELLS)))
     share *= np.exp(-2 * ((place[:, None] - (_CELLS - 1) / 2) / _CELLS) ** 2)
     return np.kron(share, share).astype(np.float32)
+
+
+@cache
+def _shares() -> Floats:
+    """(directions, 256): each angle's share in each direction."""
+    apart = (np.arange(256) * _DIRECTIONS / _ANGLES - np.arange(_DIRECTIONS)[:, None]) % _DIRECTIONS
+    return np.maximum(0, 1 - np.minimum(apart, _DIRECTIONS - apart)).astype(np.float32)

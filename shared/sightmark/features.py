@@ -16,7 +16,7 @@ MIN_KEYPOINTS = 8
 MAX_KEYPOINTS = 1500
 
 # The log-odds that a keypoint is found again in another photo of the landmark, for each of `cues`.
-_CUE_WEIGHTS = np.array([1.0, 0.5, 0.0, 0.0, 0.0, 0.0, -8.0, -8.0, 0.0], np.float32)
+_CUE_WEIGHTS = np.array([0.6, 0.31, -0.1, -0.38, 0.14, 1.4, -5.6, -6.0, -1.0], np.float32)
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,9 +16,9 @@ from sightmark.signature_limits import DEFAULT_BYTES, RESIDUAL_BITS, SCALES, che
 from sightmark.vocabulary import FINE_DIMENSIONS, Vocabulary, things_to_name
 from sightmark.word_list import WordList
 
-SMALLEST_SIZE = 2 / SIDE  # what scale 0 stands for; each further scale is half an octave larger
-LEVEL_WORTH = 0.3  # what a level of the word list adds to a keypoint's promise
-REPEAT_COST = 0.5  # what it loses for each better keypoint with the same word
+SMALLEST_SIZE = 1.4 / SIDE  # what scale 0 stands for; each further scale is half an octave larger
+LEVEL_WORTH = 0.6  # what a level of the word list adds to a keypoint's promise
+REPEAT_COST = 0.3  # what it loses for each better keypoint with the same word
 PROBES = 4
 _GEOMETRY_BITS = 7  # about what a keypoint's region and scale take
 

@@ -14,7 +14,7 @@ MIN_GOOD_KEYPOINTS = 60  # with fewer, a photo is seldom recognised
 FILINGS = 6  # words that each keypoint is filed under: the one that another photo sends may be any near one
 KEYPOINT_BYTES = 4 + 3 * FILINGS + FINE_DIMENSIONS
 _PROBES = 5
-_SOFTNESS = 0.14  # of the choice among near words, in squared distance
+_SOFTNESS = 0.12  # of the choice among near words, in squared distance
 
 # What each byte stands for. Sizes are in octaves above SMALLEST_SIZE.
 PLACE = ((np.arange(256) + 0.5) / 256).astype(np.float32)

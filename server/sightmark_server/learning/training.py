@@ -18,7 +18,7 @@ from sightmark_server.learning.projection import changes_of_view, discriminants,
 
 KEYPOINT_WORDS = 16384
 REGION_WORDS = 10_000  # the paper's smallest codebook
-DIMENSIONS = 48
+DIMENSIONS = 64
 MAX_SAMPLES = 3_000_000  # photos past this many keypoints are not read
 _MATCHED_PHOTOS = 200
 _MIN_SAMPLES_PER_WORD = 4

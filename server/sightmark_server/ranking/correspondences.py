@@ -16,7 +16,7 @@ MAX_REPEATS = 8  # of one word in a query
 # The rows of a table of pairs: the place in the query and in the reference, how many octaves larger the query's
 # keypoint is, and the likelihood ratio of the pair if it lies just where it should.
 X, Y, U, V, ZOOM, RATIO = range(6)
-_BIT_NOISE = 0.07  # how far a coordinate of a unit vector moves from one view to another
+_BIT_NOISE = 0.09  # how far a coordinate of a unit vector moves from one view to another
 _NONE = 0xFFFF
 
 

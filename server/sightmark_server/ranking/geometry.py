@@ -22,11 +22,11 @@ class Tolerances(NamedTuple):
     """Lengths are fractions of the photo's long side."""
 
     near: float = 0.031  # of a proposal, at its own pair
-    growth: float = 0.22  # and more with the distance from it, since a scale is known to half an octave only
+    growth: float = 0.17  # and more with the distance from it, since a scale is known to half an octave only
     zoom: float = 0.6  # of a proposal, in octaves
-    place_spread: float = 0.022  # of a pair about a refined transform
-    zoom_spread: float = 0.3
-    stiffness: float = 0.015  # holds a transform with few pairs close to a plain scaling
+    place_spread: float = 0.02  # of a pair about a refined transform
+    zoom_spread: float = 0.38
+    stiffness: float = 0.15  # holds a transform with few pairs close to a plain scaling
 
 
 class Checked(NamedTuple):
