@@ -135,12 +135,11 @@ def test_the_qr_code_holds_the_pairing_link(signed_in):
 
 
 def test_the_keyboard_alone_searches_signs_in_and_edits(page, site, town, operator):
+    page.on("filechooser", lambda chooser: chooser.set_files(town.views["clock_tower"]))  # takes hold a moment later
     page.goto("/")
     expect(heading(page)).to_have_text("Try a photo")
     tab_to(page, "Drop a photo")
-    with page.expect_file_chooser() as chooser:
-        page.keyboard.press("Space")
-    chooser.value.set_files(town.views["clock_tower"])
+    page.keyboard.press("Space")
     expect(page.locator(".verdict")).to_be_visible()
     tab_to(page, "Clock Tower")
     page.keyboard.press("Enter")

@@ -1,5 +1,7 @@
 """The ASGI app, put together."""
 
+import gc
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
@@ -20,6 +22,9 @@ from sightmark_server.api.routes import arrival, cities, console, landmarks, pho
 from sightmark_server.importing import heif
 from sightmark_server.settings import Settings
 
+# A search gives up the GIL in each compiled loop. Beside boosting, it would wait Python's usual 5 ms each time.
+SWITCH_INTERVAL_S = 0.0005
+
 DESCRIPTION = """\
 Names the landmark in a photo from a signature of a few hundred bytes.
 
@@ -31,11 +36,13 @@ under `/v1` need one in the same header. Ids are percent-encoded in paths. Every
 def create_app(settings: Settings, *, pin: str | None = None) -> FastAPI:
     """Open the data and make the app, which closes it on shutdown. `pin` is the hash of the server's certificate."""
     heif.register()
+    sys.setswitchinterval(SWITCH_INTERVAL_S)
     backend = Backend(settings, pin=pin)
     backend.service.warm_up()
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        gc.freeze()  # or each full collection would stop all searches to walk the libraries' objects
         yield
         backend.close()
 

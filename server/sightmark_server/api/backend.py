@@ -1,9 +1,8 @@
 """What the routes work with."""
 
-import os
-
 from sightmark_server.api.lanes import Lane
 from sightmark_server.api.monitoring import Metrics
+from sightmark_server.importing.cores import core_count, limit_threads, reuse_freed_memory
 from sightmark_server.service.service import Service
 from sightmark_server.settings import Settings
 
@@ -16,7 +15,9 @@ class Backend:
         self.pin = pin
         self.metrics = Metrics()
         self.service = Service(settings, background=True)
-        cores = max(1, (os.cpu_count() or 1) // settings.workers)
+        reuse_freed_memory()
+        self._thread_limit = limit_threads()  # the lanes share out the cores, not OpenCV or BLAS
+        cores = max(1, core_count() // settings.workers)
         # At least two, so that a city being opened does not hold up the others.
         self.signature_searches = Lane("searches", threads=max(2, min(cores, 4)), places=2048)
         # Decoding one photo may take a gigabyte, and should leave cores to the searches.
@@ -29,3 +30,4 @@ class Backend:
         for lane in (self.signature_searches, self.photo_searches, self.uploads, self.boosts):
             lane.close()
         self.service.close()
+        self._thread_limit.close()
