@@ -32,7 +32,7 @@ def default(photos: PhotoSets, *, boosted: bool) -> list[list[Outcome]]:
 
 
 def learned(photos: PhotoSets) -> list[list[Outcome]]:
-    vocabulary, model = default_vocabulary(), installed_model(load_settings()) or _downloaded_model()
+    vocabulary, model = default_vocabulary(), learned_model()
     vectors = Describer("model", model.describe)
     world = [*photos.background(vectors), *photos.strangers(vectors)]
     local = (part(city, vectors) for city in photos.cities for part in (photos.references, photos.queries))
@@ -87,7 +87,10 @@ def _measured(splits: list[Split], method: Method, budgets: Sequence[int]) -> li
     return list(run_trials(splits + [split.halved() for split in splits], method, budgets).values())
 
 
-def _downloaded_model() -> Model:
+def learned_model() -> Model:
+    """The installed one, or else a download."""
+    if installed := installed_model(load_settings()):
+        return installed
     with TemporaryDirectory() as folder:
         prepare_model(path := Path(folder, "model.onnx"))
         return Model.load(path)

@@ -76,7 +76,7 @@ def compress(query: Query, word_list: WordList, budget: int) -> bytes:
 
 def plan(query: Query, budget: int) -> Plan:
     """The learned code comes first. Residual bits pay once there is room for most keypoints without them."""
-    code_bytes = 0 if query.vector is None else min(room_for_code(budget), max(56, budget // 4), 192)
+    code_bytes = 0 if query.vector is None else min(room_for_code(budget), max(56, min(budget // 5, 96)))
     bits = 8 * (budget - code_bytes)
     bare = query.vocabulary.word_bits + _GEOMETRY_BITS
     wanted = min(len(query.words), 400)

@@ -6,7 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from sightmark.arrays import Bools, Ints
+from sightmark.arrays import Bools, Floats, Ints
+from sightmark.learned_code import DIMENSIONS
 from sightmark.vocabulary import Vocabulary
 from sightmark_server.index.graph import Graph, graph_of
 from sightmark_server.index.links import Links
@@ -91,6 +92,14 @@ class CityIndex:
         number = int(np.searchsorted(self.starts, place, side="right")) - 1
         row = self.segments[number].row_at(place - int(self.starts[number]))
         return row if self.coded[place] else row._replace(entry=row.entry.with_code(None))
+
+    def codes_at(self, places: Ints) -> Floats:
+        """(places, DIMENSIONS) for places in rising order; zeros for a photo that has no code."""
+        codes = np.zeros((len(places), DIMENSIONS), np.float32)
+        for segment, rows, share in self.by_segment(places):
+            if segment.model_id == self.model_id:
+                codes[share] = segment.codes(rows)
+        return codes
 
     def by_segment(self, places: Ints) -> Iterator[tuple[Segment, Ints, slice]]:
         """For places in rising order: each segment that holds some, their rows in it, and which of them they are."""

@@ -10,10 +10,9 @@ import numpy as np
 from sightmark.arrays import Floats, Ints
 from sightmark_server.compiled import compiled
 
-ONWARD = 0.8  # the share of its score that a photo passes on
-_NEGLIGIBLE = 1e-3  # of the best score; not passing on less keeps the work near the query, in a city of any size
-_ROUNDS = 6
-_LEAK = 0.5  # added to each photo's sum of links, so that a lone weak link stays weak
+_NEGLIGIBLE = 1e-4  # of the best score; not passing on less keeps the work near the query, in a city of any size
+_ROUNDS = 8
+_LEAK = 0.1  # added to each photo's sum of links, so that a lone weak link stays weak
 
 
 class Graph(NamedTuple):
@@ -32,11 +31,11 @@ def graph_of(sources: Ints, targets: Ints, strengths: Floats, photos: int) -> Gr
     return Graph(starts, second, (weights / np.sqrt(sums[first] * sums[second])).astype(np.float32))
 
 
-def spread(graph: Graph, seeds: Floats) -> Floats:
-    """The seeds, and all that reaches each photo from them."""
+def spread(graph: Graph, seeds: Floats, *, onward: float) -> Floats:
+    """The seeds, and all that reaches each photo from them if each passes on the share `onward` of what it gets."""
     scores = seeds.copy()
     if len(graph.neighbours):
-        _spread(*graph, scores, seeds.copy(), np.zeros_like(seeds), ONWARD, _NEGLIGIBLE * seeds.max(), _ROUNDS)
+        _spread(*graph, scores, seeds.copy(), np.zeros_like(seeds), onward, _NEGLIGIBLE * seeds.max(), _ROUNDS)
     return scores
 
 

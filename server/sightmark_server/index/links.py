@@ -1,4 +1,4 @@
-"""Which photos of a city show the same thing. Links come from the photos alone, never from their labels."""
+"""What is learned of a city's photos as a whole: which show the same thing, and how to compare their codes."""
 
 from dataclasses import dataclass, fields
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from sightmark.arrays import Floats, Ints
 from sightmark.errors import DamageError, FormatError
+from sightmark.learned_code import DIMENSIONS
 from sightmark.packing import Format
 
 _FORMAT = Format("file of links", b"SMli", 1, max_bytes=2**31, level=1)
@@ -13,24 +14,28 @@ _FORMAT = Format("file of links", b"SMli", 1, max_bytes=2**31, level=1)
 
 @dataclass(frozen=True, eq=False)
 class Links:
-    """By photo id, so that they outlast merges. Ids of photos that are gone do no harm."""
+    """Links come from the photos alone, never from their labels.
+
+    They go by photo id, so that they outlast merges. Ids of photos that are gone do no harm.
+    """
 
     asked: Ints  # the photos whose neighbours have been looked for
-    asked_with_code: Ints  # those of them that had a learned code then
     sources: Ints
     targets: Ints
     strengths: Floats
+    whitening: Floats  # see `learn_whitening`
+    model_id: str | None  # whose codes the whitening is for
 
     @classmethod
     def empty(cls) -> "Links":
         none = np.empty(0, np.int64)
-        return cls(none, none, none, none, np.empty(0, np.float32))
+        return cls(none, none, none, np.empty(0, np.float32), np.empty((0, DIMENSIONS), np.float32), None)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Links":
         try:
-            with _FORMAT.unpacking(data) as arrays:
-                return cls(**arrays)
+            with _FORMAT.unpacking(data) as stored:
+                return cls(**stored)
         except FormatError as error:
             raise DamageError(str(error)) from error
 

@@ -10,7 +10,8 @@ from sightmark_server.compiled import compiled
 from sightmark_server.index.entry import ODDS, Entry
 
 GAIN = 150.0  # turns an entry's odds into the likelihood ratio of a correspondence that lies where it should
-_KEYPOINT_VALUES = (np.arange(256) / 24).astype(np.float32)
+_KEYPOINT_STEPS = 24
+_KEYPOINT_VALUES = (np.arange(256) / _KEYPOINT_STEPS).astype(np.float32)
 _REGION_VALUES = np.append(0, 2 ** (np.arange(1, 256) / 12 - 18)).astype(np.float32)
 
 
@@ -29,16 +30,21 @@ def value_table(vocabulary: Vocabulary) -> Floats:
 def bag_of(entry: Entry, vocabulary: Vocabulary, limit: int) -> Bag:
     """At most `limit` postings, the strongest."""
     if vocabulary.scheme == "keypoints":
-        words, inverse = np.unique(entry.words, return_inverse=True)
-        values: Floats = np.log1p(GAIN * np.bincount(inverse.ravel(), ODDS[entry.odds].ravel()))
+        odds = np.bincount(entry.words.ravel(), ODDS.take(entry.odds.ravel()))
+        words = np.flatnonzero(odds > 0)
+        words, values = _strongest(words, odds[words], limit)
+        stored = np.minimum(np.rint(_KEYPOINT_STEPS * np.log1p(GAIN * values)), 255).astype(np.uint8)
     else:
-        words, values = tf_idf(entry.words[:, 0], vocabulary)
-    if len(words) > limit:
-        strongest = np.argpartition(-values, limit)[:limit]
-        words, values = words[strongest], values[strongest]
-    table = value_table(vocabulary)
-    stored = np.searchsorted((table[1:] + table[:-1]) / 2, values).astype(np.uint8)
-    return Bag(words, stored, _norms(words, table[stored], vocabulary))
+        words, values = _strongest(*tf_idf(entry.words[:, 0], vocabulary), limit)
+        stored = np.searchsorted((_REGION_VALUES[1:] + _REGION_VALUES[:-1]) / 2, values).astype(np.uint8)
+    return Bag(words.astype(np.uint16), stored, _norms(words, value_table(vocabulary).take(stored), vocabulary))
+
+
+def _strongest(words: Ints, values: Floats, limit: int) -> tuple[Ints, Floats]:
+    if len(words) <= limit:
+        return words, values
+    kept = np.argpartition(-values, limit)[:limit]
+    return words[kept], values[kept]
 
 
 def tf_idf(words: Ints, vocabulary: Vocabulary) -> tuple[Ints, Floats]:

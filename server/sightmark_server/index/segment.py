@@ -26,7 +26,7 @@ MAX_PHOTOS = 2**16  # a posting holds its row in two bytes
 # once it has read them. Memory then holds little but the postings, 3 bytes each.
 LEAN_PHOTOS = 4096
 LEAN_KEYPOINTS = 500
-LEAN_POSTINGS = 1200
+LEAN_POSTINGS = 1600
 _CODE_UNIT = 400  # the length of a code that is stored as bytes
 
 

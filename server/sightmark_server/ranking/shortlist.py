@@ -22,6 +22,7 @@ _SIFTED = 64  # codes that are compared in full, from each large segment
 @dataclass(frozen=True, eq=False)
 class Shortlist:
     votes: Floats  # (photos,) for the whole city
+    vector: Floats | None  # the query's learned code, if the city can use it
     likeness: Floats | None  # (photos,) the cosine of the learned codes, 0 where unknown; None if the query has none
     allowed: Bools  # (photos,) which may be answered with
     places: Ints  # (r,) rising
@@ -40,7 +41,7 @@ def shortlist(index: CityIndex, signature: Signature, vector: Floats | None, all
         by_votes = best_of(votes, allowed, BY_VOTES - BY_CODE if len(signature.words) else 0)
         places = np.union1d(by_votes, best_of(likeness, allowed, BY_CODE))
     checked = check(index, signature, places)
-    return Shortlist(votes, likeness, allowed, places, checked, checked.evidence.sum(axis=1))
+    return Shortlist(votes, vector, likeness, allowed, places, checked, checked.evidence.sum(axis=1))
 
 
 def check(index: CityIndex, signature: Signature, places: Ints) -> Checked:

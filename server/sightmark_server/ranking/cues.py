@@ -1,0 +1,70 @@
+"""What speaks for and against each landmark that a query may show, as numbers for the confidence to weigh.
+
+The cues are few on purpose. Others (the second-best photo, evidence pooled over photos, a mirrored query as a measure
+of chance, the best rival's score) fit the cities that they were tuned on and gained nothing on the rest.
+"""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from sightmark.arrays import Floats, Ints
+from sightmark.learned_code import code_fidelity
+from sightmark.signature import Signature
+from sightmark_server.index.city_index import CityIndex
+from sightmark_server.index.segment import BACKGROUND
+from sightmark_server.ranking.ordering import geometry_as_likeness
+from sightmark_server.ranking.shortlist import Shortlist
+
+Kind = Literal["keypoints", "regions", "code"]  # of evidence; each has its own cues and its own calibration
+MAX_SUSPECTS = 4
+
+
+class Suspects(NamedTuple):
+    kind: Kind
+    rows: list[int]  # each landmark's best photo, in the shortlist
+    cues: Floats  # (landmarks, cues)
+    prior: float  # the log-odds that each starts with
+
+
+def suspects(index: CityIndex, signature: Signature, found: Shortlist) -> Suspects:
+    """Background photos are no rivals: they may well show the landmark too."""
+    strength = found.geometry
+    if found.likeness is not None:
+        strength = found.likeness[found.places] + geometry_as_likeness(found.geometry)
+    order = np.argsort(-strength, kind="stable")
+    landmarks = index.landmark_ids[found.places[order]]
+    chosen = [landmark for landmark in dict.fromkeys(landmarks.tolist()) if landmark != BACKGROUND][:MAX_SUSPECTS]
+    groups = [order[landmarks == landmark] for landmark in chosen]
+    rows = [int(group[0]) for group in groups]
+
+    kind: Kind = "keypoints" if index.vocabulary.scheme == "keypoints" else "regions"
+    if found.vector is not None and signature.code and index.coded[found.places[rows]].all():
+        vector = found.vector / np.float32(code_fidelity(len(signature.code.data)))
+        keypoints = len(signature.words) if kind == "keypoints" else 0
+        kind, cues = "code", np.array([_code_cues(index, found, group, vector, keypoints) for group in groups])
+    else:
+        cues = _geometry_cues(signature, found, rows)
+    # The more photos there are to resemble, the likelier it is that one does by chance.
+    return Suspects(kind, rows, cues, -float(np.log1p(len(index.labelled) / 300)))
+
+
+def _geometry_cues(signature: Signature, found: Shortlist, rows: list[int]) -> Floats:
+    """The evidence; how far it spreads each way, as chance favours a row or a cluster; and what it is out of."""
+    points, geometry = signature.cells / max(signature.grid), found.geometry[rows]
+    shares = found.checked.evidence[rows] / (geometry[:, None] + 1e-6)
+    spread = np.sqrt(np.maximum(shares @ points**2 - (shares @ points) ** 2, 0))
+    votes = np.maximum(found.votes[found.places[rows]], 0)
+    sent = np.tile([len(signature.words), signature.residual_bits], (len(rows), 1))
+    cues: Floats = np.log1p(np.column_stack([geometry, 100 * spread, found.checked.offered[rows], votes, sent]))
+    return cues
+
+
+def _code_cues(index: CityIndex, found: Shortlist, rows: Ints, vector: Floats, keypoints: int) -> list[float]:
+    """The cosine with the landmark's nearest photo, and with the nearest blend of its photos (a ridge regression)."""
+    codes = index.codes_at(found.places[np.sort(rows)])
+    cosines = codes @ vector
+    mixture = np.linalg.solve(codes @ codes.T + np.eye(len(codes)), cosines)
+    blended = mixture @ cosines / (np.linalg.norm(mixture @ codes) + 1e-9) * np.sign(mixture.sum())
+    geometry = found.geometry[rows].max() if keypoints else 0
+    return [max(cosines.max(), 0), max(blended, 0), np.log1p(geometry / 10), np.log1p(keypoints)]
