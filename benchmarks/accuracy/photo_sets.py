@@ -1,6 +1,5 @@
 """The benchmark's photos, described on demand. The folder holds cities/, world/ and scenes/: see docs/baselines.md."""
 
-import inspect
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -67,14 +66,13 @@ class PhotoSets:
         return self.cache.get(f"{describer.name}/{folder}", made_from, describe_all)
 
     def trained(self, name: str, folder: str, train: Callable[..., T], **options: object) -> T:
-        """`train(photos, **options)`. It is repeated when the features change, or the module of `train`."""
+        """`train(photos, **options)`. It is repeated when the features change, but not when `train` does."""
         sources = self._sources(folder)
 
         def photos() -> Iterator[Photo]:
             return (open_photo(source.path) for source in sources)
 
-        code = Path(inspect.getfile(train)).read_bytes()
-        made_from = _listing(sources), extract(next(photos())), code, options
+        made_from = _listing(sources), extract(next(photos())), options
         return self.cache.get(f"{name}/trained", made_from, lambda: train(photos(), **options))
 
     @property
