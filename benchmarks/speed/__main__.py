@@ -1,0 +1,70 @@
+"""Measure speed and memory beside the peers, and write the tables of docs/performance.md.
+
+python -m benchmarks.speed                                       everything
+python -m benchmarks.speed signing http                          these again; the others keep their figures
+python -m benchmarks.speed scale --sizes 1000 10000 --dry-run    only prints
+"""
+
+import argparse
+import os
+import shutil
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from platformdirs import user_cache_path
+
+from benchmarks.speed import adding, importing, report, scale, searching, signing, starting, wire
+from benchmarks.speed.bench import Bench
+from benchmarks.speed.meters import on_core
+from sightmark_server.importing.cores import reuse_freed_memory
+from sightmark_server.settings import PREFIX
+
+PARTS = {
+    "signing": signing.measure,
+    "search": searching.in_process,
+    "http": searching.over_http,
+    "import": importing.measure,
+    "scale": scale.measure,
+    "adding": adding.measure,
+    "commands": starting.commands,
+    "cities": starting.many_cities,
+    "wire": wire.measure,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("parts", nargs="*", default=list(PARTS), help=f"of: {', '.join(PARTS)}")
+    parser.add_argument("--photos", type=Path, default=Path("../shared/photos"), help="holds cities/, world/, formats/")
+    parser.add_argument("--cache", type=Path, default=user_cache_path("sightmark-benchmark"), help="keeps what is slow")
+    parser.add_argument("--sizes", type=int, nargs="+", default=scale.SIZES, help="of the synthetic cities")
+    parser.add_argument("--keep", action="store_true", help="leave their segments in the cache, for another run")
+    parser.add_argument("--dry-run", action="store_true", help="print the figures, and leave the docs as they are")
+    options = parser.parse_args()
+    if unknown := [part for part in options.parts if part not in PARTS]:
+        parser.error(f"there is no part {unknown[0]}")
+    if not (options.photos / "cities").is_dir():
+        parser.error(f"{options.photos} holds no cities")
+    if not find_spec("pycolmap"):
+        parser.error("the peer is missing: run `uv sync --group benchmark`")
+    if "http" in options.parts and not shutil.which("wrk"):
+        parser.error("the part `http` needs wrk: install it, or name the other parts")
+
+    for name in [name for name in os.environ if name.startswith(PREFIX)]:
+        del os.environ[name]  # they may lead to a real server's database
+    reuse_freed_memory()  # for the peers as well
+    options.cache.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=options.cache) as scratch, on_core(0):
+        bench = Bench(options.photos.resolve(), options.cache, Path(scratch), sorted(options.sizes), options.keep)
+        for part in options.parts:
+            print(f"measuring {part}", file=sys.stderr)
+            findings = PARTS[part](bench)
+            print(report.target_table(findings.targets), findings.details, sep="\n\n", flush=True)
+            if not options.dry_run:
+                report.publish(part, findings, PARTS)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,44 @@
+"""One photo added to a small and to a large city."""
+
+import os
+import shutil
+from pathlib import Path
+from statistics import median
+
+from benchmarks.speed.bench import CITY, Bench, Home
+from benchmarks.speed.large_cities import landmark_of
+from benchmarks.speed.meters import milliseconds, spaced
+from benchmarks.speed.report import Findings, Target, ms
+from sightmark_server.index.segment import LEAN_KEYPOINTS
+from sightmark_server.service.service import Service
+
+LARGE = 100_000
+_PHOTOS = 25
+
+
+def measure(bench: Bench) -> Findings:
+    homes = [Home(shutil.copytree(bench.home.folder, bench.scratch / name)) for name in ("small", "large")]
+    with homes[0].service() as small, homes[1].service() as large:
+        with large.imports.begin(CITY) as job:
+            entries = bench.synthesiser.entries(LARGE - len(bench.reference_files), seed=0, keypoints=LEAN_KEYPOINTS)
+            job.add_rows((f"synthetic {landmark_of(number)}", entry) for number, entry in enumerate(entries))
+            job.finish(learn=False)
+        os.sync()
+        files = spaced(bench.query_files, _PHOTOS)
+        times = [[_added_ms(service, file, bench.signatures[0]) for service in (small, large)] for file in files]
+    shutil.rmtree(homes[1].folder)
+    few, many = map(median, zip(*times, strict=True))
+    against, ratio = f"to {len(bench.reference_files)}: {ms(few)}", many / few
+    return Findings(
+        [Target(f"one photo added to {LARGE:,}", ms(many), against, "within 2x", f"{ratio:.1f}x", ratio <= 2)]
+    )
+
+
+def _added_ms(service: Service, file: Path, signature: bytes) -> float:
+    """Until the photo is durable and a search has been answered from the index that holds it."""
+
+    def add_and_search() -> None:
+        service.photos.add(CITY, file.parent.name, file.read_bytes())
+        service.searches.by_signature(CITY, signature)
+
+    return milliseconds(add_and_search)

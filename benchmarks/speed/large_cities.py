@@ -1,0 +1,65 @@
+"""Cities of the real references among synthetic photos. The larger ones extend the smaller, and share their files."""
+
+import hashlib
+import inspect
+import math
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.speed.synthetic import Synthesiser, synthetic_codes
+from sightmark.arrays import Floats
+from sightmark.vocabulary import default_vocabulary
+from sightmark_server.index import segment
+from sightmark_server.index.segment import MAX_PHOTOS, Row, write_segment
+
+_FIRST_LANDMARK = 10**6  # far above the real ones
+_PER_LANDMARK = 10
+
+
+def landmark_of(photo: int) -> int:
+    """Synthetic photos are labelled, so that they can be named in error."""
+    return _FIRST_LANDMARK + photo // _PER_LANDMARK
+
+
+@dataclass(frozen=True)
+class LargeCities:
+    references: list[Row]  # numbered from 1
+    synthesiser: Synthesiser
+    codes: Floats  # real ones, for the synthetic to resemble
+    model_id: str
+    folder: Path
+
+    def segments(self, sizes: list[int]) -> Iterator[list[Path]]:
+        """The files of a city of each size, rising. In a large city, the real references are as lean as the rest."""
+        paths: list[Path] = []
+        held = 0
+        for size in sizes:
+            if min(held, size - held) <= segment.LEAN_PHOTOS:
+                paths, held = [], 0
+            bounds = np.linspace(held, size, math.ceil((size - held) / MAX_PHOTOS) + 1).astype(int).tolist()
+            paths, held = [*paths, *map(self._segment, bounds, bounds[1:])], size
+            yield paths
+
+    def _segment(self, start: int, end: int) -> Path:
+        vocabulary = default_vocabulary()
+        recipe = segment.LEAN_KEYPOINTS, segment.LEAN_POSTINGS, self.model_id, inspect.getsource(Synthesiser)
+        path = self.folder / f"{start}-{end}-{vocabulary.id}-{hashlib.sha256(repr(recipe).encode()).hexdigest()[:8]}"
+        if not path.exists():
+            print(f"making photos {start + 1:,} to {end:,}", file=sys.stderr)
+            real = self.references[start:end]
+            ids = range(start + len(real) + 1, end + 1)
+            keypoints = segment.LEAN_KEYPOINTS if end - start > segment.LEAN_PHOTOS else None
+            entries = self.synthesiser.entries(len(ids), seed=start, keypoints=keypoints)
+            drawn = zip(ids, entries, synthetic_codes(self.codes, seed=start), strict=False)
+            rows = chain(
+                real, (Row(number, landmark_of(number), entry.with_code(code)) for number, entry, code in drawn)
+            )
+            self.folder.mkdir(exist_ok=True)
+            write_segment(partial := path.with_suffix(".partial"), rows, vocabulary=vocabulary, model_id=self.model_id)
+            partial.replace(path)
+        return path

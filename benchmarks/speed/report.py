@@ -1,0 +1,76 @@
+"""The results: kept in a file, so that one part can be measured again alone, and shown in docs/performance.md."""
+
+import json
+import os
+import platform
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks.speed.meters import CORES
+
+RESULTS = Path(__file__).with_name("results.json")
+PAGE = Path(__file__).parents[2] / "docs/performance.md"
+
+
+class Target(NamedTuple):
+    work: str
+    measured: str
+    against: str
+    target: str
+    result: str
+    met: bool
+
+
+class Findings(NamedTuple):
+    targets: list[Target]
+    details: str = ""  # Markdown
+
+
+def faster(work: str, ours_ms: float, peer: str, peer_ms: float, times: float) -> Target:
+    ratio = peer_ms / ours_ms
+    return Target(work, ms(ours_ms), f"{peer}: {ms(peer_ms)}", f"{times:g}x faster", f"{ratio:.1f}x", ratio >= times)
+
+
+def at_most(work: str, value: float, limit: float, form: str) -> Target:
+    return Target(work, form.format(value), "", f"at most {form.format(limit)}", "", value <= limit)
+
+
+def ms(value: float) -> str:
+    return f"{value:,.{0 if value >= 100 else 1}f} ms"
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    return "\n".join(f"| {' | '.join(map(str, row))} |" for row in (header, ["---"] * len(header), *rows))
+
+
+def target_table(targets: Iterable[Target]) -> str:
+    return table(Target._fields, ((*row[:-1], "yes" if row[-1] else "**no**") for row in targets))
+
+
+def publish(part: str, findings: Findings, order: Iterable[str]) -> None:
+    """Fill in the page between `<!-- NAME -->` and `<!-- end -->`, for each part, `targets` and `hardware`."""
+    stored = json.loads(RESULTS.read_text(encoding="utf-8")) if RESULTS.exists() else {}
+    stored[part] = findings
+    results: Mapping[str, Findings] = {name: Findings(*stored[name]) for name in order if name in stored}
+    RESULTS.write_text(json.dumps(results, indent=1) + "\n", encoding="utf-8")
+    texts = {name: each.details for name, each in results.items()}
+    texts |= {
+        "targets": target_table(row for each in results.values() for row in each.targets),
+        "hardware": _hardware(),
+    }
+    page = PAGE.read_text(encoding="utf-8")
+    for name, text in texts.items():
+        before, marker, rest = page.partition(f"<!-- {name} -->\n")
+        page = f"{before}{marker}{text}\n{rest[rest.index('<!-- end -->') :]}" if marker else page
+    PAGE.write_text(page, encoding="utf-8")
+
+
+def _hardware() -> str:
+    names = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30
+    libraries = ", ".join(f"{name} {version(name)}" for name in ("opencv-python-headless", "numba", "pycolmap"))
+    processor = f"{len(CORES)} cores of {names[0] if names else platform.machine()}"
+    return f"{processor}, {memory:.0f} GiB, Linux, Python {platform.python_version()}, {libraries}."

@@ -1,0 +1,159 @@
+"""Time, memory and accuracy as a city grows, with and without the learned code."""
+
+import multiprocessing
+import os
+import shutil
+import time
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, replace
+from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+
+from benchmarks.accuracy.photo_sets import Describer
+from benchmarks.speed.bench import Bench
+from benchmarks.speed.large_cities import LargeCities
+from benchmarks.speed.meters import resident_bytes
+from benchmarks.speed.report import Findings, Target, at_most, faster, ms, table
+from sightmark.signature import decode
+from sightmark.signature_limits import DEFAULT_BYTES
+from sightmark.signing import compress
+from sightmark.vocabulary import default_vocabulary
+from sightmark_server.importing.cores import reuse_freed_memory
+from sightmark_server.index.city_index import CityIndex
+from sightmark_server.index.links import Links
+from sightmark_server.index.segment import Row, Segment
+from sightmark_server.learning.boosting import boost
+from sightmark_server.learning.linking import link_photos
+from sightmark_server.ranking.search import search, warm_up
+
+SIZES = [1000, 10_000, 100_000, 1_000_000]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What is asked of every size. Links and word list are learned from the real references alone."""
+
+    model_id: str | None
+    links: Links
+    queries: list[tuple[bytes, int]]  # each with its landmark
+    strangers: list[bytes]
+
+
+class Point(NamedTuple):
+    photos: int
+    mean_ms: float
+    p95_ms: float
+    resident: float  # bytes a photo
+    disk: float
+    top1: float
+    named: float
+    misnamed: float
+    strangers: float
+
+
+def measure(bench: Bench) -> Findings:
+    cities, landmarks = large_cities(bench)
+    try:
+        files = list(cities.segments([len(cities.references), *bench.sizes]))
+        os.sync()
+        trials = (trial_of(bench, files[0], landmarks, coded=coded) for coded in (False, True))
+        plain, coded = ([in_new_process(paths, trial) for paths in files] for trial in trials)
+    finally:
+        if not bench.keep:
+            shutil.rmtree(cities.folder, ignore_errors=True)
+    header = (
+        "photos",
+        "learned code",
+        "mean",
+        "p95",
+        "resident a photo",
+        "on disk",
+        "top-1",
+        "named",
+        "misnamed",
+        "strangers",
+    )
+    rows = (_cells(point, code) for code, points in (("no", plain), ("yes", coded)) for point in points)
+    return Findings(_targets(plain[-1], coded[-1], coded[0], bench.colmap_ms[1]), table(header, rows))
+
+
+def large_cities(bench: Bench) -> tuple[LargeCities, dict[str | None, int]]:
+    """And the landmarks' numbers."""
+    as_code = Describer("model", bench.model.describe)
+    samples, codes = bench.in_cities("reference", bench.as_reference), bench.in_cities("reference", as_code)
+    landmarks = {name: number for number, name in enumerate(dict.fromkeys(each.landmark for each in samples), 1)}
+    references = [
+        Row(number, landmarks[sample.landmark], sample.description.with_code(code.description))
+        for number, (sample, code) in enumerate(zip(samples, codes, strict=True), 1)
+    ]
+    real_codes = np.array(bench.elsewhere(as_code))
+    return LargeCities(references, bench.synthesiser, real_codes, bench.model.id, bench.cache / "segments"), landmarks
+
+
+def trial_of(bench: Bench, real: list[Path], landmarks: dict[str | None, int], *, coded: bool) -> Trial:
+    model, as_code = bench.model, Describer("model", bench.model.describe)
+    model_id = model.id if coded else None
+    links = link_photos(_index(real, model_id, None))
+    word_list = boost(_index(real, model_id, links), None).word_list
+    known = bench.in_cities("log", bench.as_query)
+    queries = [each.description for each in known + bench.photos.strangers(bench.as_query)]
+    if coded:
+        codes = [each.description for each in bench.in_cities("log", as_code) + bench.photos.strangers(as_code)]
+        queries = [replace(query, vector=code, model_tag=model.tag) for query, code in zip(queries, codes, strict=True)]
+    signatures = [compress(query, word_list, DEFAULT_BYTES) for query in queries]
+    labelled = [(signature, landmarks[each.landmark]) for signature, each in zip(signatures, known, strict=False)]
+    return Trial(model_id, links, labelled, signatures[len(known) :])
+
+
+def in_new_process(paths: list[Path], trial: Trial) -> Point:
+    """So that all the memory that it gains is the city's."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(_tried, paths, trial).result()
+
+
+def _tried(paths: list[Path], trial: Trial) -> Point:
+    """The strangers come first and bring the postings into memory. Each timed query is then asked once only."""
+    reuse_freed_memory()
+    warm_up()
+    before = resident_bytes()
+    index = _index(paths, trial.model_id, trial.links)
+    strangers = fmean(search(index, decode(signature)).match is not None for signature in trial.strangers)
+    times, outcomes = [], []
+    for signature, truth in trial.queries:
+        started = time.perf_counter()
+        result = search(index, decode(signature))
+        times.append(1000 * (time.perf_counter() - started))
+        named = result.match.landmark_id if result.match else None
+        outcomes.append((result.references[0].landmark_id == truth, named == truth, named not in (None, truth)))
+    photos = index.photo_count
+    space = (resident_bytes() - before) / photos, sum(path.stat().st_size for path in paths) / photos
+    top1, right, wrong = np.mean(outcomes, axis=0).tolist()
+    return Point(photos, fmean(times), float(np.percentile(times, 95)), *space, top1, right, wrong, strangers)
+
+
+def _index(paths: list[Path], model_id: str | None, links: Links | None) -> CityIndex:
+    return CityIndex(default_vocabulary(), [(Segment.open(path), ()) for path in paths], links=links, model_id=model_id)
+
+
+def _cells(point: Point, code: str) -> list[str]:
+    photos, mean, p95, resident, disk, *shares = point
+    space = f"{resident / 1000:.1f} KB", f"{disk / 1000:.0f} KB"
+    return [f"{photos:,}", code, ms(mean), ms(p95), *space, *(f"{share:.3f}" for share in shares)]
+
+
+def _targets(plain: Point, coded: Point, real: Point, colmap_ms: float) -> list[Target]:
+    work, peer, loss = (
+        f"verified search, {plain.photos:,} photos",
+        f"COLMAP, {real.photos} photos",
+        real.top1 - coded.top1,
+    )
+    top1 = f"{coded.top1:.3f}", f"{real.photos} photos: {real.top1:.3f}", "within 0.02", f"{-loss:+.3f}"
+    return [
+        faster(work, plain.mean_ms, peer, colmap_ms, 4),
+        faster("the same with the learned code", coded.mean_ms, peer, colmap_ms, 4),
+        at_most("its resident memory, a photo", max(plain.resident, coded.resident) / 1000, 6, "{:.1f} KB"),
+        Target("its top-1 with the learned code", *top1, loss <= 0.02),
+    ]

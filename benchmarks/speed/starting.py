@@ -1,0 +1,66 @@
+"""Starts: of the command, and of a server with a thousand cities."""
+
+import time
+from itertools import pairwise
+from statistics import median
+
+import httpx
+
+from benchmarks.speed.bench import CITY, Bench, Home
+from benchmarks.speed.meters import milliseconds, resident_bytes, spaced
+from benchmarks.speed.report import Findings, at_most, ms, table
+
+CITIES = 1000
+CITY_PHOTOS = 20
+_IN_USE = 10
+_RUNS = 9
+
+
+def commands(bench: Bench) -> Findings:
+    home = bench.home
+    helping = median(milliseconds(home.run, "--help") for _ in range(_RUNS))
+    with home.serving() as server:
+        asking = "--server", server.url, "--city", CITY
+        first, *later = (milliseconds(home.run, "query", file, *asking) for file in spaced(bench.query_files, _RUNS))
+    return Findings(
+        [
+            at_most("`sightmark --help`", helping / 1000, 0.3, "{:.2f} s"),
+            at_most("`sightmark query`, a new process", median(later) / 1000, 1, "{:.2f} s"),
+            at_most("the same with an empty cache", first / 1000, 1, "{:.2f} s"),
+        ]
+    )
+
+
+def many_cities(bench: Bench) -> Findings:
+    home, rows = Home(bench.scratch / "cities"), []
+    entries = bench.synthesiser.entries(CITIES * CITY_PHOTOS, seed=0)
+    for present, count in pairwise((0, _IN_USE, CITIES)):
+        with home.service() as service:
+            for number in range(present, count):
+                with service.imports.begin(f"city-{number}") as job:
+                    job.add_rows((f"landmark {photo % 4}", next(entries)) for photo in range(CITY_PHOTOS))
+                    job.finish(learn=False)
+        rows.append([f"{count:,}", *_served(home, count, bench.signatures[0])])
+    header = (
+        "cities",
+        "start",
+        "memory at start",
+        f"with {_IN_USE} searched",
+        "with all searched",
+        "a city's first search",
+    )
+    return Findings([], table(header, rows))
+
+
+def _served(home: Home, cities: int, signature: bytes) -> list[str]:
+    started = time.perf_counter()
+    with home.serving() as server, httpx.Client(base_url=server.url, trust_env=False) as http:
+        start, memory, times = time.perf_counter() - started, [resident_bytes(server.process.pid)], []
+
+        def search(number: int) -> None:
+            http.post(f"/v1/cities/city-{number}/search", content=signature).raise_for_status()
+
+        for numbers in (range(_IN_USE), range(_IN_USE, cities)):
+            times += [milliseconds(search, number) for number in numbers]
+            memory.append(resident_bytes(server.process.pid))
+    return [f"{start:.1f} s", *(f"{each / 1e6:.0f} MB" for each in memory), ms(median(times))]
