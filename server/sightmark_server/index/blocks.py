@@ -133,6 +133,12 @@ class BlockFile:
             self.check_bytes(np.array([start]), np.array([end]))
             self.release(start, end)
 
+    def fetch(self, starts: Ints, ends: Ints) -> None:
+        """Ask the disk for these ranges together. Faults would read them one by one, and much that lies round them."""
+        if hasattr(mmap, "MADV_WILLNEED"):
+            for start, end in zip((starts // BLOCK * BLOCK).tolist(), ends.tolist(), strict=True):
+                self._map.madvise(mmap.MADV_WILLNEED, start, -(-end // BLOCK) * BLOCK - start)
+
     def release(self, start: int, end: int) -> None:
         """Let go of pages that will not be read again soon. The system maps whole runs of them, hence the margin."""
         if hasattr(mmap, "MADV_DONTNEED"):

@@ -30,9 +30,9 @@ def value_table(vocabulary: Vocabulary) -> Floats:
 def bag_of(entry: Entry, vocabulary: Vocabulary, limit: int) -> Bag:
     """At most `limit` postings, the strongest."""
     if vocabulary.scheme == "keypoints":
-        odds = np.bincount(entry.words.ravel(), ODDS.take(entry.odds.ravel()))
-        words = np.flatnonzero(odds > 0)
-        words, values = _strongest(words, odds[words], limit)
+        odds: Array = np.bincount(entry.words.ravel(), ODDS.take(entry.odds.ravel()))
+        filed = np.flatnonzero(odds > 0)
+        words, values = _strongest(filed, odds[filed], limit)
         stored = np.minimum(np.rint(_KEYPOINT_STEPS * np.log1p(GAIN * values)), 255).astype(np.uint8)
     else:
         words, values = _strongest(*tf_idf(entry.words[:, 0], vocabulary), limit)
@@ -56,7 +56,9 @@ def tf_idf(words: Ints, vocabulary: Vocabulary) -> tuple[Ints, Floats]:
 
 
 def layer_lengths(words: Ints, values: Floats, vocabulary: Vocabulary) -> Floats:
-    return np.sqrt(np.bincount(vocabulary.layer_of(words), values**2, int(vocabulary.layers[-1]) + 1) + 1e-12)
+    squares = np.bincount(vocabulary.layer_of(words), values**2, int(vocabulary.layers[-1]) + 1)
+    lengths: Floats = np.sqrt(squares + 1e-12)
+    return lengths
 
 
 def _norms(words: Ints, values: Floats, vocabulary: Vocabulary) -> Floats:

@@ -16,7 +16,7 @@ from sightmark.learned_code import DIMENSIONS
 from sightmark.vocabulary import Vocabulary
 from sightmark_server.index.blocks import BlockFile, BlockWriter, SegmentDamageError
 from sightmark_server.index.entry import Entry
-from sightmark_server.index.postings import add_votes, bag_of, invert
+from sightmark_server.index.postings import Bag, add_votes, bag_of, invert
 
 __all__ = ["BACKGROUND", "MAX_PHOTOS", "Row", "Segment", "SegmentDamageError", "write_segment"]
 
@@ -40,7 +40,8 @@ def write_segment(path: Path, rows: Iterable[Row], *, vocabulary: Vocabulary, mo
     rest = iter(rows)
     first = list(islice(rest, LEAN_PHOTOS + 1))
     lean = len(first) > LEAN_PHOTOS
-    bags, facts, extents, codes, record_starts = [], [], [], [], [0]
+    bags: list[Bag] = []
+    facts, extents, codes, record_starts = [], [], [], [0]
     with path.open("wb") as file:
         writer = BlockWriter(file)
         for photo_id, landmark_id, whole in chain(first, rest):
@@ -59,7 +60,7 @@ def write_segment(path: Path, rows: Iterable[Row], *, vocabulary: Vocabulary, mo
         photo_ids, landmark_ids, has_code = np.array(facts, np.int64).reshape(-1, 3).T
         fine_codes = np.array(codes, np.int8).reshape(-1, DIMENSIONS)
         word_starts, posting_rows, posting_values = invert(bags, vocabulary.size)
-        arrays = {
+        arrays: dict[str, Array] = {
             "codes": fine_codes,
             "photo_ids": photo_ids,
             "landmark_ids": landmark_ids,
@@ -129,11 +130,12 @@ class Segment:
     def records(self, rows: Ints) -> Iterator[tuple[Array, Ints, Ints]]:
         """Bytes, and where in them each row's record starts and ends."""
         starts, ends = self._record_starts[rows], self._record_starts[rows + 1]
+        if self._lean:
+            self._file.fetch(starts, ends)
         self._file.check_bytes(starts, ends)
         yield self._file.bytes, starts, ends
-        if self._lean:
-            for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
-                self._file.release(start, end)
+        if self._lean and len(rows):
+            self._file.release(int(starts.min()), int(ends.max()))
 
     def votes(self, words: Ints, weights: Floats, table: Floats, *, harmonic: bool = False) -> Floats:
         """For each row; see `add_votes`."""
