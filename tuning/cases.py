@@ -59,7 +59,8 @@ def layouts(cities: dict[str, Photos], world: Photos, folds: int = _FOLDS) -> It
     groups, asked = _held_back([photo for photos in cities.values() for photo in photos], 0)
     listed = [photo for number, group in enumerate(groups) if number % 5 for photo in group]
     singles = [replace(photo, landmark=photo.name) for photo in background]
-    yield Layout("all", "large", listed + singles, asked + strangers)
+    # No strangers here: some of the world's photos show the same place, and would be named rightly.
+    yield Layout("all", "large", listed + singles, asked)
 
 
 def cases_of(layout: Layout, vocabulary: Vocabulary, budgets: Sequence[int], rarer: Sequence[int]) -> list[Case]:

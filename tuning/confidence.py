@@ -24,7 +24,7 @@ from tuning.options import labelled_folders, parser_for, photos_of
 
 # The threshold is the lowest that names no more than these, at any of BUDGETS. They leave a margin for other cities.
 MAX_NAMED = {"stranger": 0.006, "neighbour": 0.04}
-BUDGETS = {"keypoints": (128, 512, 4096), "regions": (512,), "code": (64, 512)}
+BUDGETS = {"words": (128, 512), "residuals": (4096,), "regions": (512,), "code": (64, 512)}
 RARER_BUDGETS = (32, 48, 80, 200, 1024, 2048, 16384)
 
 
@@ -33,7 +33,7 @@ def main() -> None:
     parser.add_argument("kinds", nargs="*", default=list(BUDGETS), help=f"any of {', '.join(BUDGETS)}")
     options = parser.parse_args()
     for kind in options.kinds:
-        cases = list(_cases(photos_of(options), kind))
+        cases = [case for case in _cases(photos_of(options), kind) if case.suspects.kind == kind]
         table, cities = table_of(cases), np.array([case.city for case in cases])
         shares = np.zeros(table.right.shape)
         for city in set(cities):

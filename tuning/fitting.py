@@ -7,15 +7,16 @@ import numpy as np
 
 from sightmark.arrays import Bools, Floats
 from sightmark_server.ranking.calibration import Calibration, probabilities
-from sightmark_server.ranking.cues import MAX_SUSPECTS
+from sightmark_server.ranking.cues import EVIDENCE_CUES, MAX_SUSPECTS
 from tuning.cases import Case
 
 # What the probabilities assume of real use: half of all photos show a listed landmark, and a quarter each an unlisted
 # one nearby or something else altogether.
 ROLE_SHARES = {"known": 0.5, "neighbour": 0.25, "stranger": 0.25}
-_UNITS = 8
+_DOUBT = 0.004  # that a label is the whole truth; a photo may show two landmarks, and must not bend the fit
+_UNITS = 6
 _DECAY = 5e-4
-_STEPS = 1500
+_STEPS = 1000
 _BATCH = 1024
 
 
@@ -55,11 +56,14 @@ def fit(table: Table) -> Calibration:
     batches = chance.choice(len(standard), (_STEPS, _BATCH), p=table.weights / table.weights.sum())
     for step, batch in enumerate(batches, 1):
         cues = standard[batch].reshape(-1, width)
+        inner[:EVIDENCE_CUES] = 0
         units = np.tanh(cues @ inner)
         log_odds = (cues @ linear + units @ outer).reshape(_BATCH, -1) + table.priors[batch]
-        errors = (probabilities(log_odds) - table.right[batch]).ravel() / _BATCH
+        shares, right = probabilities(log_odds), table.right[batch]
+        of_truth = np.where(right.any(axis=1), (shares * right).sum(axis=1), 1 - shares.sum(axis=1))[:, None]
+        errors = ((shares - right) * of_truth / (of_truth + _DOUBT)).ravel() / _BATCH
         slopes = (
-            cues.T @ errors + 0.1 * _DECAY * linear,
+            cues.T @ errors + 0.02 * _DECAY * linear,
             cues.T @ (errors[:, None] * outer * (1 - units**2)) + _DECAY * inner,
             units.T @ errors + _DECAY * outer,
         )
@@ -68,6 +72,7 @@ def fit(table: Table) -> Calibration:
             second += 0.01 * (slope**2 - second)
             weights -= 0.04 * (1 - step / _STEPS) * first / (np.sqrt(second / (1 - 0.99**step)) + 1e-8)
 
+    inner[:EVIDENCE_CUES] = 0
     standard_from_raw = np.eye(width)
     standard_from_raw[:-1, :-1] /= scale
     standard_from_raw[-1, :-1] = -mean / scale

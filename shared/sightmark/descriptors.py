@@ -66,4 +66,5 @@ def _pooling() -> Floats:
 def _shares() -> Floats:
     """(directions, 256): each angle's share in each direction."""
     apart = (np.arange(256) * _DIRECTIONS / _ANGLES - np.arange(_DIRECTIONS)[:, None]) % _DIRECTIONS
-    return np.maximum(0, 1 - np.minimum(apart, _DIRECTIONS - apart)).astype(np.float32)
+    shares: Floats = np.maximum(0, 1 - np.minimum(apart, _DIRECTIONS - apart)).astype(np.float32)
+    return shares

@@ -1,6 +1,7 @@
 """A photo's SIFT keypoints, best first."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -9,14 +10,15 @@ from sightmark.arrays import Floats
 from sightmark.descriptors import describe
 from sightmark.errors import TooLittleDetailError
 from sightmark.photos import Photo
-from sightmark.scale_space import Blobs, blur_octaves, find_blobs
+from sightmark.scale_space import Blobs, Octaves, blur_octaves, find_blobs
 
 SIDE = 640  # every photo is brought to this long side, so that sizes mean the same in all
 MIN_KEYPOINTS = 8
 MAX_KEYPOINTS = 1500
 
-# The log-odds that a keypoint is found again in another photo of the landmark, for each of `cues`.
-_CUE_WEIGHTS = np.array([0.6, 0.31, -0.1, -0.38, 0.14, 1.4, -5.6, -6.0, -1.0], np.float32)
+# The log-odds that a keypoint is found again in another photo of the landmark, for each of `_cues`. They are set from
+# what `python -m tuning.promise` fits, to values that suit every city.
+CUE_WEIGHTS = np.array([0.6, 0.31, -0.1, -0.38, 0.14, 1.4, -5.6, -6.0, -1.0], np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,23 +26,35 @@ class Features:
     extent: tuple[float, float]  # the photo's width and height; like points and sizes, as fractions of its long side
     points: Floats  # (n, 2)
     sizes: Floats  # (n,) each blob's sigma
-    promise: Floats  # (n,) falling; see _CUE_WEIGHTS
+    promise: Floats  # (n,) falling; see CUE_WEIGHTS
     descriptors: Floats  # (n, 128)
+
+
+class Detection(NamedTuple):
+    size: tuple[int, int]  # of the photo at SIDE
+    octaves: Octaves
+    blobs: Blobs
+    cues: Floats  # (blobs, 9)
 
 
 def extract(photo: Photo, limit: int = MAX_KEYPOINTS) -> Features:
     """Up to `limit` keypoints; none on a blank photo."""
+    (width, height), octaves, blobs, cues = detect(photo)
+    promise = cues @ CUE_WEIGHTS
+    best = np.argsort(-promise, kind="stable")[:limit]
+    points, sigmas = blobs.points[best], blobs.sigmas[best]
+    extent = width / SIDE, height / SIDE
+    return Features(extent, points / SIDE, sigmas / SIDE, promise[best], describe(octaves, points, sigmas))
+
+
+def detect(photo: Photo) -> Detection:
     height, width = photo.gray.shape
     zoom = SIDE / max(width, height)
     size = max(1, round(width * zoom)), max(1, round(height * zoom))
     interpolation = cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC
     octaves = blur_octaves(np.asarray(cv2.resize(photo.gray, size, interpolation=interpolation)))
     blobs = find_blobs(octaves)
-    promise = cues(blobs, size) @ _CUE_WEIGHTS
-    best = np.argsort(-promise, kind="stable")[:limit]
-    points, sigmas = blobs.points[best], blobs.sigmas[best]
-    extent = size[0] / SIDE, size[1] / SIDE
-    return Features(extent, points / SIDE, sigmas / SIDE, promise[best], describe(octaves, points, sigmas))
+    return Detection(size, octaves, blobs, _cues(blobs, size))
 
 
 def require_detail(features: Features) -> Features:
@@ -49,7 +63,7 @@ def require_detail(features: Features) -> Features:
     return features
 
 
-def cues(blobs: Blobs, size: tuple[int, int]) -> Floats:
+def _cues(blobs: Blobs, size: tuple[int, int]) -> Floats:
     """(n, 9): what can be told of a keypoint's worth before it is described."""
     across, down = (blobs.points / np.array(size, np.float32) - 0.5).T
     contrast, octave = np.log(blobs.contrasts / 5), np.log(blobs.sigmas / 4)

@@ -13,7 +13,7 @@ import numpy as np
 
 from sightmark.arrays import Array, Floats, Pixels
 
-SIGMA = 1.1  # the blur of an octave's first level
+SIGMA = 1.1  # the blur of an octave's first level; under Lowe's 1.6, as the photo is not doubled
 STEPS = 3  # levels from one octave to the next
 MIN_CONTRAST = 0.8  # in grey levels; a quarter of Lowe's, since ranking drops the weak ones where there are enough
 MAX_ELONGATION = 12  # of the principal curvatures; past it, a peak lies on an edge and slides along it

@@ -74,7 +74,7 @@ class Vocabulary:
         return self.leaves.reshape(self.size, -1)
 
     def layer_of(self, words: Ints) -> Ints:
-        return self.layers[words // self.leaves.shape[1]]
+        return self.layers.take(words // int(self.leaves.shape[1]))
 
     def project(self, descriptors: Floats) -> Floats:
         """(n, d) of length UNIT."""

@@ -56,7 +56,8 @@ class CityIndex:
     def coded(self) -> Bools:
         """Which photos have a code from the city's model."""
         own = (segment.has_code & (segment.model_id == self.model_id) for segment in self.segments)
-        return np.concatenate([np.empty(0, bool), *own]) & self.live
+        coded: Bools = np.concatenate([np.empty(0, bool), *own]) & self.live
+        return coded
 
     @cached_property
     def labelled(self) -> Ints:

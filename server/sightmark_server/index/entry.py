@@ -14,6 +14,7 @@ MIN_GOOD_KEYPOINTS = 60  # with fewer, a photo is seldom recognised
 FILINGS = 6  # words that each keypoint is filed under: the one that another photo sends may be any near one
 KEYPOINT_BYTES = 4 + 3 * FILINGS + FINE_DIMENSIONS
 _PROBES = 5
+_USUAL_WORDS = 16384  # odds are relative to those of a word of a vocabulary of this size
 _SOFTNESS = 0.12  # of the choice among near words, in squared distance
 
 # What each byte stands for. Sizes are in octaves above SMALLEST_SIZE.
@@ -42,8 +43,8 @@ class Entry:
         return replace(self, code=code)
 
     def first(self, count: int) -> "Entry":
-        parts = (part[:count] for part in (self.keypoints, self.words, self.odds, self.fine))
-        return Entry(self.extent, *parts, code=self.code)  # type: ignore[misc]
+        keypoints, words, odds, fine = (part[:count] for part in (self.keypoints, self.words, self.odds, self.fine))
+        return Entry(self.extent, keypoints, words, odds, fine, self.code)
 
     def as_query(self, vocabulary: Vocabulary) -> Query:
         """The photo as a phone would describe it."""
@@ -81,7 +82,7 @@ def _odds(words: Ints, distances: Floats, vocabulary: Vocabulary) -> Floats:
     shares /= shares.sum(axis=1, keepdims=True)
     repeats = np.bincount(words.ravel(), shares.ravel())[words] - shares
     chance = vocabulary.frequency[words] / vocabulary.frequency.mean(dtype=np.float32) / vocabulary.size
-    odds: Floats = shares / (chance * 16384) / np.sqrt((1 + repeats) * (len(words) + 100) / 1000)
+    odds: Floats = shares / (chance * _USUAL_WORDS) / np.sqrt((1 + repeats) * (len(words) + 100) / 1000)
     return odds
 
 

@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
+from sightmark.arrays import Floats
 from sightmark.signature import Signature
-from sightmark.signing import Plan, best_first, draft
+from sightmark.signing import Plan, Query, best_first, draft
 from sightmark.word_list import WordList
 from sightmark_server.index.city_index import CityIndex
 from sightmark_server.learning.examples import Example
@@ -59,7 +61,8 @@ def _references(index: CityIndex) -> tuple[list[Example], list[Example]]:
     """References to train on and to hold back. The choice goes by age, so later photos do not change it."""
     places = index.labelled[np.argsort(index.photo_ids[index.labelled], kind="stable")]
     seen: Counter[int] = Counter()
-    training, held_back = [], []
+    training: list[tuple[int, int]] = []  # each photo's turn among its landmark's, and its place
+    held_back: list[tuple[int, int]] = []
     for place, landmark in zip(places.tolist(), index.landmark_ids[places].tolist(), strict=True):
         seen[landmark] += 1
         (held_back if seen[landmark] % HOLD_BACK == 4 else training).append((seen[landmark], place))
@@ -72,11 +75,11 @@ def _references(index: CityIndex) -> tuple[list[Example], list[Example]]:
     return examples(training, limit), examples(held_back, min(MAX_HELD_BACK, limit // 4))
 
 
-def _weights(examples: Sequence[Example]) -> np.ndarray:
-    """A landmark with many photos weighs more, but not in proportion. Anonymous ones weigh at most as much as the rest."""
-    anonymous = np.array([isinstance(example.asked, Signature) for example in examples])
-    counts = Counter(zip((example.landmark_id for example in examples), anonymous.tolist(), strict=True))
-    weights = np.array([counts[e.landmark_id, a] ** -0.5 for e, a in zip(examples, anonymous.tolist(), strict=True)])
+def _weights(examples: Sequence[Example]) -> Floats:
+    """A landmark with many examples weighs more, but not in proportion. Anonymous ones never outweigh the rest."""
+    groups = [(example.landmark_id, isinstance(example.asked, Signature)) for example in examples]
+    counts, anonymous = Counter(groups), np.array([is_anonymous for _, is_anonymous in groups])
+    weights: Floats = np.array([counts[group] ** -0.5 for group in groups])
     if anonymous.any():
         weights[anonymous] *= min(0.3, weights[~anonymous].sum() / weights[anonymous].sum())
     return weights
@@ -86,8 +89,8 @@ def _trial(index: CityIndex, word_list: WordList, held_back: Sequence[Example]) 
     """From 0 to 1: by how much the right landmark's best photo beats all others, on average, in a small signature."""
     margins = []
     for example in held_back:
-        assert not isinstance(example.asked, Signature)
-        signature = draft(example.asked, best_first(example.asked, word_list)[: TRIAL.keypoints], TRIAL)
+        query = cast(Query, example.asked)
+        signature = draft(query, best_first(query, word_list)[: TRIAL.keypoints], TRIAL)
         found = shortlist(index, signature, None, allowed_for(index, example))
         right = index.landmark_ids[found.places] == example.landmark_id
         ours, theirs = (float(found.geometry[side].max(initial=0)) + 1 for side in (right, ~right))

@@ -92,8 +92,7 @@ def _kmeans(vectors: Floats, count: int) -> Floats:
     kmeans = faiss.Kmeans(vectors.shape[1], count, niter=12, seed=1, min_points_per_centroid=1)
     kmeans.cp.max_points_per_centroid = 1000
     kmeans.train(vectors)
-    centres: Floats = kmeans.centroids
-    return centres
+    return np.asarray(kmeans.centroids)
 
 
 def _frequency(vocabulary: Vocabulary, samples: list[tuple[Floats, Ints]]) -> Floats:

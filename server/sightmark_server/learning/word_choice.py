@@ -18,8 +18,6 @@ from sightmark_server.learning.word_gains import Gains
 
 LOSS_THRESHOLD = 0.02  # of the loss with no words
 ENOUGH = 0.35  # the share of a query's gains that cuts its loss to 1 / e
-PRIOR = 1.0
-SHAPE = 1.0
 
 
 def choose_words(queries: Sequence[Gains], weights: Floats, vocabulary: Vocabulary) -> Ints:
@@ -36,7 +34,8 @@ def choose_words(queries: Sequence[Gains], weights: Floats, vocabulary: Vocabula
     total = float(losses.sum())
     floor = total * (np.exp(-1 / ENOUGH) + LOSS_THRESHOLD)  # all words together leave the first term
     first = np.bincount(words[by_word], losses[asker] * relief, vocabulary.size) / costs
-    # A word's worth only ever falls, so it needs weighing again only when it comes to the top of the heap.
+    # A word's worth only ever falls, so it is weighed again only at the top of the heap, and taken if it is still
+    # within a tenth of the next one's.
     heap = [(-worth, word) for word, worth in enumerate(first.tolist()) if worth > 0]
     heapq.heapify(heap)
     chosen = []
@@ -58,7 +57,7 @@ def levels_of(chosen: Ints, vocabulary: Vocabulary) -> Ints:
     """The first words get the top level. Each lower level holds more of them."""
     levels = np.zeros(vocabulary.size, np.uint8)
     rank = (np.arange(len(chosen)) + 0.5) / max(1, len(chosen))
-    levels[chosen] = TOP_LEVEL - np.floor(TOP_LEVEL * rank ** (0.5 * SHAPE))
+    levels[chosen] = TOP_LEVEL - np.floor(TOP_LEVEL * np.sqrt(rank))
     return levels
 
 
@@ -66,5 +65,5 @@ def _costs(queries: Sequence[Gains], vocabulary: Vocabulary) -> Floats:
     """How often each word would take up room in a signature: by the city's photos and, as they are few, the world's."""
     seen = np.bincount(np.concatenate([query.sent for query in queries]), minlength=vocabulary.size)
     world = vocabulary.frequency.astype(np.float64)
-    costs: Floats = 0.5 * seen / seen.mean() + PRIOR * world / world.mean()
+    costs: Floats = 0.5 * seen / seen.mean() + world / world.mean()
     return costs

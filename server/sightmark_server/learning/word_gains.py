@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sightmark.arrays import Bools, Floats, Ints
+from sightmark.arrays import Array, Bools, Floats, Ints
 from sightmark.signature import Signature
 from sightmark.signing import Plan, draft
 from sightmark_server.index.city_index import CityIndex
@@ -14,10 +14,9 @@ from sightmark_server.ranking.shortlist import best_of, check
 from sightmark_server.ranking.voting import vote
 
 PLAN = Plan(code_bytes=0, grid_side=56, residual_bits=32, keypoints=1000)
-RIGHT_PHOTOS = 24
+RIGHT_PHOTOS = 24  # of the query's landmark, those with most votes, that its ranking should keep on top
 CHANCE = 30.0  # a photo with less evidence than this was probably not matched at all
 OWN = 0.1  # what a reference's keypoint is worth though no other photo has shown it
-NEAR = 1.0
 
 
 class Gains(NamedTuple):
@@ -45,6 +44,7 @@ def word_gains(index: CityIndex, example: Example) -> Gains:
     evidence = check(index, signature, places).evidence
     totals = evidence.sum(axis=1)
     trust = np.clip(totals / CHANCE - 1, 0, 1)
+    # A keypoint that is found in many photos is worth more, but not in proportion.
     found = np.sqrt(trust @ np.minimum(evidence / 5, 1))
 
     words, gains = signature.words, found
@@ -55,5 +55,5 @@ def word_gains(index: CityIndex, example: Example) -> Gains:
         shares /= shares.sum(axis=1, keepdims=True) + 1e-9
         words, gains = entry.words.ravel().astype(np.int64), (shares * (found + OWN)[:, None]).ravel()
     distinct, inverse = np.unique(words, return_inverse=True)
-    summed = np.bincount(inverse, gains)
+    summed: Array = np.bincount(inverse, gains)
     return Gains(distinct[summed > 0], summed[summed > 0], signature.words)

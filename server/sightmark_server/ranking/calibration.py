@@ -13,7 +13,10 @@ WEIGHTS_FILE = Path(__file__).with_name("calibration.json")
 
 
 class Calibration(NamedTuple):
-    """A landmark's log-odds are linear in its cues, plus a few tanh units for how the cues bear on one another."""
+    """A landmark's log-odds are linear in its cues, plus a few tanh units over the circumstances.
+
+    The units never see the evidence itself, so the log-odds keep rising with it, however far past what was fitted.
+    """
 
     linear: Floats  # (cues + 1,) the last is the constant
     inner: Floats  # (cues + 1, units)

@@ -17,6 +17,7 @@ MAX_REPEATS = 8  # of one word in a query
 # keypoint is, and the likelihood ratio of the pair if it lies just where it should.
 X, Y, U, V, ZOOM, RATIO = range(6)
 _BIT_NOISE = 0.09  # how far a coordinate of a unit vector moves from one view to another
+_BIT_WORTH = np.log(2 / (1 + np.exp(-np.arange(-255, 256) / (_BIT_NOISE * UNIT)))).astype(np.float32)
 _NONE = 0xFFFF
 
 
@@ -40,11 +41,7 @@ def probe_of(signature: Signature, vocabulary: Vocabulary) -> Probe:
     repeats = _chain(words, first, following)
     signs = (signature.residuals[:, None] >> np.arange(bits)[::-1] & 1).astype(np.float32) * 2 - 1
     centres = vocabulary.centres[words, :bits].astype(np.float32)
-    return Probe(places, np.float32(GAIN) / np.sqrt(repeats), first, following, signs, centres, _bit_worth())
-
-
-def _bit_worth() -> Floats:
-    return np.log(2 / (1 + np.exp(-np.arange(-255, 256) / (_BIT_NOISE * UNIT)))).astype(np.float32)
+    return Probe(places, np.float32(GAIN) / np.sqrt(repeats), first, following, signs, centres, _BIT_WORTH)
 
 
 @compiled

@@ -16,8 +16,10 @@ from sightmark_server.index.segment import BACKGROUND
 from sightmark_server.ranking.ordering import geometry_as_likeness
 from sightmark_server.ranking.shortlist import Shortlist
 
-Kind = Literal["keypoints", "regions", "code"]  # of evidence; each has its own cues and its own calibration
+Kind = Literal["words", "residuals", "regions", "code"]  # of evidence; each has its own calibration
 MAX_SUSPECTS = 4
+EVIDENCE_CUES = 3  # the first cues measure the evidence; the rest are its circumstances
+_USUAL_COSINE = 0.7  # between two views of a landmark
 
 
 class Suspects(NamedTuple):
@@ -38,10 +40,11 @@ def suspects(index: CityIndex, signature: Signature, found: Shortlist) -> Suspec
     groups = [order[landmarks == landmark] for landmark in chosen]
     rows = [int(group[0]) for group in groups]
 
-    kind: Kind = "keypoints" if index.vocabulary.scheme == "keypoints" else "regions"
+    kind: Kind = "regions" if index.vocabulary.scheme != "keypoints" else "words"
+    kind = "residuals" if signature.residual_bits else kind
     if found.vector is not None and signature.code and index.coded[found.places[rows]].all():
         vector = found.vector / np.float32(code_fidelity(len(signature.code.data)))
-        keypoints = len(signature.words) if kind == "keypoints" else 0
+        keypoints = 0 if kind == "regions" else len(signature.words)
         kind, cues = "code", np.array([_code_cues(index, found, group, vector, keypoints) for group in groups])
     else:
         cues = _geometry_cues(signature, found, rows)
@@ -50,21 +53,31 @@ def suspects(index: CityIndex, signature: Signature, found: Shortlist) -> Suspec
 
 
 def _geometry_cues(signature: Signature, found: Shortlist, rows: list[int]) -> Floats:
-    """The evidence; how far it spreads each way, as chance favours a row or a cluster; and what it is out of."""
+    """The evidence and what it is out of; how far it spreads each way, as chance favours a row or a cluster."""
     points, geometry = signature.cells / max(signature.grid), found.geometry[rows]
     shares = found.checked.evidence[rows] / (geometry[:, None] + 1e-6)
     spread = np.sqrt(np.maximum(shares @ points**2 - (shares @ points) ** 2, 0))
     votes = np.maximum(found.votes[found.places[rows]], 0)
     sent = np.tile([len(signature.words), signature.residual_bits], (len(rows), 1))
-    cues: Floats = np.log1p(np.column_stack([geometry, 100 * spread, found.checked.offered[rows], votes, sent]))
+    cues: Floats = np.log1p(np.column_stack([geometry, votes, found.checked.offered[rows], 100 * spread, sent]))
     return cues
 
 
 def _code_cues(index: CityIndex, found: Shortlist, rows: Ints, vector: Floats, keypoints: int) -> list[float]:
-    """The cosine with the landmark's nearest photo, and with the nearest blend of its photos (a ridge regression)."""
+    """The cosine with the landmark's nearest photo, and with the nearest blend of its photos (a ridge regression).
+
+    Then the geometry; and how alike that photo and its nearest fellow are, which shows what to expect of a true view.
+    """
     codes = index.codes_at(found.places[np.sort(rows)])
-    cosines = codes @ vector
-    mixture = np.linalg.solve(codes @ codes.T + np.eye(len(codes)), cosines)
+    cosines, among = codes @ vector, codes @ codes.T
+    fellow = np.sort(among[cosines.argmax()])[-2] if len(codes) > 1 else _USUAL_COSINE
+    mixture = np.linalg.solve(among + np.eye(len(codes)), cosines)
     blended = mixture @ cosines / (np.linalg.norm(mixture @ codes) + 1e-9) * np.sign(mixture.sum())
     geometry = found.geometry[rows].max() if keypoints else 0
-    return [max(cosines.max(), 0), max(blended, 0), np.log1p(geometry / 10), np.log1p(keypoints)]
+    return [
+        max(cosines.max(), 0),
+        max(blended, 0),
+        np.log1p(np.square(geometry / 25)),
+        max(fellow, 0.5),
+        np.log1p(keypoints),
+    ]

@@ -17,6 +17,8 @@ _PROPOSALS = 64
 _REFINED = 2
 _FITS = 3
 
+Number = float | np.float32
+
 
 class Tolerances(NamedTuple):
     """Lengths are fractions of the photo's long side."""
@@ -139,7 +141,7 @@ def _refit(pairs: Floats, fit: Floats, tolerances: Tolerances, looseness: float)
 
 
 @compiled
-def _solve(first: float, shared: float, second: float, left: float, right: float) -> tuple[np.float32, np.float32]:
+def _solve(first: Number, shared: Number, second: Number, left: Number, right: Number) -> tuple[np.float32, np.float32]:
     """A symmetric system of two equations."""
     determinant = first * second - shared * shared
     return (

@@ -46,6 +46,6 @@ def _city_likeness(index: CityIndex, found: Shortlist, likeness: Floats) -> Floa
         return likeness
     places = np.sort(best_of(likeness, found.allowed & index.coded, _WHITENED))
     whitened = whiten(np.vstack([found.vector, index.codes_at(places)]), index.links.whitening)
-    own = np.minimum(likeness, 0) + np.float32(0.1) * likeness  # the rest are far from the query in any metric
+    own: Floats = np.minimum(likeness, 0) + np.float32(0.1) * likeness  # the rest are far from the query in any metric
     own[places] = whitened[1:] @ whitened[0]
     return own

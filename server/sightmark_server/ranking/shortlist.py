@@ -52,7 +52,7 @@ def check(index: CityIndex, signature: Signature, places: Ints) -> Checked:
         probe = probe_of(signature, index.vocabulary)
         for segment, rows, share in index.by_segment(places):
             with segment.records(rows) as records:
-                check_records(probe, *records, TOLERANCES, Checked(*(part[share] for part in checked)))
+                check_records(probe, *records, TOLERANCES, Checked._make(part[share] for part in checked))
     return checked
 
 

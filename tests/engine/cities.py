@@ -1,0 +1,72 @@
+"""Small cities in memory, made from entries."""
+
+import itertools
+
+import numpy as np
+
+from sightmark.photos import Photo, read_photo
+from sightmark.signature import decode
+from sightmark.signing import SMALLEST_SIZE, Plan, Query, draft, sign
+from sightmark.vocabulary import FINE_DIMENSIONS, default_vocabulary
+from sightmark.word_list import WordList
+from sightmark_server.index.city_index import CityIndex
+from sightmark_server.index.entry import FILINGS, OCTAVE, ODDS, Entry
+from sightmark_server.index.segment import Row, Segment, write_segment
+
+VOCABULARY = default_vocabulary()
+NEUTRAL = WordList.neutral(VOCABULARY)
+_files = itertools.count()
+
+
+def photo_at(path):
+    return read_photo(path.read_bytes())
+
+
+def flat_photo(gray):
+    return Photo(np.dstack([np.asarray(gray, np.uint8)] * 3), None, gray.shape[::-1])
+
+
+def asked(photo, word_list=NEUTRAL, budget=512, vocabulary=VOCABULARY):
+    return decode(sign(photo, vocabulary, word_list, budget=budget))
+
+
+def segment_of(folder, rows, vocabulary=VOCABULARY, model_id=None):
+    path = folder / f"segment-{next(_files)}"
+    write_segment(path, rows, vocabulary=vocabulary, model_id=model_id)
+    return Segment.open(path)
+
+
+def index_of(folder, rows, vocabulary=VOCABULARY, **options):
+    return CityIndex(vocabulary, [(segment_of(folder, rows, vocabulary, options.get("model_id")), ())], **options)
+
+
+def rows_of(entries, landmarks):
+    return [Row(number, *pair) for number, pair in enumerate(zip(landmarks, entries, strict=True), 1)]
+
+
+def random_entry(seed, count=400):
+    """Random words at random places."""
+    chance = np.random.default_rng(seed)
+    keypoints = chance.integers(16, [240, 180, 64, 200], (count, 4)).astype(np.uint8)
+    words = chance.integers(0, VOCABULARY.size, (count, FILINGS)).astype(np.uint16)
+    odds = np.full((count, FILINGS), np.searchsorted(ODDS, 1 / FILINGS), np.uint8)
+    return Entry((1.0, 0.75), keypoints, words, odds, chance.integers(-40, 40, (count, FINE_DIMENSIONS), np.int8))
+
+
+def view_of(entry, chosen, *, outliers=100, linear=((0.8, 0), (0.05, 0.7)), shift=(0.1, 0.08), seed=0):
+    """A signature of the chosen keypoints, moved by a known transform, and then of random ones."""
+    noise = random_entry(1000 + seed, outliers).as_query(VOCABULARY)
+    points = entry.as_query(VOCABULARY).points[chosen] @ np.array(linear).T + shift
+    sizes = SMALLEST_SIZE * 2 ** OCTAVE[entry.keypoints[chosen, 2]] * np.sqrt(np.linalg.det(linear))
+    words = np.append(entry.words[chosen, 0], noise.words)
+    zeros = np.zeros(len(words), np.int64)
+    query = Query(
+        VOCABULARY, entry.extent, np.vstack([points, noise.points]), np.append(sizes, noise.sizes), zeros, words, zeros
+    )
+    return draft(query, np.arange(len(words)), Plan(0, 40, 0, len(words)))
+
+
+def joined(*entries):
+    """One photo that shows what each of these does."""
+    columns = zip(*((each.keypoints, each.words, each.odds, each.fine) for each in entries), strict=True)
+    return Entry(entries[0].extent, *map(np.concatenate, columns))

@@ -1,0 +1,77 @@
+import os
+
+import numpy as np
+import pytest
+
+from sightmark.errors import NotFoundError
+from sightmark_server.index import segment as segment_module
+from sightmark_server.index.blocks import BLOCK
+from sightmark_server.index.city_index import CityIndex
+from sightmark_server.index.segment import Segment, SegmentDamageError
+from sightmark_server.ranking.search import search
+from tests.engine.cities import VOCABULARY, index_of, random_entry, rows_of, segment_of, view_of
+
+ENTRIES = [random_entry(seed, 200 + seed) for seed in range(12)]
+ROWS = rows_of(ENTRIES, range(1, 13))
+QUERY = view_of(ENTRIES[7], np.arange(40))
+
+
+def test_rows_come_back_as_they_went_in(tmp_path):
+    code = np.random.default_rng(0).normal(size=384) / 384**0.5
+    rows = [ROWS[0]._replace(entry=ENTRIES[0].with_code(code)), *ROWS[1:]]
+    segment = segment_of(tmp_path, rows, model_id="abcd")
+    read = list(segment.rows(without={2}))
+    for ours, theirs in zip(read, [rows[0], *rows[2:]], strict=True):
+        assert (ours[:2], ours.entry.extent) == (theirs[:2], theirs.entry.extent)
+        assert ours.entry.to_record() == theirs.entry.to_record()
+    assert np.allclose(read[0].entry.code, code, atol=0.002)
+    assert read[1].entry.code is None
+    with pytest.raises(NotFoundError):
+        segment.row(99)
+
+
+def test_the_answer_does_not_depend_on_how_photos_are_split_into_segments(tmp_path):
+    parts = [(segment_of(tmp_path, rows), ()) for rows in (ROWS[5:], [], ROWS[:1], ROWS[1:5])]
+    split, whole = search(CityIndex(VOCABULARY, parts), QUERY, top=12), search(index_of(tmp_path, ROWS), QUERY, top=12)
+    assert split.references == whole.references
+    assert split.match.confidence == pytest.approx(whole.match.confidence, abs=1e-4)
+    assert split.match.photo_id == whole.match.photo_id == 8
+
+
+def test_a_deleted_photo_is_in_no_answer(tmp_path):
+    result = search(CityIndex(VOCABULARY, [(segment_of(tmp_path, ROWS), {8})]), QUERY, top=100)
+    assert {hit.photo_id for hit in result.references} == set(range(1, 13)) - {8}
+    assert result.match is None
+
+
+def test_a_lean_segment_is_smaller_and_still_answers(tmp_path, monkeypatch):
+    full = segment_of(tmp_path, ROWS)
+    monkeypatch.setattr(segment_module, "LEAN_PHOTOS", 4)
+    monkeypatch.setattr(segment_module, "LEAN_KEYPOINTS", 100)
+    index = index_of(tmp_path, ROWS)
+    assert index.segments[0].path.stat().st_size < 0.8 * full.path.stat().st_size
+    assert search(index, QUERY).match.photo_id == 8
+
+
+def test_a_flipped_bit_in_any_block_is_found_and_never_changes_an_answer(tmp_path):
+    sound = index_of(tmp_path, ROWS)
+    expected, data = search(sound, QUERY, top=12), sound.segments[0].path.read_bytes()
+    for at in [*range(5, len(data), BLOCK), *range(len(data) - 40, len(data))]:
+        (path := tmp_path / f"flipped-{at}").write_bytes(data[:at] + bytes([data[at] ^ 4]) + data[at + 1 :])
+        with pytest.raises(SegmentDamageError):
+            segment = Segment.open(path)
+            assert search(CityIndex(VOCABULARY, [(segment, ())]), QUERY, top=12) == expected
+            segment.verify()
+
+
+@pytest.mark.parametrize("harm", ["truncate", "overwrite"])
+def test_damage_to_an_open_file_is_found(tmp_path, harm):
+    index = index_of(tmp_path, ROWS)
+    path = index.segments[0].path
+    os.utime(path, (0, 0))
+    search(index, QUERY)
+    with path.open("r+b") as file:
+        file.truncate(100) if harm == "truncate" else file.write(bytes(64))
+    with pytest.raises(SegmentDamageError) as raised:
+        search(index, QUERY)
+    assert raised.value.path == path
