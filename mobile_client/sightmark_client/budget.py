@@ -1,4 +1,4 @@
-"""The hard limit on all request bodies for one photo."""
+"""The limit on all request bodies for one photo."""
 
 from collections.abc import Callable
 

@@ -102,7 +102,10 @@ class Client:
         rotate: bool = False,
         on_send: Callable[[int], None] | None = None,
     ) -> Answer:
-        """Ask what a photo shows. All request bodies together stay within `budget`, whatever goes wrong.
+        """Ask what a photo shows. All request bodies together stay within `budget`.
+
+        The one exception is a signature that is refused because the city has just changed its vocabulary or model. It
+        is made again even if that takes more, and the answer's `bytes` counts both.
 
         `top` and `candidates` are how many reference photos and other landmarks to list. `rotate` shares the budget
         between the four orientations. `on_send` is told the size of each body just before it goes out, and may raise

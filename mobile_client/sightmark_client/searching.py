@@ -57,17 +57,14 @@ class Search:
         return self._budget.left // (len(self._turns) - tried)
 
     def _ask(self, photo: Photo, tried: int) -> Answer:
-        share = self._share(tried)
+        share, spent = self._share(tried), self._budget.spent
         try:
             return self._send(photo, share)
-        except MismatchError as error:
+        except MismatchError:  # The city changed its vocabulary or model since the server last vouched for them.
             self._arrivals.fetch(self._arrival.city)
             # A signature squeezed into what is left over would be "not known" for no fault of the photo.
             if self._share(tried) < max(MIN_BYTES, share // 2):
-                raise MismatchError(
-                    "the city changed its vocabulary or model just now, and the refused signature used up this "
-                    "photo's bytes; the client is up to date again, so ask once more"
-                ) from error
+                self._budget.limit += self._budget.spent - spent
             return self._send(photo, self._share(tried))
 
     def _send(self, photo: Photo, size: int) -> Answer:

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import pytest
 
-from sightmark.errors import MismatchError
 from sightmark_client import DownloadError
 
 
@@ -29,17 +28,19 @@ def test_a_stale_list_is_checked_before_any_body_is_sent(relay, changed, connect
     assert len(relay.asked_for("/vocabularies/")) == 1
 
 
-def test_a_refused_signature_never_breaks_the_budget(relay, changed, connect, town, view, lists_stay_fresh):
+def test_a_refused_signature_is_replaced_and_both_count(relay, changed, connect, town, view, lists_stay_fresh):
     client = connect(relay.url)
     arrival = client.arrive(town.city)
     relay.upstream = changed.url
-    with pytest.raises(MismatchError, match="ask once more"):
-        client.search(view[1], arrival, budget=128)
-    assert len(relay.bodies) == 1
-    assert client.search(view[1], arrival, budget=128).references
+    answer = client.search(view[1], arrival, budget=128)
+    refused, accepted = map(len, relay.bodies)
+    assert answer.references
+    assert 64 < accepted <= 128
+    assert answer.bytes == refused + accepted
+    assert client.search(view[1], arrival, budget=128).bytes <= 128
 
 
-def test_a_refused_signature_is_made_again_if_enough_is_left(relay, changed, connect, town, view, lists_stay_fresh):
+def test_a_replacement_keeps_to_the_budget_if_it_can(relay, changed, connect, town, view, lists_stay_fresh):
     client = connect(relay.url)
     arrival = client.arrive(town.city)
     relay.upstream = changed.url
