@@ -1,13 +1,14 @@
 """Adding photos to a city: the one path for an upload and for a batch of an import."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from sightmark.errors import DamageError
-from sightmark_server.catalogue.tables import cities, photos, removals, segments, state
+from sightmark_server.catalogue.tables import cities, landmarks, photos, removals, segments, state
 from sightmark_server.index.segment import BACKGROUND, Row
 from sightmark_server.service.extraction import Extracted, extract_reference
 from sightmark_server.service.files import photo_key, thumbnail_key, with_checksum
@@ -16,6 +17,10 @@ from sightmark_server.service.records import Outcome, Standing, StoredPhoto
 from sightmark_server.service.rows import PHOTOS, CityRow, landmark_or_none, photo_record, position_columns, position_of
 from sightmark_server.service.segments import for_model, open_segment
 from sightmark_server.service.stores import Draft, Stores
+
+# Uploads call for a new word list each time they have grown a city by this factor. All those boosts together then cost
+# a few times the last one.
+BOOST_GROWTH = 1.4
 
 # `+ 0` keeps SQLite from walking the whole city's index in place of the digest's.
 _COPIES = PHOTOS.where(photos.c.digest == bindparam("digest"), photos.c.city + 0 == bindparam("city"))
@@ -133,5 +138,12 @@ def _store(stores: Stores, draft: Draft, offers: dict[int, Offer], *, importing:
     with stores.commit(draft) as change:
         change.add_landmarks(new_landmarks)
         change.add_photos(segment, columns)
-        if importing and keys:
+        labelled = sum(offer.landmark is not None for offer in offers.values())
+        if labelled and (importing or _outgrows_its_list(change.sql, city, labelled)):
             change.set_city(boost_due=True)
+
+
+def _outgrows_its_list(sql: Connection, city: CityRow, added: int) -> bool:
+    """Whether so many more labelled photos take the city past a power of BOOST_GROWTH."""
+    before = int(sql.scalar(select(func.sum(landmarks.c.photos)).where(landmarks.c.city == city.key)) or 0)
+    return int(math.log(1 + before + added, BOOST_GROWTH)) > int(math.log(1 + before, BOOST_GROWTH))

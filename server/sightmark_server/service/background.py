@@ -13,7 +13,7 @@ from sightmark_server.service.names import folded_city
 from sightmark_server.service.query_log import QueryLog
 from sightmark_server.service.repair import repair
 from sightmark_server.service.stores import Stores
-from sightmark_server.service.upkeep import Upkeep, tend
+from sightmark_server.service.upkeep import Upkeep
 
 log = logging.getLogger(__name__)
 
@@ -74,9 +74,7 @@ class Background:
 
     def _tend(self, city: str) -> None:
         with self._stores.tending(city, wait=0):
-            tend(self._stores, city)
-            if self._stores.city(city).boost_due:
-                self._boosting.while_tending(city)
+            self._boosting.catch_up(city)
 
     def _repair(self, city: str) -> None:
         with self._stores.tending(city, wait=0):

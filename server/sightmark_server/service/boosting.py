@@ -31,10 +31,14 @@ class Boosting:
         """`examples` are past queries, each with its landmark. The old list stays if the new one does worse."""
         with self._stores.tending(city, wait=WAIT_SECONDS):
             tend(self._stores, city)
-            return self.while_tending(city, examples)
+            return self._boost(city, examples)
 
-    def while_tending(self, city: str, examples: Iterable[tuple[str, Photo]] = ()) -> BoostReport:
-        """For a caller that holds the city's `tending` lock."""
+    def catch_up(self, city: str) -> BoostReport | None:
+        """Tend the city, and boost it if that has become due. The caller holds its `tending` lock."""
+        tend(self._stores, city)
+        return self._boost(city) if self._stores.city(city).boost_due else None
+
+    def _boost(self, city: str, examples: Iterable[tuple[str, Photo]] = ()) -> BoostReport:
         stores = self._stores
         snapshot = repairing(stores, city, lambda: stores.snapshots.latest(city))
         labelled, logged = list(self._labelled(snapshot, examples)), list(self._logged(snapshot))

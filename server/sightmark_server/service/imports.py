@@ -104,8 +104,10 @@ class ImportJob:
 
     def finish(self, *, learn: bool = True) -> BoostReport | None:
         """Merge and link, and boost if labelled photos came in, now or in an import that was interrupted."""
-        tend(self._stores, self.city, link=learn)
-        return self._boosting.while_tending(self.city) if learn and self._stores.city(self.city).boost_due else None
+        if learn:
+            return self._boosting.catch_up(self.city)
+        tend(self._stores, self.city, link=False)
+        return None
 
     def _add_segment(self, entries: Iterable[tuple[str | None, Entry]]) -> list[int]:
         stores = self._stores

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import get_args
 
-from sightmark.vocabulary import Vocabulary, default_vocabulary
 from sqlalchemy import select
 
 from sightmark.errors import ConflictError, DamageError, InputError
 from sightmark.photos import Photo, read_photo
+from sightmark.vocabulary import Vocabulary, default_vocabulary
 from sightmark_server.catalogue.tables import photos
 from sightmark_server.learning.training import train_vocabulary
 from sightmark_server.service.boosting import Boosting
@@ -19,7 +19,6 @@ from sightmark_server.service.rebuilding import rebuild_segment
 from sightmark_server.service.records import City, Measure, Progress, Scheme
 from sightmark_server.service.segments import segments_of
 from sightmark_server.service.stores import Stores
-from sightmark_server.service.upkeep import tend
 from sightmark_server.service.word_lists import replace_list
 
 TRAINING_PHOTOS = 2000
@@ -55,9 +54,7 @@ class Schemes:
         _require(measure, get_args(Measure), "measure")
         with self._stores.tending(city):
             self._switch(city, vocabulary, measure, progress)
-            tend(self._stores, city)
-            if self._stores.city(city).boost_due:
-                self._boosting.while_tending(city)
+            self._boosting.catch_up(city)
         return self._cities.get(city)
 
     def _switch(self, city: str, vocabulary: Vocabulary, measure: Measure, progress: Progress | None) -> None:

@@ -10,13 +10,17 @@ from sightmark_server.service.merging import merge
 from sightmark_server.service.repair import repairing
 from sightmark_server.service.stores import Stores
 
+# One round links a few thousand photos, and a server goes on with the rest. In a larger city than this it would never
+# be done, and each round would make searches load the links again, so there a round follows only an edit or a boost.
+FULLY_LINKED_PHOTOS = 100_000
+
 
 class Upkeep:
     def __init__(self, stores: Stores) -> None:
         self._stores = stores
 
     def due(self) -> list[str]:
-        """The cities that have been edited since they were last tended."""
+        """The cities that have been edited since they were last tended, or have photos left to link."""
         with self._stores.catalogue.read() as sql:
             return list(sql.scalars(select(cities.c.id).where(cities.c.edited > cities.c.tended)))
 
@@ -43,11 +47,14 @@ def tend(stores: Stores, city: str, *, link: bool = True) -> None:
 def _link(stores: Stores, city: str) -> None:
     with stores.drafting(city) as draft:
         snapshot = stores.snapshots.latest(city)
-        links = link_photos(snapshot.index).to_bytes()
-        if snapshot.links is not None and links == snapshot.links.to_bytes():
+        links = link_photos(snapshot.index)
+        data = links.to_bytes()
+        if snapshot.links is not None and data == snapshot.links.to_bytes():
             return
         draft.written.append(file := new_index_key("links"))
-        stores.storage.write(file, links)
+        stores.storage.write(file, data)
         with stores.conclude(draft) as change:
             change.set_city(links_file=file)
             discard(change.sql, [change.city.links_file])
+            if len(links.asked) < snapshot.index.photo_count <= FULLY_LINKED_PHOTOS:
+                change.needs_upkeep()

@@ -1,0 +1,35 @@
+"""What a running server does for a city by itself."""
+
+from sightmark.vocabulary import default_vocabulary
+from sightmark.word_list import WordList
+from sightmark_server.learning import linking
+from sightmark_server.service import Service
+from tests.store.workshop import CITY, eventually, import_offers, offer, references
+
+
+def test_a_city_of_uploads_gets_a_word_list(empty, settings, town):
+    empty.cities.add(CITY)
+    for path in references(town)[:3]:
+        empty.photos.add(CITY, path.parent.name, path.read_bytes())
+    with Service(settings, background=True):
+        eventually(lambda: empty.cities.word_list(CITY).id != WordList.neutral(default_vocabulary()).id)
+
+
+def test_not_every_upload_calls_for_a_new_list(service, views):
+    due = []
+    for landmark, view in views:
+        service.photos.add(CITY, landmark, view.read_bytes())
+        due.append(service._stores.city(CITY).boost_due)
+    assert (due[0], due[-1]) == (False, True)
+
+
+def test_a_server_links_what_an_import_left_over(empty, settings, town, monkeypatch):
+    def linked():
+        return len(empty._stores.snapshots.latest(CITY).links.asked)
+
+    monkeypatch.setattr(linking, "MAX_ASKED", 2)
+    import_offers(empty, [offer(path) for path in references(town)[:5]])
+    assert linked() == 2
+    with Service(settings, background=True):
+        eventually(lambda: not empty.upkeep.due())
+    assert linked() == 5
