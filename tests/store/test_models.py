@@ -52,6 +52,15 @@ def test_an_interrupted_install_resumes_and_codes_each_photo_once(
     assert service.check().findings == []
 
 
+def test_a_damaged_model_is_installed_again_and_not_resumed(empty, model_file):
+    model = empty.models.install(model_file)
+    empty.models.path(model.id).write_bytes(b"rot")
+    assert [finding.repaired for finding in empty.check().findings] == [False]
+    assert empty.models.resume() is None
+    assert empty.models.install(model_file) == empty.models.resume() == model
+    assert empty.check().findings == []
+
+
 def test_photos_that_come_after_the_model_get_codes(empty, town, model_file):
     empty.models.install(model_file)
     import_offers(empty, [offer(path) for path in references(town)[:2]])

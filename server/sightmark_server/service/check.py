@@ -1,6 +1,5 @@
 """Reading everything that is stored, rebuilding what is derived, and naming what cannot be rebuilt."""
 
-import hashlib
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -15,14 +14,13 @@ from sightmark_server.catalogue.tables import cities, photos, state
 from sightmark_server.index.segment import MAX_PHOTOS
 from sightmark_server.service.boosting import Boosting
 from sightmark_server.service.extraction import THUMBNAIL_SIDE, jpeg_of
-from sightmark_server.service.files import TRANSFERS, model_key, thumbnail_key, vocabulary_key, with_checksum
+from sightmark_server.service.files import TRANSFERS, thumbnail_key, vocabulary_key, with_checksum
 from sightmark_server.service.progress import counter
 from sightmark_server.service.rebuilding import rebuild_segment
 from sightmark_server.service.records import CheckReport, Finding, Progress
 from sightmark_server.service.repair import repair
 from sightmark_server.service.rows import PHOTOS
 from sightmark_server.service.stores import Stores
-from sightmark_server.service.upkeep import tend
 
 BATCH = 256
 
@@ -39,9 +37,7 @@ def check(stores: Stores, boosting: Boosting, progress: Progress | None) -> Chec
             try:
                 for finding in _check_city(stores, city, advance):
                     findings.append(finding)  # one by one, to keep those that come before an error
-                tend(stores, city)
-                if stores.city(city).boost_due:
-                    boosting.while_tending(city)
+                boosting.catch_up(city)
             except DamageError as error:
                 findings.append(Finding(f"{city}: {error}", repaired=False))
     stores.files.collect()
@@ -52,12 +48,8 @@ def _check_model(stores: Stores) -> Iterator[Finding]:
     with stores.files.kept():
         with stores.catalogue.read() as sql:
             model_id = sql.scalar(select(state.c.model_id))
-        if model_id is None:
+        if model_id is None or stores.files.model_is_sound(model_id):
             return
-        stores.storage.uncache(model_key(model_id))
-        with suppress(DamageError):
-            if hashlib.sha256(stores.storage.read(model_key(model_id))).hexdigest() == model_id:
-                return
     yield Finding("the stored model is damaged: run `sightmark model install` again", repaired=False)
 
 
@@ -112,5 +104,5 @@ def _check_photo(stores: Stores, city: str, photo: Any) -> Finding | None:
             stores.storage.write(thumbnail_key(photo.digest), with_checksum(thumbnail))
             return Finding(f"{name}: {error}", repaired=True)
     except (DamageError, InputError) as error:
-        return Finding(f"{name}: {error}; add the original again, or restore a backup", repaired=False)
+        return Finding(f"{name}: {error}; `photo add` the original again, or restore a backup", repaired=False)
     return None

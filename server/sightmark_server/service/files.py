@@ -111,6 +111,13 @@ class Files:
             raise DamageError(f"the stored file {thumbnail_key(digest)} is damaged")
         return data[:-4]
 
+    def model_is_sound(self, model_id: str) -> bool:
+        self._storage.uncache(model_key(model_id))  # this machine's copy may differ
+        try:
+            return digest_of(self._storage.read(model_key(model_id))) == model_id
+        except DamageError:
+            return False
+
     def write_all(self, contents: dict[str, bytes]) -> None:
         with ThreadPoolExecutor(TRANSFERS) as pool:
             list(pool.map(self._storage.write, contents, contents.values()))

@@ -49,9 +49,9 @@ class Models:
         return model
 
     def resume(self, *, progress: Progress | None = None) -> InstalledModel | None:
-        """Go on with the stored model, if there is one."""
+        """Go on with the stored model, if there is a sound one."""
         with self._alone():
-            if (row := self._state()).model_id is None:
+            if (row := self._state()).model_id is None or not self._stores.files.model_is_sound(row.model_id):
                 return None
             self._complete(model := InstalledModel(row.model_id, row.model_bytes), progress)
         return model
