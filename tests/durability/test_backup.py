@@ -64,13 +64,22 @@ def test_a_damaged_or_unfinished_backup_restores_nothing(service, settings, town
     assert service.check().findings == []
 
 
-def test_a_backup_never_overwrites_and_never_saves_damage(service, tmp_path, town_backup):
+def test_a_backup_never_overwrites(service, town_backup):
     with pytest.raises(ConflictError):
         service.backup(town_backup)
-    service._stores.storage.write(stored(service, "photos")[0], b"rot")
-    with pytest.raises(DamageError, match="sightmark check"):
-        service.backup(tmp_path / "backup")
-    assert list((tmp_path / "backup").iterdir()) == []
+
+
+def test_damaged_photos_are_left_out_and_the_rest_is_saved(service, town, tmp_path):
+    rotten, lost, *sound = stored(service, "photos")
+    service._stores.storage.write(rotten, b"rot")
+    service._stores.storage.delete(lost)
+    assert service.backup(tmp_path / "backup").left_out == [rotten, lost]
+    elsewhere = Settings(data=tmp_path / "elsewhere")
+    assert restore(elsewhere, tmp_path / "backup").left_out == [rotten, lost]
+    with Service(elsewhere) as restored:
+        assert stored(restored, "photos") == sound
+        assert everything(restored, town) == everything(service, town)
+        assert [finding.repaired for finding in restored.check().findings] == [False, False]
 
 
 @pytest.mark.parametrize("content", [b"", b"not a database" * 999])

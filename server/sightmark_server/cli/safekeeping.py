@@ -8,7 +8,7 @@ from typer import Argument
 from sightmark.errors import ConflictError, DamageError
 from sightmark_server.cli.local import open_service
 from sightmark_server.cli.options import Yes
-from sightmark_server.cli.output import confirm, counted, progress, say
+from sightmark_server.cli.output import confirm, counted, progress, say, warn
 
 if TYPE_CHECKING:
     from sightmark_server.service.records import BackupReport, CheckReport
@@ -31,10 +31,15 @@ def check() -> None:
 
 
 def backup(folder: Annotated[Path, Argument(metavar="DIR", help="A new or empty folder.")]) -> None:
-    """Copy all data into a folder, also while serving."""
+    """Copy all data into a folder, also while serving.
+
+    A damaged file is left out. The rest is saved, and the exit status is 1.
+    """
     with open_service() as service, progress("Backing up") as advance:
         report = service.backup(folder, progress=advance)
     say(f"Backed up {_contents(report)} to {folder} ({report.bytes / 1e6:,.1f} MB).")
+    if report.left_out:
+        raise DamageError(_lack(report))
 
 
 def restore(
@@ -57,6 +62,12 @@ def restore(
         confirm(f"Replace all the data in {place} with this backup?", yes=yes)
         report = run(replace=True)
     say(f"Restored {_contents(report)}.")
+    if report.left_out:
+        warn(_lack(report))
+
+
+def _lack(report: "BackupReport") -> str:
+    return f"the backup lacks {counted(len(report.left_out), 'damaged file')}: `sightmark check` names what is affected"
 
 
 def _contents(report: "BackupReport | CheckReport") -> str:

@@ -18,7 +18,7 @@ MANIFEST = "backup.json"  # written last, so a backup without it is incomplete
 
 
 def backup(stores: Stores, target: Path, progress: Progress | None) -> BackupReport:
-    """Copy one moment's state, while searches and changes go on."""
+    """Copy one moment's state, while searches and changes go on. A damaged file is left out, and reported."""
     with disk_errors():
         if target.exists() and (not target.is_dir() or any(target.iterdir())):
             raise ConflictError(f"{target} already exists: a backup needs a new or empty folder")
@@ -27,7 +27,7 @@ def backup(stores: Stores, target: Path, progress: Progress | None) -> BackupRep
         make_folder(target)
     try:
         with stores.files.kept(), stores.catalogue.read() as sql:
-            report = copy_files(sql, stores.storage, Folder(target / FILES_FOLDER), progress)
+            report = copy_files(sql, stores.storage, Folder(target / FILES_FOLDER), progress, may_lack=lambda _: True)
             with closing(Catalogue(target)) as copy, copy.write() as copy_sql:
                 copy_rows(sql, copy_sql)
         Folder(target).write(MANIFEST, json.dumps(asdict(report)).encode())
@@ -38,3 +38,11 @@ def backup(stores: Stores, target: Path, progress: Progress | None) -> BackupRep
             raise DamageError(f"no backup was made, because {error}: run `sightmark check`") from error
         raise
     return report
+
+
+def left_out_of(source: Path) -> set[str]:
+    """The files that a backup is known to lack."""
+    try:
+        return set(json.loads(Folder(source).read(MANIFEST)).get("left_out", []))
+    except (ValueError, TypeError, AttributeError) as error:
+        raise DamageError(f"{MANIFEST} cannot be read") from error

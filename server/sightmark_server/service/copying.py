@@ -1,8 +1,7 @@
 """Copying a catalogue's rows, and the files that they name, to another catalogue and storage."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 
 from sqlalchemy import Connection, func, select
 
@@ -30,16 +29,29 @@ def named_files(sql: Connection) -> Iterator[str]:
     yield from map(files.model_key, filter(None, sql.scalars(select(tables.state.c.model_id))))
 
 
-def copy_files(sql: Connection, source: Storage, target: Storage, progress: Progress | None) -> BackupReport:
-    keys = list(named_files(sql))
+def copy_files(
+    sql: Connection, source: Storage, target: Storage, progress: Progress | None, *, may_lack: Callable[[str], bool]
+) -> BackupReport:
+    """A damaged file is left out if `may_lack` says so of its key, and otherwise stops the copying."""
+    keys, left_out = list(named_files(sql)), []
+
+    def copy(key: str) -> int:
+        try:
+            return _copy_file(source, target, key)
+        except DamageError:
+            if not may_lack(key):
+                raise
+            left_out.append(key)
+            return 0
+
     advance, size = counter(progress, len(keys)), 0
     with ThreadPoolExecutor(files.TRANSFERS) as pool:
         for start in range(0, len(keys), files.BATCH):
-            for copied in pool.map(partial(_copy_file, source, target), keys[start : start + files.BATCH]):
+            for copied in pool.map(copy, keys[start : start + files.BATCH]):
                 size += copied
                 advance(1)
     cities, photos = (sql.scalar(select(func.count()).select_from(t)) or 0 for t in (tables.cities, tables.photos))
-    return BackupReport(cities, photos, size)
+    return BackupReport(cities, photos, size, sorted(left_out))
 
 
 def copy_rows(source: Connection, target: Connection) -> None:

@@ -187,3 +187,4 @@ class BackupReport:
     cities: int
     photos: int
     bytes: int
+    left_out: list[str]  # the keys of the files that were damaged when the backup was made

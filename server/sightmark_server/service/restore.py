@@ -10,7 +10,7 @@ from sqlalchemy import select
 from sightmark.errors import ConflictError, DamageError, InputError, MismatchError
 from sightmark_server.catalogue.database import SQLITE_FILE, WAIT_SECONDS, Catalogue
 from sightmark_server.catalogue.tables import cities
-from sightmark_server.service.backup import MANIFEST
+from sightmark_server.service.backup import MANIFEST, left_out_of
 from sightmark_server.service.copying import copy_files, copy_rows
 from sightmark_server.service.files import FILES_FOLDER, Files, open_storage
 from sightmark_server.service.records import BackupReport, Progress
@@ -34,16 +34,16 @@ def restore(
         try:
             with closing(Catalogue(Path(scratch))) as saved:
                 saved.verify()
-                return _restore(settings, saved, Folder(source / FILES_FOLDER), replace, progress)
+                return _restore(settings, saved, source, replace, progress)
         except DamageError as error:
             raise DamageError(f"the backup in {source} is unusable, and nothing was restored: {error}") from error
 
 
 def _restore(
-    settings: Settings, saved: Catalogue, saved_files: Folder, replace: bool, progress: Progress | None
+    settings: Settings, saved: Catalogue, source: Path, replace: bool, progress: Progress | None
 ) -> BackupReport:
     refusal = ConflictError("there is data here already, which a restore would replace")
-    storage = open_storage(settings)
+    storage, saved_files, left_out = open_storage(settings), Folder(source / FILES_FOLDER), left_out_of(source)
     try:
         catalogue = _sound_catalogue(settings)
     except DamageError:
@@ -58,7 +58,7 @@ def _restore(
         with files.alone(wait=WAIT_SECONDS), saved.read() as saved_sql:
             if not replace and _holds_data(catalogue, files):
                 raise refusal
-            report = copy_files(saved_sql, saved_files, storage, progress)
+            report = copy_files(saved_sql, saved_files, storage, progress, may_lack=lambda key: key in left_out)
             with catalogue.write() as sql:
                 copy_rows(saved_sql, sql)
             files.claim(force=True)
