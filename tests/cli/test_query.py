@@ -6,6 +6,10 @@ import httpx
 import pytest
 from PIL import Image
 
+from sightmark_server.service import Service
+from sightmark_server.settings import Settings
+from tests.store.workshop import write_small_model
+
 
 @pytest.fixture
 def query(sightmark, server):
@@ -35,11 +39,22 @@ def test_the_photos_own_position_finds_the_city_and_not_known_is_no_failure(quer
     assert f"not known in {town.city}" in second
 
 
-def test_places_that_lead_nowhere(query, town, tmp_path):
-    Image.open(town.unknown).save(tmp_path / "bare.png")
-    assert "--city NAME or --at" in query(tmp_path / "bare.png", status=1).err
+def test_a_servers_only_city_is_searched_where_positions_cannot_tell(installation, town, tmp_path):
+    (tmp_path / "photos/fort").mkdir(parents=True)
+    Image.open(town.references / "old_fort/front.jpg").save(bare := tmp_path / "photos/fort/bare.png")
+    installation.run("import", tmp_path / "photos", "--city", "Unplaced")
+    with installation.serving() as server:
+        answers = installation.json("query", bare, town.views["old_fort"], "--server", server.url)
+        assert [answer["city"] for answer in answers] == ["Unplaced", "Unplaced"]
+        installation.run("city", "add", "Second")
+        refusal = installation.run("query", bare, "--server", server.url, status=1).stderr
+    assert "--city NAME or --at LAT,LON (the server has 'Second', 'Unplaced')" in refusal
+
+
+def test_places_that_lead_nowhere(query, town):
     assert "no city around" in query(town.unknown, "--at", "-33.9,151.2", status=1).err
-    assert len(query(*town.views.values(), "--city", "Atlantis", status=1).err.splitlines()) == 1
+    (refusal,) = query(*town.views.values(), "--city", "Atlantis", status=1).err.splitlines()
+    assert town.city in refusal
     assert "not both" in query(town.unknown, "--city", "a", "--at", "1,2", status=2).err
     assert "is not a position" in query(town.unknown, "--at", "north", status=2).err
 
@@ -58,6 +73,17 @@ def test_without_a_server_every_photo_still_gets_its_line(sightmark, town):
         answers = sightmark("query", *town.views.values(), "--server", url, "--json", status=1).json
     assert [answer["error"]["code"] for answer in answers] == ["unreachable"] * len(town.views)
     assert "sightmark serve" in answers[0]["error"]["message"]
+
+
+def test_a_model_that_arrives_damaged_stops_a_batch_at_once(installation, town, tmp_path):
+    with Service(Settings(data=installation.data)) as service:
+        service.cities.add("a")
+        stored = service.models.path(service.models.install(write_small_model(tmp_path / "model.onnx")).id)
+    stored.write_bytes(stored.read_bytes()[::-1])
+    with installation.serving() as server:
+        ask = "query", *town.views.values(), "--city", "a", "--server", server.url
+        (refusal,) = installation.run(*ask, status=1).stderr.splitlines()
+    assert "--sift-only" in refusal
 
 
 def test_a_signature_written_by_sign_gets_the_answer(sightmark, server, town, tmp_path):

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 
 from sightmark.errors import InputError, NotFoundError, SightmarkError
@@ -11,7 +12,9 @@ from sightmark_client import (
     Answer,
     Arrival,
     CertificateError,
+    City,
     Client,
+    DownloadError,
     Pairing,
     PlainHttpError,
     UnauthorizedError,
@@ -21,9 +24,11 @@ from sightmark_server.cli.output import progress_on_demand
 from sightmark_server.importing.cores import core_count, on_all_cores
 from sightmark_server.importing.files import open_photo
 
+_CITIES_SHOWN = 5
 _ADVICE: dict[type[SightmarkError], str] = {
     UnreachableError: "is `sightmark serve` running, and --server right?",
     UnauthorizedError: "give it with --key",
+    DownloadError: "if that is the model, --sift-only does without it",
     CertificateError: "give its pairing link as --server, or its authority as --ca-file",
 }
 
@@ -44,13 +49,16 @@ def connect(server: str, *, key: str | None, sift_only: bool, allow_http: bool, 
 
 
 class Traveller:
-    """Searches `city`, or the city `at` a position, or else the city where each photo was taken."""
+    """Searches `city`, or the city `at` a position, or else the city where each photo was taken.
+
+    Where positions cannot tell, because the photo or the city has none, a server's only city is searched.
+    """
 
     def __init__(self, client: Client, *, city: str | None, at: Position | None) -> None:
         self.obstacle: SightmarkError | None = None  # what fails every photo alike, and is not waited for again
         self._client = client
         self._place = city if city is not None else at
-        self._arrivals: dict[str | Position, Arrival] = {}
+        self._arrivals: dict[str | Position | None, Arrival] = {}
         self._arriving = threading.Lock()
 
     def ask_all(
@@ -70,14 +78,36 @@ class Traveller:
 
     def arrival_for(self, photo: Photo) -> Arrival:
         place = self._place if self._place is not None else photo.position and photo.position.rounded()
-        if place is None:
-            raise InputError("the photo holds no position: give --city NAME or --at LAT,LON")
         with self._arriving:
             if place not in self._arrivals:
-                city, at = (place, None) if isinstance(place, str) else (None, place)
-                with progress_on_demand("Fetching the model") as advance:
-                    self._arrivals[place] = self._client.arrive(city, at=at, progress=advance)
+                self._arrivals[place] = self._arrive(place)
             return self._arrivals[place]
+
+    def _arrive(self, place: str | Position | None) -> Arrival:
+        if place is None:
+            if len(self._cities) != 1:
+                raise InputError(f"the photo holds no position: give --city NAME or --at LAT,LON ({self._choice})")
+            place = self._cities[0].id
+        city, at = (place, None) if isinstance(place, str) else (None, place)
+        try:
+            with progress_on_demand("Fetching the model") as advance:
+                return self._client.arrive(city, at=at, progress=advance)
+        except NotFoundError as error:
+            if self._place is None and at and [each.centre for each in self._cities] == [None]:
+                return self._arrive(None)
+            raise NotFoundError(f"{error} ({self._choice})") from error
+
+    @cached_property
+    def _cities(self) -> list[City]:
+        """The first few."""
+        return self._client.cities(limit=_CITIES_SHOWN + 1)
+
+    @property
+    def _choice(self) -> str:
+        if not self._cities:
+            return "the server has no cities yet: `sightmark import` makes one"
+        shown = ", ".join(repr(city.id) for city in self._cities[:_CITIES_SHOWN])
+        return f"the server has {shown}{' and more' if len(self._cities) > _CITIES_SHOWN else ''}"
 
     def _weighed(self, error: SightmarkError) -> SightmarkError:
         """The error itself if it concerns one photo, else the obstacle."""
