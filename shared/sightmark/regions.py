@@ -13,7 +13,7 @@ def region_features(features: Features) -> tuple[Features, Ints]:
     """A feature for each region of the first LAYERS groupings, best first, and the grouping that each is from.
 
     A region lies at its keypoints' centre of gravity and has their mean descriptor, which is what fuzzy c-means
-    gives with one centre. It is as promising as they are on average, less a little for each grouping above the first.
+    gives with one centre. It is as promising as they are on average, and less for each grouping above the first.
     """
     width, height = (round(side * SIDE) for side in features.extent)
     groupings = build_tree(features.points * SIDE, width, height).groupings[:LAYERS]
@@ -22,7 +22,7 @@ def region_features(features: Features) -> tuple[Features, Ints]:
     values = np.column_stack([features.points, features.sizes, features.promise, features.descriptors])
     means = np.concatenate([_means(values, grouping.region_of, grouping.counts) for grouping in groupings])
     layers = np.repeat(np.arange(len(groupings)), [len(grouping.counts) for grouping in groupings])
-    means[:, 3] -= 0.1 * layers
+    means[:, 3] -= layers
     best = np.argsort(-means[:, 3], kind="stable")
     means = means[best].astype(np.float32)
     return Features(features.extent, means[:, :2], means[:, 2], means[:, 3], means[:, 4:]), layers[best]

@@ -41,7 +41,7 @@ def shortlist(index: CityIndex, signature: Signature, vector: Floats | None, all
         by_votes = best_of(votes, allowed, BY_VOTES - BY_CODE if len(signature.words) else 0)
         places = np.union1d(by_votes, best_of(likeness, allowed, BY_CODE))
     checked = check(index, signature, places)
-    return Shortlist(votes, vector, likeness, allowed, places, checked, checked.evidence.sum(axis=1))
+    return Shortlist(votes, vector, likeness, allowed, places, checked, _totals(index, signature, checked.evidence))
 
 
 def check(index: CityIndex, signature: Signature, places: Ints) -> Checked:
@@ -79,6 +79,16 @@ def best_of(scores: Floats, allowed: Bools, count: int) -> Ints:
     falling = np.where(allowed, -scores, np.inf)
     places = np.argpartition(falling, count)[:count]
     return places[allowed[places]]
+
+
+def _totals(index: CityIndex, signature: Signature, evidence: Floats) -> Floats:
+    """A region of the tree lives on through many groupings, so under the printed schemes each place counts once."""
+    if index.vocabulary.scheme != "keypoints" and evidence.size:
+        cells = signature.cells @ (1, signature.grid[0])
+        order = np.argsort(cells, kind="stable")
+        evidence = np.maximum.reduceat(evidence[:, order], np.unique(cells[order], return_index=True)[1], axis=1)
+    totals: Floats = evidence.sum(axis=1)
+    return totals
 
 
 def _likeness(index: CityIndex, vector: Floats) -> Floats:
