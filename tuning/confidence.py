@@ -24,7 +24,7 @@ from tuning.options import labelled_folders, parser_for, photos_of
 
 # The threshold is the lowest that names no more than these, at any of BUDGETS. They leave a margin for other cities.
 MAX_NAMED = {"stranger": 0.006, "neighbour": 0.04}
-BUDGETS = {"words": (128, 512), "residuals": (4096,), "regions": (512,), "code": (64, 512)}
+BUDGETS = {"words": (128, 512), "residuals": (4096,), "regions": (512,), "code": (64,), "fused": (512,)}
 RARER_BUDGETS = (32, 48, 80, 200, 1024, 2048, 16384)
 
 
@@ -49,7 +49,7 @@ def main() -> None:
 
 
 def _cases(photos: PhotoSets, kind: str) -> Iterator[Case]:
-    vectors = Describer("model", learned_model().describe) if kind == "code" else None
+    vectors = Describer("model", learned_model().describe) if kind in ("code", "fused") else None
     for name, vocabulary, folds in _vocabularies(photos, kind):
         read = partial(_entries, photos, describers(name, vocabulary)[0], vectors)
         cities = {city: read(folders) for city, folders in labelled_folders(photos).items()}

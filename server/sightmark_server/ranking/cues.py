@@ -16,9 +16,10 @@ from sightmark_server.index.segment import BACKGROUND
 from sightmark_server.ranking.ordering import geometry_as_likeness
 from sightmark_server.ranking.shortlist import Shortlist
 
-Kind = Literal["words", "residuals", "regions", "code"]  # of evidence; each has its own calibration
+Kind = Literal["words", "residuals", "regions", "code", "fused"]  # of evidence; each has its own calibration
 MAX_SUSPECTS = 4
 EVIDENCE_CUES = 3  # the first cues measure the evidence; the rest are its circumstances
+_MIN_FUSED_KEYPOINTS = 16  # fewer beside a code say next to nothing
 _USUAL_COSINE = 0.7  # between two views of a landmark
 
 
@@ -42,10 +43,11 @@ def suspects(index: CityIndex, signature: Signature, found: Shortlist) -> Suspec
 
     kind: Kind = "regions" if index.vocabulary.scheme != "keypoints" else "words"
     kind = "residuals" if signature.residual_bits else kind
-    if found.vector is not None and signature.code and index.coded[found.places[rows]].all():
+    if found.vector is not None and signature.code and index.coded[found.places[rows[:1]]].all():
         vector = found.vector / np.float32(code_fidelity(len(signature.code.data)))
         keypoints = 0 if kind == "regions" else len(signature.words)
-        kind, cues = "code", np.array([_code_cues(index, found, group, vector, keypoints) for group in groups])
+        kind = "fused" if keypoints >= _MIN_FUSED_KEYPOINTS else "code"
+        cues = np.array([_code_cues(index, found, group, vector, keypoints) for group in groups])
     else:
         cues = _geometry_cues(signature, found, rows)
     # The more photos there are to resemble, the likelier it is that one does by chance.
