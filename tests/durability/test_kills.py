@@ -54,7 +54,7 @@ def durations(offers, tmp_path_factory):
 @pytest.mark.parametrize("seed", range(KILLS))
 def test_every_acknowledged_change_is_there_and_none_is_half_made(seed, settings, town, offers, durations):
     steps = plan(offers)
-    acknowledged = 5 * seed % len(steps)  # the kill is aimed at every step in turn, from the very first write on
+    acknowledged = 3 * seed % len(steps)  # from the very first write on; the first five reach import, edit and boost
     with working(settings, steps) as (process, pipe), suppress(EOFError):
         for _ in range(acknowledged + 1):
             pipe.recv()
