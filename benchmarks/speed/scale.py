@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import shutil
 import time
+from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -36,7 +37,7 @@ SIZES = [1000, 10_000, 100_000, 1_000_000]
 class Trial:
     """What is asked of every size. Links and word list are learned from the real references alone."""
 
-    model_id: str | None
+    model_id: str
     links: Links
     queries: list[tuple[bytes, int]]  # each with its landmark
     strangers: list[bytes]
@@ -59,7 +60,7 @@ def measure(bench: Bench) -> Findings:
     try:
         files = list(cities.segments([len(cities.references), *bench.sizes]))
         os.sync()
-        trials = (trial_of(bench, files[0], landmarks, coded=coded) for coded in (False, True))
+        trials = trials_of(bench, files[0], landmarks)
         plain, coded = ([in_new_process(paths, trial) for paths in files] for trial in trials)
     finally:
         if not bench.keep:
@@ -93,19 +94,19 @@ def large_cities(bench: Bench) -> tuple[LargeCities, dict[str | None, int]]:
     return LargeCities(references, bench.synthesiser, real_codes, bench.model.id, bench.cache / "segments"), landmarks
 
 
-def trial_of(bench: Bench, real: list[Path], landmarks: dict[str | None, int], *, coded: bool) -> Trial:
+def trials_of(bench: Bench, real: list[Path], landmarks: dict[str | None, int]) -> Iterator[Trial]:
+    """From a phone without the model, and from one with it."""
     model, as_code = bench.model, Describer("model", bench.model.describe)
-    model_id = model.id if coded else None
-    links = link_photos(_index(real, model_id, None))
-    word_list = boost(_index(real, model_id, links), None).word_list
+    links = link_photos(_index(real, model.id, None))
+    word_list = boost(_index(real, model.id, links), None).word_list
     known = bench.in_cities("log", bench.as_query)
-    queries = [each.description for each in known + bench.photos.strangers(bench.as_query)]
-    if coded:
-        codes = [each.description for each in bench.in_cities("log", as_code) + bench.photos.strangers(as_code)]
-        queries = [replace(query, vector=code, model_tag=model.tag) for query, code in zip(queries, codes, strict=True)]
-    signatures = [compress(query, word_list, DEFAULT_BYTES) for query in queries]
-    labelled = [(signature, landmarks[each.landmark]) for signature, each in zip(signatures, known, strict=False)]
-    return Trial(model_id, links, labelled, signatures[len(known) :])
+    plain = [each.description for each in known + bench.photos.strangers(bench.as_query)]
+    codes = [each.description for each in bench.in_cities("log", as_code) + bench.photos.strangers(as_code)]
+    coded = [replace(query, vector=code, model_tag=model.tag) for query, code in zip(plain, codes, strict=True)]
+    for queries in (plain, coded):
+        signatures = [compress(query, word_list, DEFAULT_BYTES) for query in queries]
+        labelled = [(signature, landmarks[each.landmark]) for signature, each in zip(signatures, known, strict=False)]
+        yield Trial(model.id, links, labelled, signatures[len(known) :])
 
 
 def in_new_process(paths: list[Path], trial: Trial) -> Point:
@@ -134,7 +135,7 @@ def _tried(paths: list[Path], trial: Trial) -> Point:
     return Point(photos, fmean(times), float(np.percentile(times, 95)), *space, top1, right, wrong, strangers)
 
 
-def _index(paths: list[Path], model_id: str | None, links: Links | None) -> CityIndex:
+def _index(paths: list[Path], model_id: str, links: Links | None) -> CityIndex:
     return CityIndex(default_vocabulary(), [(Segment.open(path), ()) for path in paths], links=links, model_id=model_id)
 
 
