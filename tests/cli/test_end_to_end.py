@@ -22,12 +22,13 @@ def test_a_city_of_one_photo_recognises_another_view_and_sees_changes_live(insta
     shutil.copy(town.references / "clock_tower/left.jpg", tmp_path / "one/clock_tower")
     installation.run("import", tmp_path / "one", "--city", "Hamlet")
     with installation.serving() as server:
-        ask = "query", town.views["clock_tower"], town.views["old_fort"], "--server", server.url
+        ask = "query", town.views["clock_tower"], town.unknown, "--server", server.url
         assert list(map(named, installation.json(*ask))) == ["clock_tower", None]
+        ask = *ask, town.views["old_fort"]
         installation.run(
             "photo", "add", town.references / "old_fort/front.jpg", "--city", "Hamlet", "--landmark", "fort"
         )
-        assert list(map(named, installation.json(*ask))) == ["clock_tower", "fort"]
+        assert list(map(named, installation.json(*ask))) == ["clock_tower", None, "fort"]
 
 
 def test_real_photos(installation, shared_photos, tmp_path):

@@ -118,7 +118,7 @@ def test_an_interrupted_import_goes_on_where_it_stopped(sightmark, town, monkeyp
 
 def test_a_photo_with_little_detail_is_kept_with_a_warning(sightmark, town, folder):
     faint = Image.new("RGB", (640, 480), "grey")
-    faint.paste(Image.open(town.unknown).crop((250, 230, 340, 320)), (280, 200))
+    faint.paste(Image.open(town.unknown).crop((250, 330, 294, 374)), (280, 200))
     faint.save(folder / "old_fort/far away.png")
     printed = sightmark("import", folder, "--city", "Here")
     assert "Added 5 photos" in printed.out

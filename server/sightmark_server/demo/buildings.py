@@ -94,6 +94,4 @@ LANDMARKS = (
     ),
 )
 
-UNKNOWN = Building(
-    "unlisted_house", "Bakery", "", Position(35.0011, -39.9990), ("#b9d3b0", "#7b4a2a"), "mansard", "pointed", 3, 2
-)
+UNKNOWN_POSITION = Position(35.0011, -39.9990)

@@ -9,8 +9,9 @@ from PIL import Image
 from PIL.ExifTags import GPS, IFD
 
 from sightmark.geo import Position
-from sightmark_server.demo.buildings import CENTRE, LANDMARKS, UNKNOWN, Building
+from sightmark_server.demo.buildings import CENTRE, LANDMARKS, UNKNOWN_POSITION, Building
 from sightmark_server.demo.facade import draw_facade
+from sightmark_server.demo.greenhouse import draw_greenhouse
 from sightmark_server.demo.views import NEW_VIEW, REFERENCE_VIEWS, Viewpoint, photograph
 
 CITY = "Demoville"
@@ -42,27 +43,27 @@ class Town:
 
     @property
     def unknown(self) -> Path:
-        """A building in the town's style that is not one of its landmarks."""
-        return self.samples / f"{UNKNOWN.id}.jpg"
+        """A building of the town that is not one of its landmarks."""
+        return self.samples / "unlisted_house.jpg"
 
 
 def draw_town(folder: Path) -> Town:
     """Draw the town into `folder`. It comes out the same every time."""
     town = Town(folder)
-    for seed, building in enumerate((*LANDMARKS, UNKNOWN)):
-        views = {town.samples / f"{building.id}.jpg": NEW_VIEW}
-        if building is not UNKNOWN:
-            views |= {town.references / building.id / f"{name}.jpg": view for name, view in REFERENCE_VIEWS.items()}
-        _save_views(building, views, np.random.default_rng(seed))
+    for seed, building in enumerate(LANDMARKS):
+        rng, views = np.random.default_rng(seed), {town.views[building.id]: NEW_VIEW}
+        views |= {town.references / building.id / f"{name}.jpg": view for name, view in REFERENCE_VIEWS.items()}
+        _save_views(draw_facade(building, rng), building.position, views, rng)
+    rng = np.random.default_rng(len(LANDMARKS))
+    _save_views(draw_greenhouse(rng), UNKNOWN_POSITION, {town.unknown: NEW_VIEW}, rng)
     with (town.references / "landmarks.csv").open("w", encoding="utf-8", newline="") as file:
         rows = [(b.id, b.name, b.description, b.link, b.position.lat, b.position.lon) for b in LANDMARKS]
         csv.writer(file).writerows([("folder", "name", "description", "link", "latitude", "longitude"), *rows])
     return town
 
 
-def _save_views(building: Building, views: dict[Path, Viewpoint], rng: np.random.Generator) -> None:
-    facade = draw_facade(building, rng)
-    street = Position(building.position.lat - 0.0004, building.position.lon)  # 45 m south, facing the front
+def _save_views(facade: Image.Image, at: Position, views: dict[Path, Viewpoint], rng: np.random.Generator) -> None:
+    street = Position(at.lat - 0.0004, at.lon)  # 45 m south, facing the front
     for path, viewpoint in views.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         photograph(facade, viewpoint, rng).save(path, quality=90, exif=_exif_at(street))
