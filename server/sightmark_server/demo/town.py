@@ -12,7 +12,7 @@ from sightmark.geo import Position
 from sightmark_server.demo.buildings import CENTRE, LANDMARKS, UNKNOWN_POSITION, Building
 from sightmark_server.demo.facade import draw_facade
 from sightmark_server.demo.greenhouse import draw_greenhouse
-from sightmark_server.demo.views import NEW_VIEW, REFERENCE_VIEWS, Viewpoint, photograph
+from sightmark_server.demo.views import NEW_VIEW, REFERENCE_VIEWS, UNKNOWN_VIEW, Viewpoint, photograph
 
 CITY = "Demoville"
 
@@ -55,7 +55,7 @@ def draw_town(folder: Path) -> Town:
         views |= {town.references / building.id / f"{name}.jpg": view for name, view in REFERENCE_VIEWS.items()}
         _save_views(draw_facade(building, rng), building.position, views, rng)
     rng = np.random.default_rng(len(LANDMARKS))
-    _save_views(draw_greenhouse(rng), UNKNOWN_POSITION, {town.unknown: NEW_VIEW}, rng)
+    _save_views(draw_greenhouse(rng), UNKNOWN_POSITION, {town.unknown: UNKNOWN_VIEW}, rng)
     with (town.references / "landmarks.csv").open("w", encoding="utf-8", newline="") as file:
         rows = [(b.id, b.name, b.description, b.link, b.position.lat, b.position.lon) for b in LANDMARKS]
         csv.writer(file).writerows([("folder", "name", "description", "link", "latitude", "longitude"), *rows])

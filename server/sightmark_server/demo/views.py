@@ -20,6 +20,7 @@ class Viewpoint:
     shift: float  # sideways, as a share of the width
     sky: tuple[str, str]  # overhead, and at the horizon
     light: tuple[float, float, float] = (1, 1, 1)
+    clouds: int = 4
 
 
 REFERENCE_VIEWS = {
@@ -28,6 +29,7 @@ REFERENCE_VIEWS = {
     "right": Viewpoint(24, -1, 0.9, 0.04, ("#6a7fc0", "#fbd9b0"), (1, 0.92, 0.82)),
 }
 NEW_VIEW = Viewpoint(11, 2, 0.82, -0.06, ("#4f8fd0", "#f6ead2"), (1, 0.98, 0.93))
+UNKNOWN_VIEW = Viewpoint(-8, -2, 0.86, 0.02, ("#6f9fd8", "#e8f0f4"), clouds=0)
 
 
 def photograph(facade: Image.Image, viewpoint: Viewpoint, rng: np.random.Generator) -> Image.Image:
@@ -63,7 +65,7 @@ def _backdrop(viewpoint: Viewpoint, rng: np.random.Generator, width: int, height
     gradient = np.linspace(overhead, horizon, height).astype(np.uint8)
     scene = Image.fromarray(gradient[:, None]).resize((width, height), Image.Resampling.NEAREST)
     pen = ImageDraw.Draw(scene, "RGBA")
-    for x, y in rng.uniform((0, 0), (width, height * 0.45), (4, 2)):
+    for x, y in rng.uniform((0, 0), (width, height * 0.45), (viewpoint.clouds, 2)):
         for dx, dy in rng.uniform((-70, -14), (70, 14), (6, 2)):
             pen.ellipse((x + dx - 70, y + dy - 24, x + dx + 70, y + dy + 24), (255, 255, 255, 45))
     for x in rng.uniform(0, width, 4):
