@@ -66,8 +66,13 @@ def pair_up(probe: Probe, record: Array, pairs: Floats, ends: Ints) -> int:
     filings = FILINGS * keypoints
     words, odds = record[: 2 * filings].view(np.uint16), record[2 * filings : 3 * filings]
     places, fine = record[3 * filings :], record[3 * filings + 4 * keypoints :].view(np.int8)
-    count = 0
+    # Few filings share a word with the query. Listing them first takes no branch that could be mispredicted.
+    first, shared, listed = probe.first, np.empty(filings + 1, np.uint32), np.uint64(0)
     for filing in range(filings):
+        shared[listed] = filing
+        listed += np.uint64(first[words[filing]] != _NONE)
+    count = 0
+    for filing in shared[:listed]:
         ours = probe.first[words[filing]]
         while ours != _NONE and count < MAX_PAIRS:
             theirs = filing // FILINGS

@@ -94,15 +94,20 @@ def _weigh_proposals(pairs: Floats, gains: Floats, tolerances: Tolerances, fit: 
 @compiled
 def _supporters(pairs: Floats, gains: Floats, proposal: int, tolerances: Tolerances, fit: Floats) -> float:
     """Set `fit` to the gain of each pair that agrees with the proposal, and return the sum."""
-    x, y, u, v, zooms = pairs[X], pairs[Y], pairs[U], pairs[V], pairs[ZOOM]
-    x0, y0, u0, v0, zoom = x[proposal], y[proposal], u[proposal], v[proposal], zooms[proposal]
+    x0, y0, u0, v0, zoom = (
+        pairs[X, proposal],
+        pairs[Y, proposal],
+        pairs[U, proposal],
+        pairs[V, proposal],
+        pairs[ZOOM, proposal],
+    )
     scale, total = np.float32(2.0**zoom), np.float32(0)
     near, growth, slack = np.float32(tolerances.near**2), np.float32(tolerances.growth**2), np.float32(tolerances.zoom)
     for pair in range(len(gains)):
-        dx, dy = x[pair] - x0, y[pair] - y0
-        ex, ey = dx - scale * (u[pair] - u0), dy - scale * (v[pair] - v0)
+        dx, dy = pairs[X, pair] - x0, pairs[Y, pair] - y0
+        ex, ey = dx - scale * (pairs[U, pair] - u0), dy - scale * (pairs[V, pair] - v0)
         apart = dx * dx + dy * dy
-        agrees = (ex * ex + ey * ey < near + growth * apart) & (abs(zooms[pair] - zoom) < slack) & (apart > 0)
+        agrees = (ex * ex + ey * ey < near + growth * apart) & (abs(pairs[ZOOM, pair] - zoom) < slack) & (apart > 0)
         fit[pair] = gains[pair] if agrees else np.float32(0)
         total += fit[pair]
     fit[proposal] = gains[proposal]
