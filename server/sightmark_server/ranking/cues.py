@@ -47,7 +47,10 @@ def suspects(index: CityIndex, signature: Signature, found: Shortlist) -> Suspec
         vector = found.vector / np.float32(code_fidelity(len(signature.code.data)))
         keypoints = 0 if kind == "regions" else len(signature.words)
         kind = "fused" if keypoints >= _MIN_FUSED_KEYPOINTS else "code"
-        cues = np.array([_code_cues(index, found, group, vector, keypoints) for group in groups])
+        # Residual bits raise the evidence for look-alikes too, so it counts for less with them.
+        geometry = found.geometry / (1 + signature.residual_bits / 64) * bool(keypoints)
+        evidence = [_code_cues(index, found.places[group], vector, geometry[group].max()) for group in groups]
+        cues = np.array([[*each, np.log1p(keypoints)] for each in evidence])
     else:
         cues = _geometry_cues(signature, found, rows)
     # The more photos there are to resemble, the likelier it is that one does by chance.
@@ -65,21 +68,14 @@ def _geometry_cues(signature: Signature, found: Shortlist, rows: list[int]) -> F
     return cues
 
 
-def _code_cues(index: CityIndex, found: Shortlist, rows: Ints, vector: Floats, keypoints: int) -> list[float]:
+def _code_cues(index: CityIndex, places: Ints, vector: Floats, geometry: float) -> list[float]:
     """The cosine with the landmark's nearest photo, and with the nearest blend of its photos (a ridge regression).
 
     Then the geometry; and how alike that photo and its nearest fellow are, which shows what to expect of a true view.
     """
-    codes = index.codes_at(found.places[np.sort(rows)])
+    codes = index.codes_at(np.sort(places))
     cosines, among = codes @ vector, codes @ codes.T
     fellow = np.sort(among[cosines.argmax()])[-2] if len(codes) > 1 else _USUAL_COSINE
     mixture = np.linalg.solve(among + np.eye(len(codes)), cosines)
     blended = mixture @ cosines / (np.linalg.norm(mixture @ codes) + 1e-9) * np.sign(mixture.sum())
-    geometry = found.geometry[rows].max() if keypoints else 0
-    return [
-        max(cosines.max(), 0),
-        max(blended, 0),
-        np.log1p(np.square(geometry / 25)),
-        max(fellow, 0.5),
-        np.log1p(keypoints),
-    ]
+    return [max(cosines.max(), 0), max(blended, 0), np.log1p(np.square(geometry / 25)), max(fellow, 0.5)]
