@@ -17,6 +17,8 @@ BY_VOTES = 100
 BY_CODE = 40
 TOLERANCES = Tolerances()
 _SIFTED = 64  # codes that are compared in full, from each large segment
+_MANY = 2**15  # scores, of which one in _SAMPLED is looked at first
+_SAMPLED = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +78,11 @@ def best_of(scores: Floats, allowed: Bools, count: int) -> Ints:
     """The places of the `count` highest scores that are allowed, in no order."""
     if count >= len(scores):
         return np.flatnonzero(allowed)
+    if len(scores) > _MANY:  # a sample's best tell how high to look, which spares partitioning them all
+        sample = scores[::_SAMPLED]
+        floor = sample[best_of(sample, allowed[::_SAMPLED], count)].min(initial=np.inf)
+        if len(above := np.flatnonzero((scores > floor) & allowed)) > count:
+            return above[np.argpartition(-scores[above], count)[:count]]
     falling = np.where(allowed, -scores, np.inf)
     places = np.argpartition(falling, count)[:count]
     return places[allowed[places]]
