@@ -56,12 +56,13 @@ def main() -> None:
         del os.environ[name]  # they may lead to a real server's database
     reuse_freed_memory()  # for the peers as well
     options.cache.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=options.cache) as scratch, on_core(0):
+    with TemporaryDirectory(dir=options.cache) as scratch, on_core(-1):
         bench = Bench(options.photos.resolve(), options.cache, Path(scratch), sorted(options.sizes), options.keep)
         for part in options.parts:
             print(f"measuring {part}", file=sys.stderr)
             findings = PARTS[part](bench)
-            print(report.target_table(findings.targets), findings.details, sep="\n\n", flush=True)
+            targets = report.target_table(findings.targets) if findings.targets else ""
+            print(targets, findings.details, sep="\n\n", flush=True)
             if not options.dry_run:
                 report.publish(part, findings, PARTS)
 

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
@@ -85,8 +85,7 @@ class Bench:
         """And the milliseconds that the command took."""
         source, home = self.scratch / "references", Home(self.scratch / "imported")
         for folder in self.root.glob("cities/*/reference/*"):
-            shutil.copytree(folder, source / f"{folder.parents[1].name}-{folder.name}")
-            (source / f"{folder.parents[1].name}-{folder.name}").chmod(0o700)
+            shutil.copytree(folder, source / folder.name).chmod(0o700)
         return home, milliseconds(home.run, "import", source, "--city", CITY)
 
     @cached_property
@@ -118,12 +117,9 @@ class Bench:
         return describers("default", default_vocabulary())[1]
 
     def in_cities(self, part: str, describer: Describer[T]) -> list[Sample[T]]:
-        """The `reference` or `log` photos of all cities, with landmarks that are named after their city too."""
-        return [
-            replace(sample, landmark=f"{folder.parent.name}-{sample.landmark}")
-            for folder in sorted(self.root.glob(f"cities/*/{part}"))
-            for sample in self.photos.described(str(folder.relative_to(self.root)), describer)
-        ]
+        """The `reference` or `log` photos of all cities."""
+        folders = (str(folder.relative_to(self.root)) for folder in sorted(self.root.glob(f"cities/*/{part}")))
+        return [sample for folder in folders for sample in self.photos.described(folder, describer)]
 
     def elsewhere(self, describer: Describer[T]) -> list[T]:
         """The photos that synthetic ones are drawn from. None shows a landmark of the cities, or is a stranger."""

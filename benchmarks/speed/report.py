@@ -1,6 +1,7 @@
 """The results: kept in a file, so that one part can be measured again alone, and shown in docs/performance.md."""
 
 import json
+import math
 import os
 import platform
 import re
@@ -31,7 +32,14 @@ class Findings(NamedTuple):
 
 def faster(work: str, ours_ms: float, peer: str, peer_ms: float, times: float) -> Target:
     ratio = peer_ms / ours_ms
-    return Target(work, ms(ours_ms), f"{peer}: {ms(peer_ms)}", f"{times:g}x faster", f"{ratio:.1f}x", ratio >= times)
+    return Target(
+        work,
+        ms(ours_ms),
+        f"{peer}: {ms(peer_ms)}",
+        f"{times:g}x faster",
+        f"{math.floor(10 * ratio) / 10}x",
+        ratio >= times,
+    )
 
 
 def at_most(work: str, value: float, limit: float, form: str) -> Target:

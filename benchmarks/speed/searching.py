@@ -26,7 +26,7 @@ def in_process(bench: Bench) -> Findings:
 def over_http(bench: Bench) -> Findings:
     bodies = bench.scratch / "signatures"
     bodies.write_bytes(b"".join(b"%d:%b" % (len(signature), signature) for signature in bench.signatures))
-    with bench.home.serving() as server, on_core(-1):
+    with bench.home.serving() as server, on_core(0):
         url = f"{server.url}/v1/cities/{CITY}/search"
         _load(url, bodies, _WARM_UP_SECONDS)
         load = _load(url, bodies, SECONDS)
