@@ -127,18 +127,20 @@ def test_a_learned_code_names_a_landmark_alone_but_only_for_its_own_model(tmp_pa
         search(index, replace(bare, code=foreign))
 
 
-@pytest.mark.parametrize("scheme", ["multi-layer", "multi-size"])
-def test_the_printed_schemes_score_by_the_papers_equations(tmp_path, town, scheme):
+@pytest.mark.parametrize(("scheme", "budget"), [("multi-layer", 16384), ("multi-layer", 256), ("multi-size", 16384)])
+def test_the_printed_schemes_score_by_the_papers_equations(tmp_path, town, scheme, budget):
     photos = [photo_at(path) for path in town.views.values()]
     vocabulary = train_vocabulary(photos, scheme=scheme, words=500)
     entries = [describe_reference(photo, vocabulary) for photo in photos]
     query = describe_query(photo_at(town.unknown), vocabulary)
-    signature = decode(compress(query, WordList.neutral(vocabulary), 16384))
+    signature = decode(compress(query, WordList.neutral(vocabulary), budget))
     layers = vocabulary.layer_of(np.arange(vocabulary.size))
+
+    sent = np.unique(layers[signature.words])
 
     def vectors(words):
         counts, idf = np.bincount(words, minlength=vocabulary.size), -np.log(vocabulary.frequency.astype(float))
-        return [(counts / counts[layers == layer].sum() * idf)[layers == layer] for layer in np.unique(layers)]
+        return [(counts / counts[layers == layer].sum() * idf)[layers == layer] for layer in sent]
 
     pairs = [list(zip(vectors(signature.words), vectors(entry.words[:, 0]), strict=True)) for entry in entries]
     expected = {

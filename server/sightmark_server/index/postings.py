@@ -20,7 +20,7 @@ class Bag(NamedTuple):
 
     words: Array  # uint16, each once
     values: Array  # bytes of `value_table`
-    norms: Floats  # keypoints: the mean and spread of a chance word's vote. Regions: the sum, and each layer's length
+    norms: Floats  # keypoints: the mean and spread of a chance word's vote. Regions: each layer's length, then sum
 
 
 def value_table(vocabulary: Vocabulary) -> Floats:
@@ -63,7 +63,8 @@ def layer_lengths(words: Ints, values: Floats, vocabulary: Vocabulary) -> Floats
 
 def _norms(words: Ints, values: Floats, vocabulary: Vocabulary) -> Floats:
     if vocabulary.scheme != "keypoints":
-        return np.append(values.sum(), layer_lengths(words, values, vocabulary))
+        lengths = layer_lengths(words, values, vocabulary)
+        return np.append(lengths, np.bincount(vocabulary.layer_of(words), values, len(lengths)))
     chance = vocabulary.frequency[words].astype(np.float32) / vocabulary.size
     return np.array([chance @ values, np.sqrt(chance @ values**2 + 0.1)])
 

@@ -36,12 +36,17 @@ def _cosine(index: CityIndex, segment: Segment, words: Ints, weights: Floats) ->
     total = np.zeros(len(segment.photo_ids), np.float32)
     for layer, length in enumerate(layer_lengths(words, weights, index.vocabulary)):
         own = layers == layer
-        total += segment.votes(words[own], weights[own] / length, table) / segment.norms[:, 1 + layer]
+        total += segment.votes(words[own], weights[own] / length, table) / segment.norms[:, layer]
     return total
 
 
 def _chi_square(index: CityIndex, segment: Segment, words: Ints, weights: Floats) -> Floats:
-    """Equation 5, negated. As (q - v)^2 / (q + v) = q + v - 4 q v / (q + v), only shared words need a visit."""
+    """Equation 5, negated, over the layers that both have.
+
+    As (q - v)^2 / (q + v) = q + v - 4 q v / (q + v), only shared words need a visit.
+    """
     shared = segment.votes(words, weights, value_table(index.vocabulary), harmonic=True)
-    negated: Floats = 4 * shared - weights.sum() - segment.norms[:, 0]
+    theirs = np.hsplit(segment.norms, 2)[1]  # (photos, layers)
+    ours = np.bincount(index.vocabulary.layer_of(words), weights, theirs.shape[1])
+    negated: Floats = 4 * shared - ((ours + theirs) * ((ours > 0) & (theirs > 0))).sum(axis=1)
     return negated
