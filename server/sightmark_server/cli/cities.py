@@ -13,7 +13,6 @@ from sightmark_server.cli.output import confirm, counted, progress, say
 
 if TYPE_CHECKING:
     from sightmark.vocabulary import Vocabulary
-
     from sightmark_server.service import Service
     from sightmark_server.service.records import City, CityFields
 

@@ -3,11 +3,11 @@
 import math
 from typing import Any, Unpack
 
-from sightmark.vocabulary import Vocabulary, default_vocabulary
 from sqlalchemy import ColumnElement, func, select, true
 
 from sightmark.errors import ConflictError, NotFoundError
 from sightmark.geo import EARTH_RADIUS_KM, Position
+from sightmark.vocabulary import Vocabulary, default_vocabulary
 from sightmark_server.catalogue.database import take_numbers
 from sightmark_server.catalogue.tables import cities, photos, segments, state
 from sightmark_server.service.change import Change

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import cv2
 from PIL import Image
-from sightmark.vocabulary import Vocabulary
 
 from sightmark.geo import Position
 from sightmark.model import Model
 from sightmark.photos import Photo, read_photo
+from sightmark.vocabulary import Vocabulary
 from sightmark_server.index.entry import Entry, describe_reference
 
 THUMBNAIL_SIDE = 320

@@ -6,11 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
-from sightmark.vocabulary import Vocabulary
 from sqlalchemy import ColumnElement, select
 
 from sightmark.errors import DamageError, InputError
 from sightmark.model import Model
+from sightmark.vocabulary import Vocabulary
 from sightmark_server.catalogue.tables import photos
 from sightmark_server.index.segment import BACKGROUND, Row
 from sightmark_server.service.extraction import extract_reference

@@ -3,13 +3,12 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from sightmark.signing import sign
-
 from sightmark.arrays import Floats
 from sightmark.errors import DamageError, InputError
 from sightmark.photos import Photo
 from sightmark.signature import decode
 from sightmark.signature_limits import DEFAULT_BYTES
+from sightmark.signing import sign
 from sightmark_server.index.segment import BACKGROUND
 from sightmark_server.ranking.search import Candidate, matched_keypoints, search
 from sightmark_server.service.query_log import QueryLog

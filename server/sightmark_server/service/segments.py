@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from sightmark.vocabulary import Vocabulary
 from sqlalchemy import Connection, select
 
+from sightmark.vocabulary import Vocabulary
 from sightmark_server.catalogue.tables import deletion_marks, photos, segments
 from sightmark_server.index.segment import Row, Segment, write_segment
 from sightmark_server.service.files import new_index_key

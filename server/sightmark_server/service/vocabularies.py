@@ -2,10 +2,10 @@
 
 from functools import lru_cache
 
-from sightmark.vocabulary import Vocabulary, default_vocabulary
 from sqlalchemy import select
 
 from sightmark.errors import DamageError, FormatError, NotFoundError
+from sightmark.vocabulary import Vocabulary, default_vocabulary
 from sightmark_server.catalogue.database import Catalogue
 from sightmark_server.catalogue.tables import cities
 from sightmark_server.service.files import vocabulary_key

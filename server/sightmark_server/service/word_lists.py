@@ -2,11 +2,11 @@
 
 from functools import lru_cache
 
-from sightmark.vocabulary import Vocabulary
-from sightmark.word_list import WordList
 from sqlalchemy import Connection, select
 
 from sightmark.errors import DamageError, FormatError
+from sightmark.vocabulary import Vocabulary
+from sightmark.word_list import WordList
 from sightmark_server.catalogue.tables import word_lists
 from sightmark_server.service.rows import CityRow
 
