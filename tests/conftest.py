@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 pytest.register_assert_rewrite("tests.support")
+# Tests run side by side, and idle BLAS threads spin on the cores that the others need. This must come before numpy.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 from sightmark_server.demo.town import draw_town  # noqa: E402
 from tests.support.installation import Installation  # noqa: E402
