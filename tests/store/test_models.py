@@ -7,6 +7,7 @@ from sightmark.model import Model
 from sightmark.photos import read_photo
 from sightmark.vocabulary import Vocabulary, default_vocabulary
 from sightmark_server.service import coding
+from sightmark_server.service.files import model_key
 from tests.store.workshop import CITY, answers, import_offers, named, offer, references, stored, write_small_model
 
 
@@ -54,7 +55,8 @@ def test_an_interrupted_install_resumes_and_codes_each_photo_once(
 
 def test_a_damaged_model_is_installed_again_and_not_resumed(empty, model_file):
     model = empty.models.install(model_file)
-    empty.models.path(model.id).write_bytes(b"rot")
+    with empty._stores.storage.writing(model_key(model.id)) as path:  # with S3, both the object and its cached copy
+        path.write_bytes(b"rot")
     assert [finding.repaired for finding in empty.check().findings] == [False]
     assert empty.models.resume() is None
     assert empty.models.install(model_file) == empty.models.resume() == model
