@@ -15,6 +15,7 @@ from PIL import Image
 from sightmark.arrays import Floats, Pixels
 from sightmark.errors import FormatError, NotFoundError
 from sightmark.learned_code import DIMENSIONS
+from sightmark.packing import tag_of
 from sightmark.photos import Photo
 
 INPUT_SIDE = 196  # 14 x 14 patches: few enough to leave time for SIFT
@@ -30,7 +31,7 @@ class Model:
 
     def __init__(self, data: bytes) -> None:
         self.id = hashlib.sha256(data).hexdigest()
-        self.tag = int(self.id[:4], 16)
+        self.tag = tag_of(self.id)
         self._data = data
         # A network keeps its activations, so it serves one thread at a time. There is a slot for each core, filled
         # on first use; last in, first out, so that a lone caller keeps getting the same network.

@@ -26,6 +26,11 @@ def identity(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:16]
 
 
+def tag_of(full_id: str) -> int:
+    """The 16 bits by which a signature names a vocabulary or a model."""
+    return int(full_id[:4], 16)
+
+
 def require(condition: object, fault: str) -> None:
     """For checks inside `Format.unpacking`."""
     if not condition:

@@ -24,6 +24,7 @@ from sightmark.signature_limits import (
     MIN_BYTES,
     RESIDUAL_BITS,
     SCALES,
+    USUAL_GEOMETRY_BITS,
     check_budget,
 )
 from sightmark.signature_stream import Header, read_header, read_keypoints, write_header, write_keypoints
@@ -43,8 +44,7 @@ __all__ = [
 
 _TAG_BYTES = 2
 _CHECKSUM_BYTES = 2
-_USUAL_HEADER_BYTES = 8  # these two only steer the search for what fits
-_USUAL_GEOMETRY_BITS = 7
+_USUAL_HEADER_BYTES = 8  # only steers the search for what fits
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ def encode_within(signature: Signature, budget: int) -> bytes:
     """The code, and as many keypoints as fit in `budget` bytes. They are taken in the order given: best first."""
     check_budget(budget)
     _check(signature)
-    keypoint_bits = signature.word_bits + signature.residual_bits + _USUAL_GEOMETRY_BITS
+    keypoint_bits = signature.word_bits + signature.residual_bits + USUAL_GEOMETRY_BITS
     room = budget - _USUAL_HEADER_BYTES - (_TAG_BYTES + len(signature.code.data) if signature.code else 0)
     best, fitting, too_many = None, -1, min(len(signature.words), MAX_KEYPOINTS) + 1
     count = 8 * room // keypoint_bits

@@ -11,6 +11,7 @@ MAX_WORD_BITS = 16
 SCALES = 16
 GRID_SIDES = (20, 28, 40, 56)
 RESIDUAL_BITS = (0, 8, 16, 32)
+USUAL_GEOMETRY_BITS = 7  # about what a keypoint's region and scale take
 
 
 def check_budget(budget: int) -> None:

@@ -12,7 +12,7 @@ from sightmark.learned_code import encode_code
 from sightmark.model import Model
 from sightmark.photos import Photo
 from sightmark.signature import Code, Signature, encode_within, room_for_code
-from sightmark.signature_limits import DEFAULT_BYTES, RESIDUAL_BITS, SCALES, check_budget
+from sightmark.signature_limits import DEFAULT_BYTES, RESIDUAL_BITS, SCALES, USUAL_GEOMETRY_BITS, check_budget
 from sightmark.vocabulary import FINE_DIMENSIONS, Vocabulary, things_to_name
 from sightmark.word_list import WordList
 
@@ -20,7 +20,6 @@ SMALLEST_SIZE = 1.4 / SIDE  # what scale 0 stands for; each further scale is hal
 LEVEL_WORTH = 0.6  # what a level of the word list adds to a keypoint's promise
 REPEAT_COST = 0.3  # what it loses for each better keypoint with the same word
 PROBES = 4
-_GEOMETRY_BITS = 7  # about what a keypoint's region and scale take
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +77,7 @@ def plan(query: Query, budget: int) -> Plan:
     """The learned code comes first. Residual bits pay once there is room for most keypoints without them."""
     code_bytes = 0 if query.vector is None else min(room_for_code(budget), max(56, min(budget // 5, 96)))
     bits = 8 * (budget - code_bytes)
-    bare = query.vocabulary.word_bits + _GEOMETRY_BITS
+    bare = query.vocabulary.word_bits + USUAL_GEOMETRY_BITS
     wanted = min(len(query.words), 400)
     choices = RESIDUAL_BITS if query.vocabulary.scheme == "keypoints" else (0,)
     residual_bits = max(extra for extra in choices if not extra or bits >= wanted * (bare + extra))

@@ -10,7 +10,7 @@ import numpy as np
 from sightmark.arrays import Array, Floats, Ints
 from sightmark.descriptors import LENGTH
 from sightmark.features import Features
-from sightmark.packing import Format, identity, require
+from sightmark.packing import Format, identity, require, tag_of
 from sightmark.regions import LAYERS, region_features
 from sightmark.signature_limits import MAX_WORD_BITS, RESIDUAL_BITS
 
@@ -58,7 +58,7 @@ class Vocabulary:
     @property
     def tag(self) -> int:
         """What a signature says of the vocabulary that it was made with."""
-        return int(self.id[:4], 16)
+        return tag_of(self.id)
 
     @property
     def size(self) -> int:

@@ -81,6 +81,13 @@ class CityIndex:
         kept = (sources != NOWHERE) & (targets != NOWHERE)
         return graph_of(sources[kept], targets[kept], links.strengths[kept], len(self.live))
 
+    def live_without(self, place: int | None) -> Bools:
+        """Leave one out: a reference that serves as a query may not find itself."""
+        others = self.live.copy()
+        if place is not None:
+            others[place] = False
+        return others
+
     def places_of(self, photo_ids: Ints) -> Ints:
         """NOWHERE for a photo that is not in the city."""
         if not len(photo_ids) or not self.photo_count:

@@ -70,8 +70,12 @@ def describe_reference(photo: Photo, vocabulary: Vocabulary) -> Entry:
     vectors = vocabulary.project(features.descriptors)
     words, distances = vocabulary.nearest(vectors, layers, count=FILINGS, probes=_PROBES)
     octaves = np.log2(features.sizes / SMALLEST_SIZE)
-    keypoints = [_byte(PLACE, features.points), _byte(OCTAVE, octaves), _byte(PROMISE, features.promise)]
-    odds = _byte(ODDS, _odds(words, distances, vocabulary))
+    keypoints = [
+        nearest_byte(PLACE, features.points),
+        nearest_byte(OCTAVE, octaves),
+        nearest_byte(PROMISE, features.promise),
+    ]
+    odds = nearest_byte(ODDS, _odds(words, distances, vocabulary))
     fine = as_bytes(vectors[:, :FINE_DIMENSIONS])
     return Entry(features.extent, np.column_stack(keypoints), words.astype(np.uint16), odds, fine)
 
@@ -86,6 +90,6 @@ def _odds(words: Ints, distances: Floats, vocabulary: Vocabulary) -> Floats:
     return odds
 
 
-def _byte(table: Floats, values: Floats) -> Array:
+def nearest_byte(table: Floats, values: Floats) -> Array:
     """The byte that stands for the nearest value."""
     return np.searchsorted((table[1:] + table[:-1]) / 2, values).astype(np.uint8)

@@ -7,7 +7,7 @@ import numpy as np
 from sightmark.arrays import Array, Floats, Ints
 from sightmark.vocabulary import Vocabulary
 from sightmark_server.compiled import compiled
-from sightmark_server.index.entry import ODDS, Entry
+from sightmark_server.index.entry import ODDS, Entry, nearest_byte
 
 GAIN = 150.0  # turns an entry's odds into the likelihood ratio of a correspondence that lies where it should
 _KEYPOINT_STEPS = 24
@@ -36,7 +36,7 @@ def bag_of(entry: Entry, vocabulary: Vocabulary, limit: int) -> Bag:
         stored = np.minimum(np.rint(_KEYPOINT_STEPS * np.log1p(GAIN * values)), 255).astype(np.uint8)
     else:
         words, values = _strongest(*tf_idf(entry.words[:, 0], vocabulary), limit)
-        stored = np.searchsorted((_REGION_VALUES[1:] + _REGION_VALUES[:-1]) / 2, values).astype(np.uint8)
+        stored = nearest_byte(_REGION_VALUES, values)
     return Bag(words.astype(np.uint16), stored, _norms(words, value_table(vocabulary).take(stored), vocabulary))
 
 

@@ -14,7 +14,7 @@ from sightmark.word_list import WordList
 from sightmark_server.index.city_index import CityIndex
 from sightmark_server.learning.examples import Example
 from sightmark_server.learning.word_choice import choose_words, levels_of
-from sightmark_server.learning.word_gains import allowed_for, word_gains
+from sightmark_server.learning.word_gains import word_gains
 from sightmark_server.ranking.shortlist import shortlist
 
 MAX_REFERENCES = 3000  # that serve as queries
@@ -91,7 +91,7 @@ def _trial(index: CityIndex, word_list: WordList, held_back: Sequence[Example]) 
     for example in held_back:
         query = cast(Query, example.asked)
         signature = draft(query, best_first(query, word_list)[: TRIAL.keypoints], TRIAL)
-        found = shortlist(index, signature, None, allowed_for(index, example))
+        found = shortlist(index, signature, None, index.live_without(example.place))
         right = index.landmark_ids[found.places] == example.landmark_id
         ours, theirs = (float(found.geometry[side].max(initial=0)) + 1 for side in (right, ~right))
         margins.append(ours**2 / (ours**2 + theirs**2))

@@ -39,8 +39,7 @@ def link_photos(index: CityIndex) -> Links:
 
 def _links_from(index: CityIndex, place: int) -> tuple[Ints, Ints, Floats]:
     query = index.row_at(place).entry.as_query(index.vocabulary)
-    others = index.live.copy()
-    others[place] = False
+    others = index.live_without(place)
     found = shortlist(index, draft(query, np.arange(len(query.words))[: PLAN.keypoints], PLAN), None, others)
     best = np.argsort(-found.geometry, kind="stable")[:NEIGHBOURS]
     strengths = np.minimum(found.geometry[best] / SURE, 1) ** 2

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sightmark.arrays import Array, Bools, Floats, Ints
+from sightmark.arrays import Array, Floats, Ints
 from sightmark.signature import Signature
 from sightmark.signing import Plan, draft
 from sightmark_server.index.city_index import CityIndex
@@ -25,21 +25,13 @@ class Gains(NamedTuple):
     sent: Ints  # the word of every keypoint that the query could send
 
 
-def allowed_for(index: CityIndex, example: Example) -> Bools:
-    """Leave one out: a reference may not find itself."""
-    allowed = index.live.copy()
-    if example.place is not None:
-        allowed[example.place] = False
-    return allowed
-
-
 def word_gains(index: CityIndex, example: Example) -> Gains:
     asked = example.asked
     if isinstance(asked, Signature):
         signature = asked
     else:
         signature = draft(asked, np.arange(len(asked.words))[: PLAN.keypoints], PLAN)
-    right = allowed_for(index, example) & (index.landmark_ids == example.landmark_id)
+    right = index.live_without(example.place) & (index.landmark_ids == example.landmark_id)
     places = np.sort(best_of(vote(index, signature.words), right, RIGHT_PHOTOS))
     evidence = check(index, signature, places).evidence
     totals = evidence.sum(axis=1)

@@ -7,6 +7,7 @@ import numpy as np
 from sightmark.arrays import Bools, Floats, Ints
 from sightmark.errors import FormatError, MismatchError
 from sightmark.learned_code import decode_code
+from sightmark.packing import tag_of
 from sightmark.signature import Signature
 from sightmark_server.index.city_index import CityIndex
 from sightmark_server.ranking.correspondences import probe_of
@@ -67,7 +68,7 @@ def usable_vector(index: CityIndex, signature: Signature) -> Floats | None:
         )
     if signature.words.max(initial=0) >= vocabulary.size:
         raise FormatError("the signature holds a word that is not in its vocabulary")
-    if code and index.model_id and code.model_tag == int(index.model_id[:4], 16):
+    if code and index.model_id and code.model_tag == tag_of(index.model_id):
         return decode_code(code.data)
     if code and not len(signature.words):
         raise MismatchError("the signature holds only the code of a model that this server does not have")
