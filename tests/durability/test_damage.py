@@ -76,7 +76,7 @@ def test_an_import_repairs_what_is_in_its_way(service, town, views):
 
 def test_thumbnail_vocabulary_and_word_list_are_made_again(service, town):
     photo = service.photos.page(CITY).items[0]
-    right = answers(service, town), service.photos.thumbnail(CITY, photo.id), service.cities.word_list(CITY)
+    right = answers(service, town), service.pictures.thumbnail(CITY, photo.id), service.cities.word_list(CITY)
     harm(service, f"thumbnails/{photo.digest[:2]}/{photo.digest}", "middle-bit")
     harm(service, stored(service, "vocabularies")[0], "middle-bit")
     with service._stores.catalogue.write() as sql:
@@ -84,7 +84,7 @@ def test_thumbnail_vocabulary_and_word_list_are_made_again(service, town):
     with pytest.raises(DamageError):
         service.cities.word_list(CITY)
     assert [finding.repaired for finding in service.check().findings] == [True] * 3
-    assert (answers(service, town), service.photos.thumbnail(CITY, photo.id), service.cities.word_list(CITY)) == right
+    assert (answers(service, town), service.pictures.thumbnail(CITY, photo.id), service.cities.word_list(CITY)) == right
     assert service.check().findings == []
 
 

@@ -101,7 +101,7 @@ def test_a_stored_photo_goes_when_its_last_city_lets_go(service, town):
     with pytest.raises(NotFoundError):
         service.photos.delete(CITY, there.id)
     service.photos.delete(CITY, here.id)
-    assert service.photos.preview("second", there.id)
+    assert service.pictures.preview("second", there.id)
     service.cities.delete("second")
     assert stored(service, "photos") == before
     service.cities.delete(CITY)
@@ -118,7 +118,7 @@ def test_a_bad_photo_changes_nothing(service):
 def test_pictures_carry_no_exif(service, town):
     assert read_photo(references(town)[0].read_bytes()).position
     photo = service.photos.page(CITY, limit=1).items[0].id
-    for picture, side in [(service.photos.thumbnail(CITY, photo), 320), (service.photos.preview(CITY, photo), 640)]:
+    for picture, side in [(service.pictures.thumbnail(CITY, photo), 320), (service.pictures.preview(CITY, photo), 640)]:
         with Image.open(io.BytesIO(picture)) as image:
             assert (max(image.size), dict(image.getexif())) == (side, {})
 

@@ -39,7 +39,7 @@ def explain(service: Service, city: str, photo: Photo, budget: int) -> schemas.E
 
 def _reference(service: Service, city: str, photo: str) -> schemas.Picture | None:
     try:
-        return _picture(service.photos.preview(city, photo))
+        return _picture(service.pictures.preview(city, photo))
     except (NotFoundError, DamageError):  # the answer stands without its picture
         return None
 

@@ -16,7 +16,7 @@ from sightmark_server.catalogue.tables import state
 from sightmark_server.storage import disk_errors, make_folder
 
 SQLITE_FILE = "catalogue.db"
-REVISION = "0001"  # the newest migration; knowing it saves importing Alembic at every start
+REVISION = "0002"  # the newest migration; knowing it saves importing Alembic at every start
 MIGRATIONS = Path(__file__).with_name("migrations")
 WAIT_SECONDS = 60
 

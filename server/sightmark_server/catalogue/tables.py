@@ -18,6 +18,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    false,
 )
 
 metadata = MetaData(
@@ -129,6 +130,7 @@ photos = Table(
     Column("lat", Double),
     Column("lon", Double),
     Column("keypoints", Integer, nullable=False),
+    Column("hidden", Boolean, nullable=False, server_default=false()),  # searched, but not shown to visitors
     Index(None, "city", "id"),
     Index(None, "landmark", "id"),
 )

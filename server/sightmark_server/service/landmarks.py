@@ -20,7 +20,7 @@ from sightmark_server.service.rows import (
 )
 from sightmark_server.service.stores import Stores
 
-_COVER = select(func.min(photos.c.id)).where(photos.c.landmark == landmarks.c.key).scalar_subquery()
+_COVER = select(func.min(photos.c.id)).where(photos.c.landmark == landmarks.c.key, ~photos.c.hidden).scalar_subquery()
 _LANDMARKS = select(landmarks, _COVER.label("cover"))
 
 

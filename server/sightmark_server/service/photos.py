@@ -1,11 +1,10 @@
-"""Reference photos: listing, adding, moving, deleting, and pictures of them."""
+"""Reference photos: listing, adding, moving and deleting."""
 
-from sightmark.errors import ConflictError, DamageError, InputError, NotFoundError
-from sightmark.photos import read_photo
+from sightmark.errors import ConflictError, InputError
 from sightmark_server.catalogue.tables import photos
 from sightmark_server.index.segment import BACKGROUND
 from sightmark_server.service.adding import Offer, add_photos, clean_label, extract_for, reuse, standing_of
-from sightmark_server.service.extraction import THUMBNAIL_SIDE, digest_of, jpeg_of
+from sightmark_server.service.extraction import digest_of
 from sightmark_server.service.records import Outcome, Page, Standing, StoredPhoto
 from sightmark_server.service.rows import (
     PHOTOS,
@@ -18,8 +17,6 @@ from sightmark_server.service.rows import (
 )
 from sightmark_server.service.segments import current_rows
 from sightmark_server.service.stores import Stores
-
-PREVIEW_SIDE = 640
 
 
 class Photos:
@@ -91,21 +88,3 @@ class Photos:
             row = find_photo(change.sql, change.city, photo)
             change.delete_photos(photos.c.id == row.id)
             change.note_removal(row.landmark_id, row.digest)
-
-    def thumbnail(self, city: str, photo: str) -> bytes:
-        try:
-            return self._stores.files.thumbnail(self._digest(city, photo))
-        except DamageError:
-            return self._picture(city, photo, THUMBNAIL_SIDE)
-
-    def preview(self, city: str, photo: str) -> bytes:
-        """Larger than the thumbnail, and costly: it is made from the original."""
-        return self._picture(city, photo, PREVIEW_SIDE)
-
-    def _picture(self, city: str, photo: str, side: int) -> bytes:
-        return jpeg_of(read_photo(self._stores.files.photo(self._digest(city, photo)), side=side), side)
-
-    def _digest(self, city: str, photo: str) -> str:
-        if not (digest := self.get(city, photo).digest):
-            raise NotFoundError(f"photo {photo} is a ready-made entry, with no picture")
-        return digest

@@ -50,7 +50,7 @@ class Landmark:
     link: str | None
     position: Position | None
     photos: int
-    cover: str | None  # its first photo
+    cover: str | None  # its first photo that is not hidden
 
 
 class LandmarkFields(TypedDict, total=False):
@@ -69,6 +69,7 @@ class StoredPhoto:
     name: str  # of the file that it came from
     digest: str
     keypoints: int
+    hidden: bool = False  # from visitors
 
 
 class Standing(StrEnum):

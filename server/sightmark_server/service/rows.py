@@ -75,7 +75,7 @@ def photo_number(text: str) -> int:
 
 
 def photo_record(row: Any) -> StoredPhoto:
-    return StoredPhoto(str(row.id), row.landmark_id, row.name, row.digest or "", row.keypoints)
+    return StoredPhoto(str(row.id), row.landmark_id, row.name, row.digest or "", row.keypoints, row.hidden)
 
 
 def position_of(row: Any) -> Position | None:

@@ -15,6 +15,7 @@ from sightmark_server.service.imports import Imports
 from sightmark_server.service.landmarks import Landmarks
 from sightmark_server.service.models import Models
 from sightmark_server.service.photos import Photos
+from sightmark_server.service.pictures import Pictures
 from sightmark_server.service.query_log import QueryLog
 from sightmark_server.service.records import BackupReport, CheckReport, Progress
 from sightmark_server.service.schemes import Schemes
@@ -42,6 +43,7 @@ class Service:
         self.cities = Cities(stores)
         self.landmarks = Landmarks(stores)
         self.photos = Photos(stores)
+        self.pictures = Pictures(stores)
         self.log = QueryLog(stores)
         self.boosting = Boosting(stores, self.log)
         self.imports = Imports(stores, self.boosting)

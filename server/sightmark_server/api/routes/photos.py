@@ -81,4 +81,4 @@ def delete_a_photo(backend: ForOperator, city: CityId, photo: PhotoId) -> None:
 
 @router.get("/{photo}/thumbnail", response_class=Response, responses=download_of("image/jpeg", "A JPEG with no EXIF."))
 def get_a_thumbnail(backend: ForSearchers, request: Request, city: CityId, photo: PhotoId) -> Response:
-    return tagged_by_content(request, backend.service.photos.thumbnail(city, photo), "image/jpeg")
+    return tagged_by_content(request, backend.service.pictures.thumbnail(city, photo), "image/jpeg")

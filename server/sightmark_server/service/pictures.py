@@ -1,0 +1,46 @@
+"""Pictures of reference photos, and who may see them: a visitor, only small ones of labelled photos."""
+
+from sightmark.errors import DamageError, NotFoundError
+from sightmark.photos import read_photo
+from sightmark_server.catalogue.tables import photos
+from sightmark_server.service.extraction import THUMBNAIL_SIDE, jpeg_of
+from sightmark_server.service.records import StoredPhoto
+from sightmark_server.service.rows import find_city, find_photo, photo_record
+from sightmark_server.service.stores import Stores
+
+PREVIEW_SIDE = 640
+
+
+class Pictures:
+    def __init__(self, stores: Stores) -> None:
+        self._stores = stores
+
+    def thumbnail(self, city: str, photo: str, *, public: bool = True) -> bytes:
+        """`public` is for a visitor, to whom a background or hidden photo does not exist."""
+        digest = self._digest(city, photo, public=public)
+        try:
+            return self._stores.files.thumbnail(digest)
+        except DamageError:
+            return self._picture(digest, THUMBNAIL_SIDE)
+
+    def preview(self, city: str, photo: str) -> bytes:
+        """For the operator. Larger than the thumbnail, and costly: it is made from the original."""
+        return self._picture(self._digest(city, photo, public=False), PREVIEW_SIDE)
+
+    def hide(self, city: str, photo: str, *, hidden: bool = True) -> StoredPhoto:
+        """A hidden photo, and any copy of it in the city, is still searched but never shown to a visitor."""
+        with self._stores.change(city) as change:
+            row = find_photo(change.sql, change.city, photo)
+            same = photos.c.digest == row.digest if row.digest else photos.c.id == row.id
+            change.sql.execute(photos.update().where(same, photos.c.city == change.city.key).values(hidden=hidden))
+            return photo_record(find_photo(change.sql, change.city, photo))
+
+    def _picture(self, digest: str, side: int) -> bytes:
+        return jpeg_of(read_photo(self._stores.files.photo(digest), side=side), side)
+
+    def _digest(self, city: str, photo: str, *, public: bool) -> str:
+        with self._stores.catalogue.read() as sql:
+            row = find_photo(sql, find_city(sql, city), photo)
+        if not row.digest or (public and (row.hidden or row.landmark is None)):
+            raise NotFoundError(f"there is no picture of photo {photo} to show")
+        return str(row.digest)
