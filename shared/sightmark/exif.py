@@ -6,6 +6,7 @@ from PIL import Image
 from PIL.ExifTags import GPS, IFD, Base
 
 from sightmark.geo import Position
+from sightmark.xmp import position_in
 
 
 class Orientation(NamedTuple):
@@ -34,7 +35,14 @@ def orientation_of(image: Image.Image) -> Orientation:
 
 
 def position_of(image: Image.Image) -> Position | None:
-    """Where the photo was taken. Cameras without a fix, and apps that hide it, write zeros or 0/0."""
+    """Where the photo was taken, by its EXIF or else its XMP."""
+    xmp = image.info.get("xmp") or image.info.get("XML:com.adobe.xmp")
+    xmp = xmp.encode() if isinstance(xmp, str) else xmp
+    return _exif_position(image) or (position_in(xmp) if isinstance(xmp, bytes) else None)
+
+
+def _exif_position(image: Image.Image) -> Position | None:
+    """Cameras without a fix, and apps that hide it, write zeros or 0/0."""
     try:
         gps = image.getexif().get_ifd(IFD.GPSInfo)
         lat = _degrees(gps[GPS.GPSLatitude], gps.get(GPS.GPSLatitudeRef), negative="S")

@@ -1,12 +1,21 @@
 """Mends the containers that a decoder refuses although their pixels are whole."""
 
+import io
 import re
 import zlib
 
 _JPEG_START, _JPEG_END = b"\xff\xd8", b"\xff\xd9"
 _PNG_START = b"\x89PNG\r\n\x1a\n"
 _PNG_ESSENTIALS = (b"IHDR", b"PLTE", b"IDAT", b"IEND")
-_MOST_SEGMENTS = 100_000  # real files have dozens; a PNG in small chunks, thousands
+_PNG_METADATA = re.compile(rb"tRNS|eXIf|(?:tEXt|zTXt|iTXt)(XML:com.adobe.xmp|Raw profile type exif|exif)\0")
+_MOST_SEGMENTS = 100_000  # real files have dozens
+
+
+def is_single_scan(jpeg: bytes) -> bool:
+    """Whether the first scan holds the whole picture, so that it can be decoded row by row."""
+    segments, scan = _jpeg_header(jpeg)
+    components = [segment[9:10] for segment in segments if segment[1] in (0xC0, 0xC1, 0xC9)]
+    return jpeg[scan : scan + 2] == b"\xff\xda" and components == [jpeg[scan + 4 : scan + 5]]
 
 
 def with_ending(data: bytes) -> bytes:
@@ -26,7 +35,7 @@ def without_extras(data: bytes) -> bytes:
         segments, rest = _jpeg_header(data)
         return b"".join([_JPEG_START, *filter(_jpeg_needs, segments), data[rest:]])
     if data.startswith(_PNG_START):
-        return _bare_png(data)
+        return lean_png(data, text=False)
     if data[4:8] == b"ftyp":
         # AVIF and HEIF list their items in `infe` boxes, and an item of an unknown type is passed over.
         return re.sub(rb"(infe\x02.{7})Exif", rb"\1skip", data, flags=re.DOTALL)
@@ -53,16 +62,20 @@ def _jpeg_needs(segment: bytes) -> bool:
     return adobe or segment[4:].startswith(b"Exif\0\0")
 
 
-def _bare_png(data: bytes) -> bytes:
-    kept, at = [_PNG_START], len(_PNG_START)
-    for _ in range(_MOST_SEGMENTS):
-        end = at + 12 + int.from_bytes(data[at : at + 4])
-        if end > len(data):
-            break
-        chunk, at = data[at:end], end
-        kind = chunk[4:8]
-        if kind in _PNG_ESSENTIALS or (
-            kind in (b"tRNS", b"eXIf") and zlib.crc32(chunk[4:-4]).to_bytes(4) == chunk[-4:]
-        ):
-            kept.append(chunk)
-    return b"".join([*kept, data[at:]])
+def lean_png(data: bytes, *, text: bool = True) -> bytes:
+    """A PNG with only the chunks that we read, since the others can unpack to a thousand times their size."""
+    kept, view, at, seen = io.BytesIO(), memoryview(data), len(_PNG_START), set()
+    kept.write(_PNG_START)
+    while (end := at + 12 + int.from_bytes(data[at : at + 4])) <= len(data):
+        kind = data[at + 4 : at + 8]
+        if kind in _PNG_ESSENTIALS:
+            kept.write(view[at:end])
+        elif (found := _PNG_METADATA.match(data, at + 4)) and found[0] not in seen and (text or not found[1]):
+            seen.add(found[0])
+            if zlib.crc32(view[at + 4 : end - 4]).to_bytes(4) == data[end - 4 : end]:
+                kept.write(view[at:end])
+        if kind == b"IEND":
+            return kept.getvalue()
+        at = end
+    kept.write(view[at:])
+    return kept.getvalue()

@@ -4,6 +4,7 @@ import zlib
 
 import cv2
 import numpy as np
+import pillow_heif
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -14,9 +15,8 @@ from PIL.TiffImagePlugin import IFDRational
 from sightmark.errors import PhotoError, TooLargeError
 from sightmark.geo import Position
 from sightmark.photos import read_photo
-from sightmark_server.importing import heif
 
-heif.register()
+pillow_heif.register_heif_opener()  # to write HEIC
 
 FORMATS = ["JPEG", "PNG", "WEBP", "TIFF", "AVIF", "HEIF"]
 CORNERS = np.array([[(220, 30, 30), (30, 200, 30)], [(30, 30, 220), (230, 230, 40)]], np.uint8)
