@@ -31,6 +31,12 @@ class TooLargeError(InputError):
     code = "too_large"
 
 
+class OutOfMemoryError(SightmarkError, MemoryError):
+    """The machine lacks the memory just now. The input is not at fault, and may be tried again."""
+
+    code = "out_of_memory"
+
+
 class FormatError(InputError):
     """A signature, word list, vocabulary or model is truncated, corrupted or of an unknown version."""
 

@@ -5,8 +5,11 @@ from typing import Any, NamedTuple
 from PIL import Image
 from PIL.ExifTags import GPS, IFD, Base
 
+from sightmark import heif
 from sightmark.geo import Position
 from sightmark.xmp import position_in
+
+_MOST_BYTES = 256_000  # of EXIF; what makes it longer is a preview or a maker's notes
 
 
 class Orientation(NamedTuple):
@@ -27,11 +30,31 @@ _ORIENTATIONS: dict[Any, Orientation] = {
 }
 
 
-def orientation_of(image: Image.Image) -> Orientation:
+def orientation_of(image: Image.Image, data: bytes) -> Orientation:
+    """What is left to do to the loaded `image`, whose file is `data`."""
     try:
-        return _ORIENTATIONS.get(image.getexif().get(Base.Orientation), Orientation())
+        tag = _exif_of(image).get(Base.Orientation)
+        if image.format in ("HEIF", "AVIF") and not heif.turns_itself(data):
+            tag = _hidden_orientation(image, data)
+        return _ORIENTATIONS.get(tag, Orientation())
     except Exception:  # noqa: BLE001 (Pillow raises almost anything on broken EXIF)
         return Orientation()
+
+
+def _exif_of(image: Image.Image) -> Image.Exif:
+    if "exif" in image.info:
+        image.info["exif"] = image.info["exif"][:_MOST_BYTES]
+    return image.getexif()
+
+
+def _hidden_orientation(image: Image.Image, data: bytes) -> Any:
+    """The decoders of HEIC and AVIF reset the tag, even where nothing else says how to turn the photo."""
+    item, exif = next(heif.items(data, b"Exif")), Image.Exif()
+    exif.load(item[4 + int.from_bytes(item[:4]) :][:_MOST_BYTES])
+    sizes = exif.get_ifd(IFD.Exif)
+    # A converter that turns the pixels may copy the EXIF as it was.
+    stale = (sizes.get(Base.ExifImageHeight), sizes.get(Base.ExifImageWidth)) == image.size != image.size[::-1]
+    return None if stale else exif.get(Base.Orientation)
 
 
 def position_of(image: Image.Image) -> Position | None:
@@ -44,7 +67,7 @@ def position_of(image: Image.Image) -> Position | None:
 def _exif_position(image: Image.Image) -> Position | None:
     """Cameras without a fix, and apps that hide it, write zeros or 0/0."""
     try:
-        gps = image.getexif().get_ifd(IFD.GPSInfo)
+        gps = _exif_of(image).get_ifd(IFD.GPSInfo)
         lat = _degrees(gps[GPS.GPSLatitude], gps.get(GPS.GPSLatitudeRef), negative="S")
         lon = _degrees(gps[GPS.GPSLongitude], gps.get(GPS.GPSLongitudeRef), negative="W")
         return Position(lat, lon) if lat or lon else None

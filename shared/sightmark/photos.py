@@ -3,27 +3,28 @@
 import io
 import os
 import stat
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 
 import cv2
 import numpy as np
+from PIL import Image, ImageFile
+from PIL.TiffImagePlugin import TiffImageFile
 
-# Importing a plugin registers its format with Pillow.
-from PIL import AvifImagePlugin, Image, JpegImagePlugin, PngImagePlugin, TiffImagePlugin, WebPImagePlugin  # noqa: F401
-
-from sightmark import exif
+from sightmark import exif, heif, tiff
 from sightmark.arrays import Pixels
-from sightmark.errors import PhotoError, TooLargeError
+from sightmark.errors import OutOfMemoryError, PhotoError, SightmarkError, TooLargeError
 from sightmark.geo import Position
-from sightmark.photo_memory import memory_to_decode
-from sightmark.photo_repair import lean_png, with_ending, without_extras
+from sightmark.jpeg import open_jpeg
+from sightmark.photo_formats import RAW, format_of, unsupported
+from sightmark.photo_memory import memory_to_decode, memory_to_open
+from sightmark.png import lean_png
 
 MAX_PIXELS = 210_000_000  # the largest phone sensors give 16384 x 12288
-FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "AVIF", "HEIF")
 MAX_FILE_BYTES = 1_500_000_000  # 200 megapixels of uncompressed 16-bit colour take 1.2 GB
+_NO_MEMORY = "there is too little free memory to read the photo: free some, and try again"
+_LARGEST_NEED = 2_000_000_000  # bytes; a header that asks for more is more likely damaged
 _BAND = 8  # rows or columns of the result that are converted at a time
 
 
@@ -57,12 +58,14 @@ def read_file(path: str | os.PathLike[str], *, most: int = -1) -> bytes:
         if not stat.S_ISREG(status.st_mode):
             raise PhotoError("a folder, not a photo" if stat.S_ISDIR(status.st_mode) else "not an ordinary file")
         with Path(path).open("rb") as file:
-            check_format(file.peek())
+            format_of(file.peek())
             if status.st_size > MAX_FILE_BYTES:
                 raise TooLargeError(f"the file is larger than {MAX_FILE_BYTES / 1e9} GB")
             return file.read(most)
     except OSError as error:
         raise PhotoError(f"cannot be read: {error.strerror}") from error
+    except MemoryError as error:
+        raise OutOfMemoryError(_NO_MEMORY) from error
 
 
 def read_photo(data: bytes, *, side: int = 640, memory: int | None = None) -> Photo:
@@ -70,85 +73,80 @@ def read_photo(data: bytes, *, side: int = 640, memory: int | None = None) -> Ph
 
     A photo that would take more than `memory` bytes to decode is refused by its header.
     """
-    check_format(data)
+    format = format_of(data)
     try:
-        return _decode(data, side, memory)
+        return _decode(data, format, side, memory, metadata=True)
     except PhotoError:
-        if (bare := without_extras(data)) == data:
+        if format not in ("PNG", "AVIF", "HEIF"):
             raise
-    return _decode(bare, side, memory)
+    return _decode(data, format, side, memory, metadata=False)  # their decoders stumble over broken metadata
 
 
-def _decode(data: bytes, side: int, memory: int | None) -> Photo:
+def _decode(data: bytes, format: str, side: int, memory: int | None, *, metadata: bool) -> Photo:
+    needed, raw = 0, False
     try:
-        with _open(data) as image:
-            return _upright(image, data, side, memory)
-    except TooLargeError:
+        if not metadata and format != "PNG":
+            data = heif.without_exif(data)
+        _check_memory(needed := memory_to_open(data, format), memory)
+        with _open(data, format, text=metadata) as image:
+            (width, height), raw = image.size, "raw" in image.info
+            if width * height > MAX_PIXELS:
+                limit = f"the limit is {MAX_PIXELS // 10**6} million"
+                raise TooLargeError(f"the photo has {width} x {height} pixels; {limit}")
+            scale = min(1.0, side / max(width, height))
+            size = max(1, round(width * scale)), max(1, round(height * scale))
+            if image.info.get("scalable"):
+                image.draft(None, size)  # JPEG then decodes at a half, a quarter or an eighth of its size
+            _check_memory(needed := needed + memory_to_decode(image, data, size), memory)
+            return _upright(image, data, size, (width, height))
+    except SightmarkError:
         raise
     except Image.DecompressionBombError as error:
         raise TooLargeError("the photo has more pixels than can be read in its format: save it as JPEG") from error
     except Exception as error:  # decoders raise almost anything on damaged files
-        raise PhotoError(f"the photo is damaged or incomplete ({str(error).strip()})") from error
+        if isinstance(error, MemoryError) or not _can_allocate(needed):
+            raise OutOfMemoryError(_NO_MEMORY) from error
+        raise PhotoError(RAW if raw else f"the photo is damaged or incomplete ({str(error).strip()})") from error
 
 
-def check_format(start: bytes) -> None:
-    """Refuse a file by its first bytes (16 are enough), unless they are those of a photo that can be read."""
-    if not _formats_of(start):
-        raise PhotoError("not a JPEG, HEIC, AVIF, WebP, PNG or TIFF photo" if start else "the file is empty")
-
-
-@cache
-def register_heif() -> None:
-    with suppress(ImportError):  # the plugin has no Android build
-        import pillow_heif
-
-        pillow_heif.register_heif_opener(depth_images=False, aux_images=False, thumbnails=False)
-
-
-def _formats_of(data: bytes) -> list[str]:
-    if data[4:8] == b"ftyp":
-        register_heif()
-    accepts = {name: Image.OPEN[name][1] for name in FORMATS if name in Image.OPEN}
-    return [name for name, accept in accepts.items() if accept and accept(data[:16]) is True]
-
-
-def _upright(image: Image.Image, data: bytes, side: int, memory: int | None) -> Photo:
-    width, height = image.size
-    if width * height > MAX_PIXELS:
-        raise TooLargeError(f"the photo has {width} x {height} pixels; the limit is {MAX_PIXELS // 10**6} million")
-    scale = min(1.0, side / max(width, height))
-    size = max(1, round(width * scale)), max(1, round(height * scale))
-    image.draft(None, size)  # JPEG then decodes at a half, a quarter or an eighth of its size
-    if memory is not None and (needed := memory_to_decode(image, data, (width, height), size)) > memory:
+def _check_memory(needed: int, memory: int | None) -> None:
+    if memory is not None and needed > memory:
         raise TooLargeError(
-            f"the photo ({width} x {height} pixels) would take {needed / 1e6:.0f} MB of memory to read, and the limit "
-            f"is {memory / 1e6:.0f} MB: scale it down, or save it as a JPEG that is not progressive"
+            f"the photo would take {needed / 1e6:.0f} MB of memory to read, and the limit is {memory / 1e6:.0f} MB: "
+            "scale it down, or save it as a JPEG that is not progressive"
         )
-    _load(image)
-    # Read after loading: the TIFF and HEIF decoders turn the pixels themselves, and then drop the tag.
-    orientation, position = exif.orientation_of(image), exif.position_of(image)
-    rgb = _resized(_rgb_of(image, size), size)
-    photo = Photo(np.asarray(cv2.flip(rgb, 1)) if orientation.mirrored else rgb, position, (width, height))
-    return photo.turned(orientation.quarter_turns) if orientation.quarter_turns else photo
 
 
-def _open(data: bytes) -> Image.Image:
+def _can_allocate(size: int) -> bool:
+    """Most decoders report a lack of memory as they do damage. The pages are not touched, so this costs nothing."""
+    try:
+        np.empty(min(size, _LARGEST_NEED), np.uint8)
+    except MemoryError:
+        return False
+    return True
+
+
+def _open(data: bytes, format: str, *, text: bool) -> ImageFile.ImageFile:
     """Read the header. `Image.open` would refuse 200 megapixels unless its limit were lifted for the whole process."""
-    *doubtful, last = _formats_of(data)  # AVIF and HEIF files can start alike
-    for name in doubtful:
-        try:
-            return Image.OPEN[name][0](io.BytesIO(data), "")
-        except SyntaxError:
-            continue
-    return Image.OPEN[last][0](io.BytesIO(lean_png(data) if last == "PNG" else with_ending(data)), "")
+    if format == "TIFF":
+        return tiff.open_tiff(data)
+    if format == "JPEG":
+        return open_jpeg(data)
+    if format == "HEIF" and heif.has_other_codec(data):
+        raise PhotoError(unsupported("a kind of HEIF that is neither HEIC nor AVIF"))
+    return Image.OPEN[format][0](io.BytesIO(lean_png(data, text=text) if format == "PNG" else data), "")
 
 
-def _load(image: Image.Image) -> None:
-    if isinstance(image, TiffImagePlugin.TiffImageFile):
-        # The TIFF decoder applies Pillow's own pixel limit when it allocates, so it is handed the memory.
-        stored = image.tag_v2[TiffImagePlugin.IMAGEWIDTH], image.tag_v2[TiffImagePlugin.IMAGELENGTH]
-        image.im = Image.new(image.mode, stored, None).im
+def _upright(image: Image.Image, data: bytes, size: tuple[int, int], original_size: tuple[int, int]) -> Photo:
+    if isinstance(image, TiffImageFile):
+        tiff.allocate(image)
     image.load()
+    # Read after loading: the TIFF and HEIF decoders turn the pixels themselves, and then drop the tag.
+    orientation = exif.orientation_of(image, data)
+    position = exif.position_of(image) or (image.info.get("position") if image.format == "TIFF" else None)
+    rgb = _resized(_rgb_of(image, size), size)
+    photo = Photo(np.asarray(cv2.flip(rgb, 1)) if orientation.mirrored else rgb, position, original_size)
+    return photo.turned(orientation.quarter_turns) if orientation.quarter_turns else photo
 
 
 def _rgb_of(image: Image.Image, size: tuple[int, int]) -> Pixels:

@@ -1,6 +1,10 @@
 import io
+import random
 import struct
+import subprocess
+import sys
 import zlib
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -10,14 +14,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageOps
 from PIL.ExifTags import GPS, IFD, Base
-from PIL.TiffImagePlugin import IFDRational
+from PIL.TiffImagePlugin import AppendingTiffWriter, IFDRational
 
 from sightmark.errors import PhotoError, TooLargeError
 from sightmark.geo import Position
-from sightmark.photos import read_photo
+from sightmark.photos import open_photo, read_photo
 
 pillow_heif.register_heif_opener()  # to write HEIC
 
+DATA = Path(__file__).parent / "data"  # SCENE, as libjpeg-turbo's cjpeg writes what Pillow cannot
 FORMATS = ["JPEG", "PNG", "WEBP", "TIFF", "AVIF", "HEIF"]
 CORNERS = np.array([[(220, 30, 30), (30, 200, 30)], [(30, 30, 220), (230, 230, 40)]], np.uint8)
 SCENE = Image.fromarray(CORNERS).resize((96, 64), Image.Resampling.NEAREST)
@@ -70,14 +75,146 @@ def test_every_format_gives_its_position(format):
     assert read_photo(data).position == Position(-33.5, -70.75)
 
 
-@pytest.mark.parametrize("progressive", [False, True])
+@pytest.mark.parametrize("orientation", range(2, 9))
+@pytest.mark.parametrize("format", ["AVIF", "HEIF"])
+def test_an_orientation_that_only_exif_gives(format, orientation):
+    tagged = SCENE.copy()
+    tagged.getexif()[Base.Orientation] = orientation
+    assert_shows(read_photo(only_in_exif(format, orientation)), ImageOps.exif_transpose(tagged))
+
+
+@pytest.mark.parametrize("format", ["AVIF", "HEIF"])
+def test_exif_that_was_copied_from_before_the_pixels_were_turned(format):
+    assert_shows(read_photo(only_in_exif(format, 6, {Base.ExifImageWidth: 64, Base.ExifImageHeight: 96})))
+
+
+def only_in_exif(format, orientation, sizes=None):
+    """The encoders would write an orientation as a box, so it goes under another tag's number until they are done."""
+    exif = Image.Exif()
+    exif[Base.SamplesPerPixel] = orientation
+    exif[IFD.Exif] = sizes or {}
+    data = saved(SCENE, format, exif=exif.tobytes())
+    assert b"irot" not in data and b"imir" not in data
+    return data.replace(b"\x01\x15\0\x03", b"\x01\x12\0\x03")
+
+
+JPEGS = {
+    "baseline": saved(),
+    "progressive": saved(progressive=True),
+    "restarts": saved(restart_marker_blocks=1),
+    "three scans": (DATA / "three_scans.jpg").read_bytes(),
+    "lossless": (DATA / "lossless.jpg").read_bytes(),
+}
+VIDEOS = [b"\0\0\0\x18ftypmp42" + random.Random(seed).randbytes(70_000) for seed in range(300)]
+
+
+@pytest.mark.parametrize("end", [b"\xff\xd9", b""], ids=["end marker", "no end marker"])
+@pytest.mark.parametrize("kind", JPEGS)
+def test_whatever_follows_a_jpeg_leaves_its_pixels_alone(kind, end):
+    whole = read_photo(JPEGS[kind])
+    assert_shows(whole)
+    for trailer in b"", bytes(999), b"\xff" * 999, saved(SCENE.rotate(180), progressive=True), *VIDEOS:
+        assert np.array_equal(read_photo(JPEGS[kind][:-2] + end + trailer).rgb, whole.rgb)
+
+
+def test_a_trailer_does_not_make_up_for_missing_pixels():
+    data = saved(Image.fromarray(np.random.default_rng(0).integers(0, 256, (256, 256, 3), np.uint8)))
+    for trailer in VIDEOS[0], saved():
+        with pytest.raises(PhotoError, match="damaged or incomplete"):
+            read_photo(data[: len(data) // 2] + trailer)
+
+
+def test_a_lossless_jpeg_is_scaled_after_decoding():
+    assert np.array_equal(read_photo(JPEGS["lossless"], side=24).rgb, SCENE.reduce(4))
+
+
+def test_arithmetic_coding_across_the_blocks_that_pillow_reads():
+    data = (DATA / "arithmetic.jpg").read_bytes()
+    scan, table = data.index(b"\xff\xda"), data[data.index(b"\xff\xdb") :][:69]
+    assert_shows(read_photo(data[:scan] + table * ((2**16 - scan - 20) // 69) + data[scan:]))
+
+
+def tiff_with(tags, image=SCENE):
+    """Pillow writes some tags its own way, so each goes under a private number until it is done."""
+    data = saved(image, "TIFF", tiffinfo={65000 + at: value for at, value in enumerate(tags.values())})
+    for at, tag in enumerate(tags):
+        for kind in b"\x03\0\x01\0\0\0", b"\x04\0\x01\0\0\0":
+            data = data.replace(struct.pack("<H", tag) + kind, b"\xff\xff" + kind)
+            data = data.replace(struct.pack("<H", 65000 + at) + kind, struct.pack("<H", tag) + kind)
+    return data
+
+
+NEF = {Base.NewSubfileType: 1, Base.SubIFDs: 8}
+REFUSED = {
+    "raw file": [
+        tiff_with(NEF),
+        tiff_with({Base.DNGVersion: 1}),
+        tiff_with({Base.PhotometricInterpretation: 32803, Base.Compression: 65535}),
+        tiff_with({Base.SubIFDs: 8}).replace(b"\0\x01\x04\0", b"\xfe\xff\x04\0"),  # ARW: the first has no size
+        tiff_with({**NEF, Base.Compression: 7}, SCENE.resize((1200, 800))),
+        b"II*\0\x10\0\0\0CR\x02\0" + bytes(20),
+        b"\0\0\0\x18ftypcrx ",
+        b"IIRO\x08\0\0\0",
+        b"IIU\0\x18\0\0\0",
+        b"FUJIFILMCCD-RAW ",
+    ],
+    "JPEG XL": [b"\xff\x0a\xfa", b"\0\0\0\x0cJXL \r\n\x87\n", tiff_with({Base.Compression: 50002})],
+    "JPEG 2000": [saved(format="JPEG2000"), tiff_with({Base.Compression: 34712})],
+    "GIF": [saved(format="GIF")],
+    "BMP": [saved(format="BMP")],
+    "PDF": [saved(format="PDF")],
+    "PSD": [b"8BPS\0\x01"],
+    "video": [VIDEOS[0], b"\0\0\0\x14ftypqt  ", b"RIFF\0\0\0\0AVI LIST", b"\x1aE\xdf\xa3"],
+    "12-bit JPEG": [(DATA / "twelve_bits.jpg").read_bytes()],
+    "JPEG-LS": [saved().replace(b"\xff\xc0", b"\xff\xf7")],
+    "3 channels of 32 bits": [cv2.imencode(".tiff", np.ones((8, 8, 3), np.float32), [259, 1])[1].tobytes()],
+    "a kind of HEIF": [saved(format="HEIF").replace(b"hvc1", b"jpeg")],
+    "git lfs pull": [b"version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\n"],
+    "[Cc]loud": [b"", bytes(5000), b"bplist00\xd3\x01\x02\\NSURLNameKey"],
+    "web page": [b"\n<!DOCTYPE html>"],
+}
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_what_cannot_be_read_is_named_and_not_called_damaged(name):
+    for data in REFUSED[name]:
+        with pytest.raises(PhotoError, match=name) as refusal:
+            read_photo(data)
+        assert "damaged" not in str(refusal.value)
+
+
+def test_a_raw_file_that_starts_with_a_large_preview():
+    preview = SCENE.resize((1200, 800), Image.Resampling.NEAREST)
+    assert read_photo(tiff_with(NEF, preview)).original_size == preview.size
+
+
+@pytest.mark.parametrize(("reduced", "size"), [(1, (96, 64)), (0, (24, 16))])
+def test_a_tiff_that_starts_with_a_thumbnail_gives_its_largest_page(reduced, size):
+    file = io.BytesIO()
+    tags = {Base.NewSubfileType: reduced, IFD.GPSInfo: gps((1, 0, 0), (2, 0, 0))}
+    with AppendingTiffWriter(file) as pages:
+        for page, info in (SCENE.reduce(4), tags), (SCENE, {}), (SCENE.reduce(2), {Base.NewSubfileType: 1}):
+            page.save(pages, "TIFF", tiffinfo=info)
+            pages.newFrame()
+    photo = read_photo(file.getvalue())
+    assert_shows(photo, SCENE.resize(size, Image.Resampling.NEAREST))
+    assert photo.position == Position(1, 2)
+
+
 @pytest.mark.parametrize(
-    "change",
-    [lambda data: data, lambda data: data[:-2], lambda data: data + b"\0\0\0\x18ftypmp42" + bytes(range(256)) * 99],
-    ids=["whole", "no end marker", "video trailer"],
+    ("before", "answer"), [("", "(96, 64)"), ("sys.modules['pillow_heif'] = None", "has no decoder")]
 )
-def test_jpeg_endings(progressive, change):
-    assert_shows(read_photo(change(saved(progressive=progressive))))
+def test_heic_needs_no_registration_and_the_core_needs_no_plugin(tmp_path, before, answer):
+    (path := tmp_path / "photo.heic").write_bytes(saved(format="HEIF"))
+    program = f"import sys\n{before}\nfrom sightmark.photos import *\nprint(open_photo(sys.argv[1]).original_size)"
+    done = subprocess.run([sys.executable, "-c", program, path], capture_output=True, text=True)
+    assert answer in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(("name", "cause"), [("", "a folder"), ("absent.jpg", "No such file")])
+def test_paths_that_are_no_photo(tmp_path, name, cause):
+    with pytest.raises(PhotoError, match=cause):
+        open_photo(tmp_path / name)
 
 
 @pytest.mark.parametrize(
@@ -214,7 +351,7 @@ def test_half_a_file_is_refused(format):
         read_photo(data[: len(data) // 2])
 
 
-@pytest.mark.parametrize(("data", "cause"), [(b"", "empty"), (b"%PDF-1.7", "not a JPEG"), (b"\xff\xd8\xff", "damaged")])
+@pytest.mark.parametrize(("data", "cause"), [(b"", "empty"), (b"Dear all", "not a JPEG"), (b"\xff\xd8\xff", "damaged")])
 def test_other_files_are_refused_with_the_cause(data, cause):
     with pytest.raises(PhotoError, match=cause):
         read_photo(data)

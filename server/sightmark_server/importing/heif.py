@@ -1,3 +1,3 @@
-from sightmark.photos import register_heif as register
+from sightmark.photo_formats import register_heif as register
 
 __all__ = ["register"]
