@@ -1,9 +1,9 @@
-FROM python:3.12-slim AS build
+FROM python:3.11-slim AS build
 RUN pip install --no-cache-dir uv
 ENV UV_PROJECT_ENVIRONMENT=/opt/sightmark UV_COMPILE_BYTECODE=1 UV_PYTHON_DOWNLOADS=never
 WORKDIR /source
 # The dependencies first, so that a change of code does not install them again.
-COPY pyproject.toml uv.lock ./
+COPY .python-version pyproject.toml uv.lock ./
 RUN uv sync --frozen --no-dev --extra postgres --no-install-project
 COPY README.md ./
 COPY shared shared
@@ -11,7 +11,7 @@ COPY mobile_client mobile_client
 COPY server server
 RUN uv sync --frozen --no-dev --extra postgres --no-editable
 
-FROM python:3.12-slim
+FROM python:3.11-slim
 RUN useradd --create-home --uid 10001 sightmark && install -d -o sightmark -m 700 /data
 COPY --from=build /opt/sightmark /opt/sightmark
 ENV PATH=/opt/sightmark/bin:$PATH SIGHTMARK_DATA=/data NUMBA_CACHE_DIR=/data/compiled
