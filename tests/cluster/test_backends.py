@@ -43,8 +43,10 @@ def test_a_damaged_cache_is_fetched_again_and_a_stale_one_is_trimmed(service, se
 def test_a_backend_that_is_down_or_refuses_gives_a_clear_error(settings, backends):
     [closed] = free_ports(1)
     for change, cause in [
-        ({"s3_endpoint": f"http://127.0.0.1:{closed}"}, "object store"),
-        ({"s3_secret_key": "not-the-secret"}, "object store"),
+        ({"s3_endpoint": f"http://127.0.0.1:{closed}"}, "SIGHTMARK_S3_ENDPOINT"),
+        ({"s3_secret_key": "not-the-secret"}, "SIGHTMARK_S3_SECRET_KEY"),
+        ({"s3_access_key": "nobody"}, "SIGHTMARK_S3_ACCESS_KEY"),
+        ({"storage_url": "s3://Sight_mark"}, "s3://Sight_mark: it has no such bucket"),
         ({"database_url": f"postgresql://nobody:not-the-secret@127.0.0.1:{closed}/none"}, "catalogue"),
     ]:
         with pytest.raises(StorageError, match=cause) as raised:
