@@ -15,7 +15,7 @@ x-stateless-server: &stateless-server
     SIGHTMARK_DATABASE_URL: postgresql://sightmark@postgres/sightmark
     PGPASSWORD: ${POSTGRES_PASSWORD:-}
     SIGHTMARK_STORAGE_URL: s3://sightmark
-    SIGHTMARK_S3_ENDPOINT: http://s3:8333
+    SIGHTMARK_S3_ENDPOINT: http://s3-gateway:8333
     SIGHTMARK_S3_ACCESS_KEY: sightmark
     SIGHTMARK_S3_SECRET_KEY: ${S3_SECRET_KEY:-}
     SIGHTMARK_TOKEN: ${SIGHTMARK_TOKEN:-}
@@ -24,7 +24,7 @@ x-stateless-server: &stateless-server
     SIGHTMARK_TRUSTED_PROXIES: "*" # these servers publish no port, and nginx overwrites the header
   depends_on:
     postgres: {condition: service_healthy}
-    s3: {condition: service_healthy}
+    s3-gateway: {condition: service_started}
 
 services:
   server:
@@ -68,19 +68,41 @@ services:
     profiles: [full]
     image: chrislusf/seaweedfs:4.18
     restart: unless-stopped
-    # Without a secret SeaweedFS would let anyone in. Its other ports ask for none, so they stay on loopback.
-    entrypoint: [sh, -c, ': "$${AWS_SECRET_ACCESS_KEY:?set S3_SECRET_KEY in .env}" && exec weed "$$@"', sh]
-    command: [server, -dir=/data, -ip=127.0.0.1, -volume.max=0, -s3, -s3.ip.bind=0.0.0.0, -s3.port.iceberg=0]
+    # Only S3's HTTP port asks for a key, and SeaweedFS opens a gRPC port wherever it opens that one. So it gets no
+    # network, and s3-gateway passes requests to its S3 socket.
+    network_mode: none
+    entrypoint:
+      - sh
+      - -ec
+      - |
+        : "$${AWS_SECRET_ACCESS_KEY:?set S3_SECRET_KEY in .env}" # without one, it would let anyone in
+        chown -R 10001:10001 /data /socket
+        # SeaweedFS cannot be told to sync what S3 writes. With this attribute, the kernel syncs every write.
+        chattr -R +S /data || echo "this file system cannot sync each write: see docs/deployment.md" >&2
+        exec su-exec 10001:10001 weed -logtostderr=true "$$@"
+      - sh
+    command:
+      [server, -dir=/data, -ip=127.0.0.1, -volume.max=0, -s3, -s3.localSocket=/socket/s3, -s3.port.iceberg=0]
     environment:
       AWS_ACCESS_KEY_ID: sightmark
       AWS_SECRET_ACCESS_KEY: ${S3_SECRET_KEY:-}
-    volumes: ["files:/data"]
+    volumes: ["files:/data", "s3-socket:/socket"]
     healthcheck:
       test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8333/healthz"]
       interval: 5s
       start_period: 60s
 
+  s3-gateway:
+    profiles: [full]
+    image: nginx:stable
+    restart: unless-stopped
+    user: "10001:10001" # the socket's owner
+    volumes: ["./deploy/s3-gateway.conf:/etc/nginx/nginx.conf:ro", "s3-socket:/socket"]
+    depends_on:
+      s3: {condition: service_healthy}
+
 volumes:
   data:
   catalogue:
   files:
+  s3-socket:

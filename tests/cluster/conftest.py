@@ -14,9 +14,14 @@ def postgres():
 
 
 @pytest.fixture(scope="session")
-def s3():
-    with stack.seaweedfs() as access:
-        yield access
+def object_store():
+    with stack.seaweedfs() as store:
+        yield store
+
+
+@pytest.fixture(scope="session")
+def s3(object_store):
+    return object_store.settings
 
 
 @pytest.fixture

@@ -1,10 +1,8 @@
 """The full stack of docker-compose.yml, as real processes: nginx, two servers, PostgreSQL and SeaweedFS."""
 
 import itertools
-import json
 import secrets
 import ssl
-import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -102,17 +100,10 @@ def searches_at(http):
     return sum(float(line.split()[-1]) for line in lines if line.startswith("sightmark_searches_total"))
 
 
-def composed(*options):
-    command = [stack.program("docker-compose"), "--env-file=/dev/null", *options, "config", "--format=json"]
-    return json.loads(subprocess.run(command, cwd=stack.ROOT, env={}, capture_output=True, check=True).stdout)[
-        "services"
-    ]
-
-
 def test_the_compose_file_is_one_server_by_default_and_has_no_passwords():
-    assert list(composed()) == ["server"]
-    full = composed("--profile=full")
-    assert set(full) == {"nginx", "server-1", "server-2", "postgres", "s3"}
+    assert list(stack.composed()) == ["server"]
+    full = stack.composed("--profile=full")
+    assert set(full) == {"nginx", "server-1", "server-2", "postgres", "s3", "s3-gateway"}
     assert [name for name, service in full.items() if "ports" in service] == ["nginx"]
     variables = [item for service in full.values() for item in service.get("environment", {}).items()]
     assert {value for name, value in variables if any(word in name for word in ("PASSWORD", "SECRET", "TOKEN"))} == {""}
