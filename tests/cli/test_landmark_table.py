@@ -136,6 +136,7 @@ def test_a_table_that_cannot_be_trusted_is_refused(read, data, cause):
         "5.175E+01, -1.25E+00",
         "51,75, -1,25",
         "51.75° N, 1.25° W",
+        "\uff151.75, \uff0d1.25",
         "N 51.75 W 1.25",
         "1.25W 51.75N",
         "51°45'00\"N 1°15'00\"W",
@@ -150,3 +151,135 @@ def test_positions_as_people_paste_them(text):
 def test_what_is_not_surely_a_position_is_refused(text):
     with pytest.raises(InputError):
         position_from_cell(text)
+
+
+@pytest.mark.parametrize(
+    ("headings", "cells"),
+    [
+        ("Latitude (N),Longitude (W)", "51.75,1.25"),
+        ("lat [°N],long [°W]", "51.75,1.25"),
+        ("lat,lon\n,°N,°W", "51.75,1.25"),
+        ("lat_north,lon_west", "51.75,1.25"),
+        ("Latitude,Longitude - W", "51.75,1.25"),
+        ("Latitude (S),Longitude (W)", "51.75N,1.25W"),
+        ("Latitude (N/S),Longitude (E/W)", "51.75,-1.25"),
+        ("Latitude (+N/-S),Longitude (+E/-W)", "51.75,-1.25"),
+        ("Latitude (Y),Longitude (west is negative)", "51.75,-1.25"),
+        ("GPSLatitude,GPSLongitude", "51.75,-1.25"),
+        ("Latitude (WGS84),Longitude (decimal degrees east)", "51.75,-1.25"),
+        ("lat (DMS),lon (DMS)", "51°45'N,1°15'W"),
+        ("coordinates (lon lat)", "-1.25 51.75"),
+        ("coordinates (lon lat)", "51.75N 1.25W"),
+        ("coordinates (lon lat)", "-1.25,51.75"),
+        ('"position (x, y)"', '"-1.25, 51.75"'),
+        ("Longitude/Latitude", "-1.25 51.75"),
+        ("lnglat", "-1.25 51.75"),
+        ("latlong", "51.75 -1.25"),
+        ("position (°N °W)", "51.75 1.25"),
+        ("location (GeoJSON)", '"[-1.25, 51.75]"'),
+        ("position", "POINT(-1.25 51.75)"),
+        ("WKT", "SRID=4326;Point Z (-1.25 51.75 60)"),
+    ],
+)
+def test_what_a_heading_says_of_its_numbers_is_heeded(read, headings, cells):
+    table = read(f"folder,{headings}\n007,{cells}\n")
+    assert (table.landmarks, table.problems) == ({"007": {"position": Position(51.75, -1.25)}}, [])
+
+
+@pytest.mark.parametrize(
+    ("headings", "cells", "cause"),
+    [
+        ("lat,Longitude (W)", "51.75,-1.25", "has a sign"),
+        ("lat (rad),lon (rad)", "0.9,0.02", "lat (rad) and lon (rad)"),
+        ("latitudeE7,longitudeE7", "5,1", "latitudeE7"),
+        ("lat,lon (east is negative)", "51.75,1.25", "east is negative"),
+        ("lat,long (from Paris)", "51.75,1.25", "from Paris"),
+        ("lat,lon,E/W", "51.75,1.25,W", "E/W"),
+        ("lat,lon,GPSLongitudeRef", "51.75,1.25,W", "GPSLongitudeRef"),
+        ("lat deg,lat min,lon deg,lon min", "51,45,1,15", "lat min"),
+        ("lat (DMS),lon (DMS)", "51.4500,1.1500", "lacks the minutes"),
+        ("position (UTM)", "51.5 57.3", "UTM"),
+        ("position (lat lon)", "POINT(51.75 -1.25)", "longitude first"),
+        ("position", "SRID=3857;POINT(5.5 6.5)", "not a position"),
+    ],
+)
+def test_numbers_that_may_mean_something_else_give_no_position(read, headings, cells, cause):
+    table = read(f"folder,name,{headings}\n007,Bond,{cells}\n")
+    assert table.landmarks == {"007": {"name": "Bond"}}
+    assert [cause in problem for problem in table.problems] == [True]
+
+
+def test_other_columns_that_sound_like_coordinates_do_no_harm(read):
+    table = read("folder,long description,location name,lat,lon\n007,x,y,51.75,-1.25\n")
+    assert table.landmarks == {"007": {"position": Position(51.75, -1.25)}}
+
+
+@pytest.mark.parametrize(
+    ("written", "folder"),
+    [("1.1", "11"), ("11", "1.1"), ("Hall 1-2", "hall_12"), ("11.0", "110"), ("0.7", "7"), ("-1", "1"), ("1²", "12")],
+)
+def test_different_numbers_are_different_folders(read, written, folder):
+    table = read(f"folder,name\n{written},X\n", ids=[folder])
+    assert not table.landmarks
+    assert "no folder" in table.problems[0]
+
+
+def test_numbers_may_be_set_apart_in_any_way(read):
+    assert read("folder,name\n1.1,X\n", ids=["11", "1_1"]).landmarks == {"1_1": {"name": "X"}}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "folder,name,description\n007,Bond, James,\nall_souls,A,\n",
+        "folder,name,description\n007,Bond,James,\nall_souls,A\n",
+        "folder,name,description,\n007,Bond, James,x\nall_souls,A,,\n",
+        "folder,name,lat,lon,description,link\n007,B,51,75,1,25,,\nall_souls,A,,,,\n",
+        'folder,name,position\n007,Bond, James,"51.75, -1.25"\nall_souls,A,\n',
+        "folder,name,position\n007,Bond, James,\nall_souls,A,\n",
+    ],
+)
+def test_a_shifted_row_is_not_used(read, text):
+    table = read(text)
+    assert table.landmarks == {"all_souls": {"name": "A"}}
+    assert [problem.startswith("line 2:") and "cells under" in problem for problem in table.problems] == [True]
+
+
+def test_a_delimiter_at_the_end_of_every_row_is_no_shift(read):
+    assert read("folder,name\n007,B,\nall_souls,A,\n").landmarks == {"007": {"name": "B"}, "all_souls": {"name": "A"}}
+    assert not read("folder,name,link\n007,Bond, J.,\nall_souls,All Souls, Oxford,\n").landmarks
+
+
+@pytest.mark.parametrize(
+    ("rows", "description"),
+    [
+        ('007,"Bond,x\nall_souls,A,"old, quiet"', "old, quiet"),
+        ('007,Bond,"x\nall_souls,A,a gun of 12"', 'a gun of 12"'),
+        ('007,Bond,"x\nall_souls,A,the "old" one', 'the "old" one'),
+        ('007,Bond,"x\nall_souls,A,"one\ntwo"', "one\ntwo"),
+        ('007,"Bond,"x"\nall_souls,A,y', "y"),
+    ],
+)
+def test_a_stray_quote_costs_only_its_own_row(read, rows, description):
+    table = read(f"folder,name,description\n{rows}\n")
+    assert table.landmarks == {"all_souls": {"name": "A", "description": description}}
+    assert [problem.startswith("line 2: a stray quot") for problem in table.problems] == [True]
+
+
+def test_a_line_of_a_description_may_start_with_a_landmark(read):
+    table = read('folder,name,description\n007,B,"Near\nAll Souls, Oxford" \n')
+    assert (table.landmarks, table.problems) == ({"007": {"name": "B", "description": "Near\nAll Souls, Oxford"}}, [])
+
+
+@pytest.mark.parametrize(
+    "value", ["#N/A", "#REF!", "#DIV/0!", "#NAME?", "#NV", "#¡VALOR!", "#ЗНАЧ!", "Err:502", "####"]
+)
+def test_a_spreadsheets_error_is_no_value(read, value):
+    table = read(f"folder,name,description,link\n007,{value},{value},www.a.org\n{value},X\n", ids=["007", "na", "ref"])
+    assert table.landmarks == {"007": {"link": "https://www.a.org"}}
+    assert [value in problem for problem in table.problems] == [True] * 3
+
+
+@pytest.mark.parametrize(("name", "kept"), [("NULL", 0), ("NaN", 0), ("n/a", 0), ("Nan", 1), ("#1", 1), ("#LOVE", 1)])
+def test_names_that_look_like_no_name(read, name, kept):
+    assert read(f"folder,name\n007,{name}\n").landmarks == {"007": {"name": name} if kept else {}}

@@ -1,31 +1,44 @@
 """`landmarks.csv`: what each landmark is called, and where it is. A bad cell costs only that cell."""
 
 import difflib
+import re
 import unicodedata
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice, zip_longest
 from pathlib import Path
 
 from sightmark.errors import InputError
-from sightmark_server.importing.coordinates import position_from_cell, position_from_cells
+from sightmark_server.importing.coordinates import Notation, position_from_cell, position_from_cells
+from sightmark_server.importing.headings import KNOWN, Column, column_of
 from sightmark_server.importing.spreadsheet import Row, Sheet, loosely, read_sheet
 from sightmark_server.service.landmarks import clean_fields
 from sightmark_server.service.records import LandmarkFields
 
 MAX_TABLE_BYTES = 50_000_000
 
-HEADINGS = {
-    "folder": ("folder", "folder name", "directory", "id", "landmark", "landmark id"),
-    "name": ("name", "title", "landmark name", "display name"),
-    "description": ("description",),
-    "link": ("link", "url", "website"),
-    "position": ("position", "coordinates", "gps", "location", "lat lon", "lat long", "lat lng"),
-    "latitude": ("latitude", "lat"),
-    "longitude": ("longitude", "lon", "long", "lng"),
-}
-_MEANINGS = {loosely(heading): meaning for meaning, headings in HEADINGS.items() for heading in headings}
-_NOTHING = {"", "-", "n/a", "#n/a", "na", "null", "none", "nan"}  # in a cell for a link or a position
+_NOTHING = {
+    "-",
+    "\u2013",
+    "\u2014",
+    "n/a",
+    "na",
+    "<na>",
+    "null",
+    "none",
+    "nan",
+    "\\n",
+}  # as programs write an empty cell
+# What a spreadsheet leaves where a formula failed, in any language: #N/A, #DIV/0!, #¿NOMBRE?, #NV, Err:502, ####.
+_ERROR_VALUE = re.compile(
+    r"#[¡¿]?[^\W\d_a-z][^\sa-z]*[!?]|#\w/\w|#{3,}|Err:\d{3}|Loading\.\.\.|=[A-Z.]+\(.*\)"
+    r"|#(NV|YOK|HIÁNYZIK|NENÍ_K_DISPOZICI|NEDOSTUPNÝ|GETTING_DATA|ERROR|REF|VALUE|NAME)"
+)
+_STRAY_QUOTE = 'a stray quotation mark: put a cell that has one within quotation marks, and double it ("")'
+_KEYS = (Column("folder"), Column("name"))
+_Columns = dict[int, Column]  # by their place in a row
 
 
 @dataclass
@@ -39,55 +52,119 @@ def read_landmark_table(path: Path, ids: Collection[str]) -> LandmarkTable:
     try:
         if not path.is_file() or path.stat().st_size > MAX_TABLE_BYTES:
             raise InputError(f"it is not a file of at most {MAX_TABLE_BYTES // 10**6} MB")
-        sheet = read_sheet(path.read_bytes(), _MEANINGS)
+        sheet = read_sheet(path.read_bytes(), column_of)
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}") from error
-    table = LandmarkTable(problems=_remarks_on(sheet))
-    matcher = _Matcher(ids)
-    for row in sheet.rows:
-        if row.cells != sheet.header.cells:  # tables pasted together repeat their header
-            problems: list[str] = []
-            try:
-                cells = _cells_of(row, sheet)
-                landmark = matcher.landmark_of(cells.get("folder") or cells.get("name", ""))
-                fields = _fields_of(cells, problems)
-                if table.landmarks.setdefault(landmark, fields) != fields:
-                    raise InputError(f'"{landmark}" was described differently on an earlier line, which counts')
-            except InputError as error:
-                problems.append(str(error))
-            table.problems += (f"line {row.line}: {problem}" for problem in problems)
+    header, units = _header_of(sheet)
+    columns, remarks = _columns_of(header, units, sheet)
+    table, matcher = LandmarkTable(problems=remarks), _Matcher(ids)
+
+    def landmark_in(row: Row) -> list[str]:
+        return matcher.fitting(_key_of(_named(row.cells, columns)))
+
+    def swallows(row: Row, line: Row) -> bool:
+        other = landmark_in(line)
+        alike = line.width >= len(header.cells) or (line.width > 1 and not line.spaced)
+        return bool(other) and other != landmark_in(row) and alike
+
+    # Tables that were pasted together repeat their header.
+    rows = [row for row in sheet.rows(swallows) if row.cells not in (header.cells, units)]
+    # Some programs end every row with a delimiter, though not the header.
+    ended = len(rows) > 1 and all(row.width == header.width + 1 and row.spaced <= header.spaced for row in rows)
+    for row in rows:
+        problems: list[str] = []
+        try:
+            cells = _named(_aligned(row, header, columns, header.width + ended), columns)
+            landmark = matcher.landmark_of(_key_of(cells))
+            fields = _fields_of(_values_among(cells, problems), columns, problems)
+            if table.landmarks.setdefault(landmark, fields) != fields:
+                raise InputError(f'"{landmark}" was described differently on an earlier line, which counts')
+        except InputError as error:
+            problems.append(str(error))
+        table.problems += (f"line {row.line}: {problem}" for problem in problems)
     return table
 
 
-def _remarks_on(sheet: Sheet) -> list[str]:
-    """What the operator should know of the table as a whole. InputError for a header that cannot be trusted."""
-    counts = Counter(filter(None, sheet.columns))
-    if not counts["folder"] and not counts["name"]:
+def _header_of(sheet: Sheet) -> tuple[Row, list[str]]:
+    """The header, and the row of units such as °W that may stand under it: it has no folder, name or number."""
+    header, *below = islice(sheet.rows(), 2)
+    units = below[0].cells if below else []
+    keys = (cell for heading, cell in zip(header.cells, units, strict=False) if column_of(heading) in _KEYS)
+    return header, [] if any(keys) or re.search(r"\d", "".join(units)) else units
+
+
+def _columns_of(header: Row, units: list[str], sheet: Sheet) -> tuple[_Columns, list[str]]:
+    """The columns, and what the operator should know of them. InputError for a header that cannot be trusted."""
+    found: dict[str, list[tuple[int, Column]]] = defaultdict(list)
+    unknown = []
+    cells = [f"{cell} ({unit})" if cell and unit else cell for cell, unit in zip_longest(header.cells, units)]
+    for at, heading in enumerate(cells):
+        if column := column_of(heading):
+            found[column.meaning].append((at, column))
+        elif heading:
+            unknown.append(heading)
+
+    def headings(meaning: str) -> str:
+        return " and ".join(cells[at] for at, _ in found[meaning])
+
+    if header.stray_quote:
+        raise InputError(f"line {header.line}: {_STRAY_QUOTE}")
+    if "folder" not in found and "name" not in found:
         raise InputError('it needs a "folder" or a "name" column, to say which landmark each row is about')
-    for meaning, count in counts.items():
-        if count > 1:
-            twins = (cell for cell, column in zip(sheet.header.cells, sheet.columns, strict=True) if column == meaning)
-            raise InputError(f"the columns {' and '.join(twins)} each give the {meaning}: keep one of them")
-    remarks = []
-    if unknown := [cell for cell, column in zip(sheet.header.cells, sheet.columns, strict=True) if cell and not column]:
-        remarks.append(f"ignored the columns {', '.join(unknown)}; known are {', '.join(HEADINGS)}")
+    remarks = [f"ignored the columns {', '.join(unknown)}; known are {', '.join(KNOWN)}"] if unknown else []
+    if "doubtful" in found:
+        remarks.append(
+            f"ignored {headings('doubtful')}, and any latitude and longitude columns: "
+            'give degrees under plain headings, such as -1.258 under "longitude"'
+        )
+        for meaning in "doubtful", "latitude", "longitude":
+            found.pop(meaning, None)
+    for meaning in KNOWN:
+        if len(found.get(meaning, ())) > 1:
+            raise InputError(f"the columns {headings(meaning)} each give the {meaning}: keep one of them")
     if not (sheet.encoding or "").startswith(("utf", "ascii")):
         remarks.append("read as Western European text; if names look wrong, save it as CSV (UTF-8) and import again")
-    return remarks
+    return dict(only for (only,) in found.values()), remarks
 
 
-def _cells_of(row: Row, sheet: Sheet) -> dict[str, str]:
-    cells, width = row.cells, len(sheet.columns)
-    if len(cells) == width + 1 and sheet.columns[-1] == "position":  # typed without quotation marks
-        cells = [*cells[:-2], ",".join(cells[-2:])]
-    if len(cells) > width:
-        raise InputError(f"{len(cells)} cells under {width} headings: put quotation marks round text that has a comma")
-    named = {column: cell for column, cell in zip(sheet.columns, cells, strict=False) if column and cell}
-    prose = ("folder", "name", "description")
-    return {column: cell for column, cell in named.items() if column in prose or cell.lower() not in _NOTHING}
+def _aligned(row: Row, header: Row, columns: _Columns, width: int) -> list[str]:
+    """The cells, if each surely stands under its heading. Even an empty cell too many may hide a shift."""
+    cells, headings = row.cells, len(header.cells)
+    if row.stray_quote:
+        raise InputError(_STRAY_QUOTE)
+    last = columns.get(headings - 1)
+    if last and last.meaning == "position" and len(cells) == headings + 1 and row.width <= width + 1:
+        with suppress(InputError):  # typed without quotation marks
+            position_from_cell(pair := ", ".join(cells[-2:]), last.notation)
+            return [*cells[:-2], pair]
+    if len(cells) > headings or row.width > width:
+        raise InputError(
+            f"{row.width} cells under {headings} headings: put quotation marks round text that has a comma, "
+            "and end the row with its last column"
+        )
+    return cells
 
 
-def _fields_of(cells: dict[str, str], problems: list[str]) -> LandmarkFields:
+def _named(cells: list[str], columns: _Columns) -> dict[str, str]:
+    return {column.meaning: cells[at] for at, column in columns.items() if at < len(cells) and cells[at]}
+
+
+def _key_of(cells: dict[str, str]) -> str:
+    return cells.get("folder") or cells.get("name", "")
+
+
+def _values_among(cells: dict[str, str], problems: list[str]) -> dict[str, str]:
+    values = {}
+    for meaning, cell in cells.items():
+        if _ERROR_VALUE.fullmatch(cell[:200]) and meaning != "folder":
+            problems.append(f'the {meaning} is "{cell}", which a formula left in place of a value')
+        elif cell.lower() not in _NOTHING or (meaning == "name" and cell in ("Na", "Nan")):  # towns
+            values[meaning] = cell
+    return values
+
+
+def _fields_of(cells: dict[str, str], columns: _Columns, problems: list[str]) -> LandmarkFields:
+    notations = defaultdict(Notation, {column.meaning: column.notation for column in columns.values()})
     wanted: list[LandmarkFields] = []
     if name := cells.get("name"):
         wanted.append({"name": " ".join(name.split())})
@@ -98,9 +175,10 @@ def _fields_of(cells: dict[str, str], problems: list[str]) -> LandmarkFields:
     try:
         position = None
         if "latitude" in cells or "longitude" in cells:
-            position = position_from_cells(cells.get("latitude", ""), cells.get("longitude", ""))
+            lat, lon = cells.get("latitude", ""), cells.get("longitude", "")
+            position = position_from_cells(lat, lon, notations["latitude"], notations["longitude"])
         elif "position" in cells:
-            position = position_from_cell(cells["position"])
+            position = position_from_cell(cells["position"], notations["position"])
         if position:
             wanted.append({"position": position})
     except InputError as error:
@@ -126,13 +204,16 @@ class _Matcher:
         for landmark in sorted(self._ids):
             self._by_loose[loosely(landmark)].append(landmark)
 
+    def fitting(self, text: str) -> list[str]:
+        if (exact := unicodedata.normalize("NFC", text)) in self._ids:
+            return [exact]
+        key = loosely(text)
+        return self._by_loose.get(key, []) if key and not _ERROR_VALUE.fullmatch(text[:200]) else []
+
     def landmark_of(self, text: str) -> str:
         if not text:
             raise InputError("the row names no folder")
-        if (exact := unicodedata.normalize("NFC", text)) in self._ids:
-            return exact
-        key = loosely(text)
-        fitting = self._by_loose.get(key, []) if key else []
+        key, fitting = loosely(text), self.fitting(text)
         if len(fitting) == 1:
             return fitting[0]
         if fitting:

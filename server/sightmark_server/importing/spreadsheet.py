@@ -4,9 +4,8 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import islice
 from typing import NamedTuple
 
 from bs4.dammit import UnicodeDammit
@@ -15,62 +14,79 @@ from sightmark.errors import InputError
 
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 30  # lines
+_MOST_LINES = 1000  # of one row
 
 
 class Row(NamedTuple):
     line: int
     cells: list[str]  # trimmed, and without empty ones at the end
+    width: int  # with those
+    spaced: bool  # whether a space follows a delimiter, as it does a comma in prose
+    stray_quote: bool = False
 
 
 @dataclass(frozen=True)
 class Sheet:
     encoding: str | None
-    header: Row
-    columns: list[str | None]  # what each of the header's cells means
-    rows: list[Row]
+    lines: list[str]
+    start: int  # of the header
+    delimiter: str
+
+    def rows(self, swallows: Callable[[Row, Row], bool] = lambda *_: False) -> Iterator[Row]:
+        """The header and all below it. `swallows` tells whether a further line of a row is really a row of its own."""
+        at = self.start
+        while at < len(self.lines):
+            row, end = self._row(at, len(self.lines))
+            if end > len(self.lines):
+                raise InputError(f"line {row.line} opens a quotation mark that is never closed")
+            if row.stray_quote or any(swallows(row, self._row(line, line + 1)[0]) for line in range(at + 1, end)):
+                row, end = row._replace(stray_quote=True), at + 1
+            if row.cells:
+                yield row
+            at = end
+
+    def _row(self, at: int, stop: int) -> tuple[Row, int]:
+        """The row that starts `at` a line, and where it ends: after `stop`, if a quoted cell is still open there."""
+        lines = (self.lines[line] if line < stop else "\n" for line in range(at, min(stop + 1, at + _MOST_LINES)))
+        reader = csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True)
+        try:
+            cells = [cell.strip() for cell in next(reader)]
+        except csv.Error as error:
+            raise InputError(f"line {at + 1} cannot be read: {error}") from None
+        width, end = len(cells), at + reader.line_num
+        while cells and not cells[-1]:
+            cells.pop()
+        # Without its well-quoted cells, a row has no cell that starts with a quotation mark.
+        edge = f"[{self.delimiter}\n]"
+        bare = re.sub(rf'(?<={edge}) *+"(?:[^"]|"")*+" *+(?={edge})', "", "".join(["\n", *self.lines[at:end], "\n"]))
+        return Row(at + 1, cells, width, f"{self.delimiter} " in bare, bool(re.search(f'{edge} *"', bare))), end
 
 
-def read_sheet(data: bytes, meanings: Mapping[str, str]) -> Sheet:
-    """The header is the line with the most of `meanings`, whose keys are headings as `loosely` spells them."""
+def read_sheet(data: bytes, meaning_of: Callable[[str], object]) -> Sheet:
+    """The header is the line whose cells have the most meanings."""
     decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
     text = decoded.unicode_markup or ""
     if "\0" in text:
         raise InputError("it is not text: save it as CSV (UTF-8)")
     lines = io.StringIO(text, newline=None).readlines()
 
-    def columns_of(cells: list[str]) -> list[str | None]:
-        return [meanings.get(loosely(re.sub(r"\(.*\)", "", cell[:100]))) for cell in cells]
-
     def recognised(choice: tuple[int, str]) -> int:
         cells = next(csv.reader([lines[choice[0]][:2000]], delimiter=choice[1], skipinitialspace=True), [])
-        return len(set(columns_of(cells)) - {None})
+        return len(set(map(meaning_of, cells)) - {None})
 
     choices = [(at, delimiter) for at in range(min(len(lines), _HEADER_WITHIN)) for delimiter in _DELIMITERS]
     if not choices or not recognised(best := max(choices, key=recognised)):
         raise InputError("it has no header: start it with a line such as folder,name,description,link,position")
-    header, *rows = _rows(lines, *best)
-    return Sheet(decoded.original_encoding, header, columns_of(header.cells), rows)
+    return Sheet(decoded.original_encoding, lines, *best)
 
 
 def loosely(text: str) -> str:
-    """A spelling that ignores case, spaces and punctuation, and the leading zeros that spreadsheets drop."""
-    letters = (c for c in unicodedata.normalize("NFKC", text).casefold() if unicodedata.category(c)[0] in "LMN")
-    return "".join(letters).lstrip("0")
+    """A spelling that ignores case, spaces, punctuation and the leading zeros that spreadsheets drop.
 
-
-def _rows(lines: list[str], start: int, delimiter: str) -> Iterator[Row]:
-    # An empty line after the last shows whether a quoted cell is still open there.
-    reader = csv.reader(islice([*lines, "\n"], start, None), delimiter=delimiter, skipinitialspace=True)
-    line = start + 1
-    try:
-        for cells in reader:
-            if cells and start + reader.line_num > len(lines):
-                raise InputError(f"line {line} opens a quotation mark that is never closed")
-            trimmed = [cell.strip() for cell in cells]
-            while trimmed and not trimmed[-1]:
-                trimmed.pop()
-            if trimmed:
-                yield Row(line, trimmed)
-            line = start + reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(f"line {line} cannot be read: {error}") from None
+    Numbers stay apart and keep their sign: 1.1 is not 11, nor is -1 the same as 1.
+    """
+    spaced = "".join(f" {c} " if unicodedata.category(c) == "No" else c for c in text)  # such as a raised 2
+    plain = unicodedata.normalize("NFKC", spaced).casefold().strip()
+    words = "".join(c if c == "+" or unicodedata.category(c)[0] in "LMN" else " " for c in plain).strip()
+    joined = re.sub(r"(?<=\d) +(?=\d)", ".", words).replace(" ", "")
+    return "-" * bool(re.match(r"-\d", plain)) + re.sub(r"^0+(?=\d)", "", joined)
