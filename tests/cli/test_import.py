@@ -77,7 +77,7 @@ def test_a_messy_folder(sightmark, town, folder):
     landmarks = listed(sightmark, "landmark")
     assert landmarks.keys() == {"clock_tower", "old_fort", "Café [bold]Lumière", "東京 タワー"}
     assert landmarks["old_fort"]["position"] == {"lat": 34.99, "lon": -40.01}
-    assert landmarks["clock_tower"]["position"] == pytest.approx({"lat": 35.0002, "lon": -40.0004}, abs=1e-4)
+    assert landmarks["clock_tower"]["position"] == {"lat": 35.0, "lon": -40.0}  # rounded from 35.0002, -40.0004
     assert contents(folder) == before
 
 
@@ -139,7 +139,9 @@ def test_doubtful_positions_are_pointed_out(sightmark, town, tmp_path):
     assert "GPS cannot find it" in sightmark("import", tmp_path / "bare", "--city", "Here").err
     (tmp_path / "bare/landmarks.csv").write_text("folder,lat,lon\nfort,51.75,1.25\n")
     printed = sightmark("import", tmp_path / "bare", "--city", "Here", "--at", "51.75,-1.25")
-    assert '"fort" lies 172 km from the centre' in printed.err
+    assert "172 km from the centre of Here: a sign seems wrong. Is it 51.75, -1.25?" in printed.err
+    (tmp_path / "bare/landmarks.csv").write_text("folder,lat,lon\nfort,53.3,-1.25\n")
+    assert '"fort" lies 172 km from the centre' in sightmark("import", tmp_path / "bare", "--city", "Here").err
 
 
 def test_an_unusable_table_does_not_stop_the_photos(sightmark, folder):

@@ -92,6 +92,7 @@ landmarks = Table(
     Column("position_given", Boolean, nullable=False, default=False),
     Column("witnesses", Integer, nullable=False, default=0),  # photos that agree on the position; 0 if it is disputed
     Column("imported", JSON, nullable=False, default=dict),
+    Column("folder", Text),  # its folder's name, where that is not its id
     Column("photos", Integer, nullable=False, default=0),
     Column("generation", Key, nullable=False),
     UniqueConstraint("city", "id"),
@@ -131,7 +132,9 @@ photos = Table(
     Column("lon", Double),
     Column("keypoints", Integer, nullable=False),
     Column("hidden", Boolean, nullable=False, server_default=false()),  # searched, but not shown to visitors
+    Column("fingerprint", LargeBinary),  # NULL until it is needed, for what an earlier version stored
     Index(None, "city", "id"),
+    Index(None, "city", "hidden"),
     Index(None, "landmark", "id"),
 )
 
@@ -140,7 +143,10 @@ removals = Table(  # what the operator removed, so that a repeated import does n
     metadata,
     Column("city", Key, ForeignKey("cities.key", ondelete="CASCADE"), primary_key=True),
     Column("landmark_id", Text, primary_key=True),  # empty for the background
-    Column("digest", Text, primary_key=True),  # empty for the landmark itself
+    Column("digest", Text, primary_key=True, index=True),  # empty for the landmark itself
+    Column("fingerprint", LargeBinary),
+    Column("with_landmark", Boolean, nullable=False, server_default=false()),  # and so comes back with it
+    Column("folder", Text),  # of the landmark itself, as in `landmarks`
 )
 
 garbage = Table(  # stored files that may have lost their last user

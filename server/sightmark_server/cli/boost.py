@@ -50,12 +50,12 @@ def boost(
 
 def _scan_log(service: "Service", city: str, folder: Path) -> "Scan":
     from sightmark_server.importing.folders import Skipped, scan_landmarks
-    from sightmark_server.importing.listing import landmark_ids
+    from sightmark_server.importing.listing import landmarks_by_folder
 
-    scan, known = scan_landmarks(folder), landmark_ids(service, city)
-    unknown = {str(source.landmark) for source in scan.files} - known
+    scan, known = scan_landmarks(folder), landmarks_by_folder(service, city)
+    unknown = {str(source.landmark) for source in scan.files} - known.keys()
     scan.skipped += (Skipped(landmark, "the city has no such landmark") for landmark in unknown)
-    scan.files = [source for source in scan.files if source.landmark in known]
+    scan.files = [each._replace(landmark=known[each.landmark]) for each in scan.files if each.landmark in known]
     if not scan.files:
         raise InputError(f"{folder} holds no photos in folders that are named after the city's landmarks")
     return scan

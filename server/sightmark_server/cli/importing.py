@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from sightmark.errors import InputError
 from sightmark_server.cli.cities import MeasureOption, SchemeOption, VocabularyFile, change_scheme, load_vocabulary
 from sightmark_server.cli.local import open_service
 from sightmark_server.cli.options import Centre, CityName, refuse_both
@@ -55,22 +54,26 @@ def import_photos(
             )
         imported = service.cities.get(report.city)
         _show_report(report, imported)
-        if report.found and not (report.added or report.present or report.removed):
-            raise InputError(f"no photo in {folder} could be used")
         change_scheme(service, imported, scheme, measure)
 
 
 def show_skipped(skipped: "list[Skipped]") -> None:
+    from sightmark_server.importing.report import by_cause
+
     if skipped:
         say(f"Skipped {len(skipped):,}:")
-    for name, reason in skipped:
-        say(f"  {name}: {reason}")
+    for line in by_cause(skipped):
+        say(f"  {line}")
 
 
 def _show_report(report: "ImportReport", city: "City") -> None:
     present = f" ({report.present:,} already there)" if report.present else ""
     holds = f"{counted(city.photos, 'photo')} of {counted(city.landmarks, 'landmark')}"
     say(f"Added {counted(report.added, 'photo')}{present}. {city.name} now has {holds}.")
+    if report.moved:
+        say(f"Moved {counted(report.moved, 'photo')} to another landmark, as in the folders.")
+    if report.placed:
+        say(f"Took a new position for {counted(report.placed, 'photo')}.")
     show_skipped(report.skipped)
     for warning in report.warnings:
         warn(warning)

@@ -1,6 +1,6 @@
 """`sightmark photo`."""
 
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Annotated
 
@@ -25,7 +25,7 @@ def list_all(
 
     with open_service() as service:
         photos = every(partial(service.photos.page, city, landmark=landmark, background=background))
-        show_records(photos, ("id", "landmark", "keypoints", "name"), as_json=as_json, if_none="No photos.")
+        show_records(photos, ("id", "landmark", "keypoints", "hidden", "name"), as_json=as_json, if_none="No photos.")
 
 
 def add(
@@ -35,16 +35,20 @@ def add(
     background: Background = False,
 ) -> None:
     """Add photos to a landmark, which is made if it is new."""
-    _require_one(landmark, background)
+    refuse_both(landmark=landmark, background=background)
+    if landmark is None and not background:
+        raise BadParameter("give --landmark ID or --background")
     from sightmark_server.importing.files import read_file
     from sightmark_server.importing.report import warnings_about
+    from sightmark_server.importing.sidecars import Sidecars, is_metadata
     from sightmark_server.service.records import Standing
 
-    failed = False
+    failed, sidecars_in = False, cache(Sidecars.in_folder)
     with open_service() as service:
-        for path in files:
+        for path in [path for path in files if not is_metadata(path)] or files:  # `*` also gives the sidecars
             try:
-                outcome = service.photos.add(city, landmark, read_file(path), name=path.name)
+                data, position = read_file(path), sidecars_in(path.parent).position_of(path)
+                outcome = service.photos.add(city, landmark, data, name=path.name, position=position)
             except (PhotoError, TooLargeError) as error:
                 fail(f"{path}: {error}")
                 failed = True
@@ -57,13 +61,27 @@ def add(
         raise Exit(1)
 
 
-def edit(ids: PhotoIds, city: CityName, landmark: Landmark = None, background: Background = False) -> None:
-    """Move photos to another landmark, or to the background."""
-    _require_one(landmark, background)
+def edit(
+    ids: PhotoIds,
+    city: CityName,
+    landmark: Landmark = None,
+    background: Background = False,
+    hide: Annotated[bool, Option("--hide", help="Search them, but never show them to visitors.")] = False,
+    show: Annotated[bool, Option("--show", help="Show them to visitors again.")] = False,
+) -> None:
+    """Move photos to another landmark or to the background, or hide them from visitors."""
+    refuse_both(landmark=landmark, background=background)
+    refuse_both(hide=hide, show=show)
+    if landmark is None and not (background or hide or show):
+        raise BadParameter("give --landmark ID or --background, or --hide or --show")
     with open_service() as service:
         for photo in [service.photos.get(city, each) for each in dict.fromkeys(ids)]:  # a mistyped id changes nothing
-            moved = service.photos.move(city, photo.id, landmark)
-            say(f"Moved photo {moved.id} to {moved.landmark or 'the background'}.")
+            if hide or show:
+                service.pictures.hide(city, photo.id, hidden=hide)
+                say(f"Photo {photo.id} is {'hidden from' if hide else 'no longer hidden from'} visitors.")
+            if landmark is not None or background:
+                moved = service.photos.move(city, photo.id, landmark)
+                say(f"Moved photo {moved.id} to {moved.landmark or 'the background'}.")
 
 
 def delete(ids: PhotoIds, city: CityName) -> None:
@@ -72,9 +90,3 @@ def delete(ids: PhotoIds, city: CityName) -> None:
         for photo in [service.photos.get(city, each) for each in dict.fromkeys(ids)]:
             service.photos.delete(city, photo.id)
             say(f"Deleted photo {photo.id} ({photo.name}).")
-
-
-def _require_one(landmark: str | None, background: bool) -> None:
-    refuse_both(landmark=landmark, background=background)
-    if landmark is None and not background:
-        raise BadParameter("give --landmark ID or --background")

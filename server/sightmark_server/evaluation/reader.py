@@ -10,6 +10,7 @@ from sightmark.photos import Photo
 from sightmark.signing import Query, describe_query
 from sightmark.vocabulary import Vocabulary
 from sightmark_server.evaluation.samples import Sample, describe_files
+from sightmark_server.importing.filing import without_repeats
 from sightmark_server.importing.folders import Scan, Skipped
 from sightmark_server.index.entry import Entry, describe_reference
 from sightmark_server.service.progress import counter
@@ -38,8 +39,10 @@ class Reader:
         """A copy of a photo that was read before, from any folder, is skipped: it would only find itself."""
         if folder is None:
             return []
-        samples, skipped = [], list(self._scans[folder].skipped)
-        for sample in describe_files(self._scans[folder].files, describe):
+        scan = without_repeats(self._scans[folder])
+        self.advance(len(self._scans[folder].files) - len(scan.files))
+        samples, skipped = [], list(scan.skipped)
+        for sample in describe_files(scan.files, describe):
             if isinstance(sample, Skipped):
                 skipped.append(sample)
             elif original := self._first_seen.get(sample.digest):

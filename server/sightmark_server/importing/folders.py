@@ -2,23 +2,28 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from sightmark.errors import InputError
+from sightmark.geo import Position
 from sightmark.photos import Photo
 from sightmark_server.importing.files import open_photo, read_file
+from sightmark_server.importing.folder_names import is_bin
+from sightmark_server.importing.sidecars import Sidecars, is_metadata
 from sightmark_server.service.names import clean_id
 from sightmark_server.service.records import Progress
 
 TABLE = "landmarks.csv"
+LOOSE = "not in a landmark's folder"
 
 # What operating systems, network drives and spreadsheets leave behind. Nobody wants to hear of these.
 _LITTER = re.compile(
     r"\.DS_Store|\._.*|\.localized|\.directory|\.Spotlight-V100|\.Trash.*|\.fseventsd|__MACOSX|Icon\r|(eh)?Thumbs\.db"
-    r"|desktop\.ini|\$RECYCLE\.BIN|System Volume Information|@eaDir|\.?picasa\.ini|\.~lock\..*|~\$.*",
+    r"|desktop\.ini|\$RECYCLE\.BIN|System Volume Information|@eaDir|\.?picasa\.ini|\.~lock\..*|~\$.*"
+    r"|RECYCLER|RECYCLED|lost\+found|\.@__thumb|.*\.\w+_original|archive_browser\.html",
     re.IGNORECASE,
 )
 
@@ -29,6 +34,7 @@ class Source(NamedTuple):
     path: Path
     landmark: str | None
     name: str
+    position: Position | None = None  # from a sidecar
 
 
 class Skipped(NamedTuple):
@@ -41,21 +47,16 @@ class Scan:
     files: list[Source] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
-    table: Path | None = None
+    tables: list[Path] = field(default_factory=list)
 
 
-def scan_landmarks(folder: Path, *, avoid: Path | None = None) -> Scan:
-    """`folder/LANDMARK/**`: a photo belongs to the first folder below `folder`, however deep it lies."""
+def scan_landmarks(folder: Path, *, avoid: Path | None = None, groups: Collection[str] = ()) -> Scan:
+    """`folder/LANDMARK/**`: a photo belongs to the first folder below `folder`, however deep it lies.
+
+    `groups` are the paths, below `folder`, of folders that hold landmarks' folders as `folder` itself does.
+    """
     walk = _Walk(folder, avoid)
-    for path in walk.children(folder):
-        if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises where it may not look)
-            walk.add_landmark(path)
-        elif path.name.lower() == TABLE:
-            walk.scan.table = path
-        elif path.name.lower().startswith("landmark") and walk.refusal(path):
-            walk.skip(path, f"only a file named {TABLE} is read: save it under that name, as CSV")
-        else:
-            walk.skip(path, walk.refusal(path) or "not in a landmark's folder")
+    walk.add_landmarks(folder, groups)
     return walk.scan
 
 
@@ -90,6 +91,19 @@ class _Walk:
     def skip(self, path: Path, reason: str) -> None:
         self.scan.skipped.append(Skipped(self._name(path), reason))
 
+    def add_landmarks(self, folder: Path, groups: Collection[str]) -> None:
+        for path in self.children(folder):
+            if self._name(path) in groups:
+                self.add_landmarks(path, groups)
+            elif os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises where it may not look)
+                self.add_landmark(path)
+            elif path.name.lower() == TABLE:
+                self.scan.tables.append(path)
+            elif path.name.lower().startswith("landmark") and self.refusal(path):
+                self.skip(path, f"only a file named {TABLE} is read: save it under that name, as CSV")
+            elif not is_metadata(path):
+                self.skip(path, self.refusal(path) or LOOSE)
+
     def add_landmark(self, folder: Path) -> None:
         try:
             landmark = clean_id(folder.name, "landmark")
@@ -113,13 +127,17 @@ class _Walk:
         if real in above or real == self.avoid:
             self.skip(folder, "Sightmark's own data" if real == self.avoid else "a link to a folder above itself")
             return
-        for path in self.children(folder):
+        sidecars = Sidecars(paths := list(self.children(folder)))
+        for path in paths:
             if os.path.isdir(path):  # noqa: PTH112
                 yield from self.photos(path, landmark, above | {real})
+            elif is_metadata(path):
+                continue
             elif reason := self.refusal(path):
                 self.skip(path, reason)
             else:
-                yield Source(path, landmark, self._name(path))
+                yield Source(path, landmark, self._name(path), sidecars.position_of(path))
+        self.scan.skipped += (Skipped(self._name(path), reason) for path, reason in sidecars.unreadable.items())
 
     def children(self, folder: Path) -> Iterator[Path]:
         try:
@@ -128,7 +146,9 @@ class _Walk:
             self.skip(folder, f"cannot be read: {error.strerror}")
             return
         for path in paths:
-            if path.name.startswith("."):
+            if is_bin(path.name) and os.path.isdir(path):  # noqa: PTH112
+                self.skip(path, "a recycle bin or a snapshot")
+            elif path.name.startswith("."):
                 self.skip(path, "hidden: its name starts with a dot")
             else:
                 yield path

@@ -1,32 +1,41 @@
-"""Imports a folder into a city. Photos are known by their bytes, so a repeat does only what is left to do."""
+"""Imports a folder into a city. Photos are known by their pictures, so a repeat does only what is left to do."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from sightmark.errors import ConflictError, InputError
+from sightmark.errors import ConflictError, InputError, SightmarkError
 from sightmark.geo import Position
 from sightmark.vocabulary import Vocabulary
 from sightmark_server.importing.cores import ahead, core_count
 from sightmark_server.importing.files import read_file
-from sightmark_server.importing.folders import Scan, Skipped, Source, scan_flat, scan_landmarks
-from sightmark_server.importing.listing import landmark_ids, landmarks_of
-from sightmark_server.importing.report import ImportReport
+from sightmark_server.importing.filing import Filing
+from sightmark_server.importing.folders import LOOSE, Skipped, scan_flat, scan_landmarks
+from sightmark_server.importing.groups import groups_in
+from sightmark_server.importing.listing import landmarks_by_folder, landmarks_of
+from sightmark_server.importing.reconciling import New, reconcile
+from sightmark_server.importing.report import ImportReport, by_cause
+from sightmark_server.importing.survey import Pictures, Seen, survey
 from sightmark_server.importing.workers import Pending, Workers, local_workers
 from sightmark_server.service import Service
+from sightmark_server.service.extent import FAR_KM
 from sightmark_server.service.extraction import Extracted, digest_of
 from sightmark_server.service.imports import ImportJob, Offer
-from sightmark_server.service.records import Progress, Standing
+from sightmark_server.service.progress import counter
+from sightmark_server.service.records import Progress
+
+T = TypeVar("T")
 
 # A batch is one commit: the most work that an interruption can lose.
 _BATCH_PHOTOS = 256
 _BATCH_BYTES = 200_000_000
-_FAR_KM = 50  # a landmark farther from the centre more likely has a wrong sign, or its coordinates swapped
+_SURVEY_SHARE = 5  # the first look at a file takes about a fifth of the time of its import
 
 
 class _Started(NamedTuple):
-    source: Source
+    new: New
     data: bytes
     extraction: Pending
 
@@ -43,67 +52,98 @@ def import_folder(
     ray_address: str | None = None,
     progress: Progress | None = None,
 ) -> ImportReport:
-    """Copy the folder's photos into the city, which is made if it is new. The folder is only read."""
+    """Copy the folder's photos into the city, which is made if it is new. The folder is only read.
+
+    InputError, and no new city, if no photo can be used.
+    """
     scan = (scan_flat if background else scan_landmarks)(folder, avoid=service.settings.data)
-    if not scan.files and not scan.table:
-        raise InputError(_why_empty(folder, scan, background))
-    if vocabulary:
-        with suppress(ConflictError):
-            service.cities.add(city)
-        if service.cities.vocabulary(city).id != vocabulary.id:
+    if not scan.files and (not scan.tables or any(reason == LOOSE for _, reason in scan.skipped)):
+        raise _unusable(folder, scan.skipped)
+    with _city_unless_empty(service, city):
+        if vocabulary and service.cities.vocabulary(city).id != vocabulary.id:
             service.schemes.use_vocabulary(city, vocabulary)
-    with service.imports.begin(city, centre=centre) as job:
-        report = ImportReport(job.city, len(scan.files), skipped=list(scan.skipped), warnings=list(scan.warnings))
-        with _workers_for(job, len(scan.files), workers, ray_address) as pool:
-            started = _start(_counted(scan.files, progress), job, pool, report)
+        with service.imports.begin(city, centre=centre) as job, ExitStack() as stack:
+            report, holdings = ImportReport(job.city, len(scan.files)), job.holdings()
+            if not scan.files and not holdings.folders:
+                raise _unusable(folder, scan.skipped)
+            recipe = job.vocabulary, job.model_path
+            count = core_count() if ray_address is not None else workers or core_count()
+            local = stack.enter_context(local_workers(*recipe, count=count, photos=len(scan.files)))
+            pool: Workers = local
+            if ray_address is not None:
+                from sightmark_server.importing.ray_workers import ray_workers
+
+                pool = stack.enter_context(ray_workers(ray_address, *recipe, count=workers))
+
+            advance = counter(progress, _SURVEY_SHARE * len(scan.files))
+            looks = list(survey(_counted(scan.files, advance, 1), holdings.photos, local))
+            seen = [each for each in looks if isinstance(each, Seen)]
+            pictures = Pictures(holdings.photos, seen)
+            if not background and (groups := groups_in(seen, holdings, pictures)):
+                scan = scan_landmarks(folder, avoid=service.settings.data, groups=groups)
+                sources = {source.name: source for source in scan.files}
+                seen = [replace(each, source=sources[name]) for each in seen if (name := each.source.name) in sources]
+            filing = Filing(seen, holdings, pictures)
+            report.skipped += [*scan.skipped, *(each for each in looks if isinstance(each, Skipped))]
+            report.skipped += map(Skipped._make, filing.passed_over.items())
+            report.warnings += scan.warnings + filing.warnings
+
+            new = reconcile(seen, holdings, pictures, filing, job, report)
+            started = _start(_counted(new, advance, _SURVEY_SHARE - 1), job, pool, report)
             _commit(ahead(started, 3 * pool.count), job, report)
-        if scan.table:
-            _describe(scan, scan.table, service, job, report)
-        job.finish()
+            stack.close()
+            advance(_SURVEY_SHARE * report.found)
+            repeated = any(pictures.known_copies(each) for each in seen)
+            if scan.files and not (report.added or report.present or report.removed or repeated):
+                raise _unusable(folder, report.skipped)
+            if filing.renamed:
+                job.follow(filing.renamed)
+            for table in scan.tables:
+                _describe(table, landmarks_by_folder(service, city) | filing.landmarks, job, report)
+            job.finish()
+    report.close()
     report.warnings += _doubts_on_positions(service, report.city)
-    report.skipped.sort()
     return report
 
 
-def _why_empty(folder: Path, scan: Scan, background: bool) -> str:
-    example = f" ({scan.skipped[0].name}: {scan.skipped[0].reason})" if scan.skipped else ""
-    advice = "" if background else f"; put each landmark's photos in a folder of its own: {folder / 'LANDMARK'}/"
-    return f"{folder} holds no photo to import{example}{advice}"
+@contextmanager
+def _city_unless_empty(service: Service, city: str) -> Iterator[None]:
+    """Make the city if it is new, and take it away again if the block fails before it has anything."""
+    made = False
+    with suppress(ConflictError):
+        service.cities.add(city)
+        made = True
+    try:
+        yield
+    except BaseException:
+        with suppress(SightmarkError):  # the first error is the one to tell
+            if made and not ((left := service.cities.get(city)).photos or left.landmarks):
+                service.cities.delete(city)
+        raise
 
 
-def _workers_for(
-    job: ImportJob, photos: int, count: int | None, ray_address: str | None
-) -> AbstractContextManager[Workers]:
-    if ray_address is None:
-        return local_workers(job.vocabulary, job.model_path, count=count or core_count(), photos=photos)
-    from sightmark_server.importing.ray_workers import ray_workers
-
-    return ray_workers(ray_address, job.vocabulary, job.model_path, count=count)
+def _unusable(folder: Path, skipped: list[Skipped]) -> InputError:
+    causes = by_cause(sorted(skipped), few=1)
+    if any(reason == LOOSE for _, reason in skipped):
+        causes.append(f"put each landmark's photos in a folder of its own: {folder / 'LANDMARK'}/")
+    return InputError(f"no photo in {folder} could be used: {'; '.join(causes) or 'it holds no photo'}")
 
 
-def _counted(sources: list[Source], progress: Progress | None) -> Iterator[Source]:
-    for done, source in enumerate(sources, 1):
-        yield source
-        if progress:
-            progress(done, len(sources))
+def _counted(items: Iterable[T], advance: Callable[[int], None], amount: int) -> Iterator[T]:
+    for item in items:
+        yield item
+        advance(amount)
 
 
-def _start(sources: Iterable[Source], job: ImportJob, pool: Workers, report: ImportReport) -> Iterator[_Started]:
-    """Start the extraction of each photo that is new to the city."""
-    for source in sources:
+def _start(news: Iterable[New], job: ImportJob, pool: Workers, report: ImportReport) -> Iterator[_Started]:
+    for new in news:
         try:
-            data = read_file(source.path)
+            data = read_file(new.source.path)
         except InputError as error:
-            report.skipped.append(Skipped(source.name, str(error)))
+            report.skipped.append(Skipped(new.source.name, str(error)))
             continue
-        digest = digest_of(data)
-        outcome = job.standing(digest, source.landmark)
-        if outcome.standing is not Standing.NEW:
-            report.note(source, outcome)
-        elif known := job.reuse(digest):
-            yield _Started(source, data, _ready(known))
-        else:
-            yield _Started(source, data, pool.submit(data))
+        known = job.reuse(digest_of(data))
+        yield _Started(new, data, _ready(known) if known else pool.submit(data))
 
 
 def _ready(extracted: Extracted) -> Pending:
@@ -113,19 +153,20 @@ def _ready(extracted: Extracted) -> Pending:
 def _commit(started: Iterable[_Started], job: ImportJob, report: ImportReport) -> None:
     for batch in _batches(started, report):
         outcomes = job.add([offer for _, offer in batch])
-        for (source, _), outcome in zip(batch, outcomes, strict=True):
-            report.note(source, outcome)
+        for (new, _), outcome in zip(batch, outcomes, strict=True):
+            report.note(new.source, replace(outcome, also_under=outcome.also_under or new.also_under))
 
 
-def _batches(started: Iterable[_Started], report: ImportReport) -> Iterator[list[tuple[Source, Offer]]]:
-    batch: list[tuple[Source, Offer]] = []
+def _batches(started: Iterable[_Started], report: ImportReport) -> Iterator[list[tuple[New, Offer]]]:
+    batch: list[tuple[New, Offer]] = []
     size = 0
-    for source, data, extraction in started:
-        extracted = extraction()
+    for new, data, extraction in started:
+        source, extracted = new.source, extraction()
         if isinstance(extracted, str):
             report.skipped.append(Skipped(source.name, extracted))
             continue
-        batch.append((source, Offer(source.landmark, source.name, data, extracted)))
+        extracted = replace(extracted, position=source.position or extracted.position)
+        batch.append((new, Offer(source.landmark, source.name, data, extracted, new.replaces)))
         size += len(data)
         if len(batch) >= _BATCH_PHOTOS or size >= _BATCH_BYTES:
             yield batch
@@ -134,18 +175,24 @@ def _batches(started: Iterable[_Started], report: ImportReport) -> Iterator[list
         yield batch
 
 
-def _describe(scan: Scan, path: Path, service: Service, job: ImportJob, report: ImportReport) -> None:
+def _describe(path: Path, landmarks: Mapping[str, str], job: ImportJob, report: ImportReport) -> None:
+    """`landmarks` holds the ids by what a row may call them."""
     from sightmark_server.importing.landmark_table import read_landmark_table
+    from sightmark_server.importing.spreadsheet import loosely
 
-    ids = {source.landmark for source in scan.files if source.landmark is not None}
-    ids |= landmark_ids(service, job.city)
+    # A row under a landmark's old name must not make a row under the new one ambiguous.
+    current = {loosely(name) for name, landmark in landmarks.items() if name != landmark}
+    names = [name for name, landmark in landmarks.items() if name != landmark or loosely(name) not in current]
     try:
-        table = read_landmark_table(path, ids)
+        table = read_landmark_table(path, names)
     except InputError as error:
         report.skipped.append(Skipped(path.name, str(error)))
         return
-    job.describe(table.landmarks)
-    report.warnings += (f"{path.name}: {problem}" for problem in table.problems)
+    rows = sorted(table.landmarks.items(), key=lambda row: row[0] != landmarks[row[0]])  # the new name's row counts
+    refused = job.describe({landmarks[name]: fields for name, fields in rows})
+    problems = [*table.problems, *(f'"{landmark}": {reason}' for landmark, reason in refused.items())]
+    lines = by_cause((where, what) for where, _, what in (problem.partition(": ") for problem in problems))
+    report.warnings += (f"{path.name}: {line.removesuffix(': ')}" for line in lines)
 
 
 def _doubts_on_positions(service: Service, city: str) -> Iterator[str]:
@@ -159,7 +206,7 @@ def _doubts_on_positions(service: Service, city: str) -> Iterator[str]:
         for landmark in landmarks_of(service, city)
         if landmark.position
     }
-    if far := sorted((km, landmark) for landmark, km in distances.items() if km > _FAR_KM):
+    if far := sorted((km, landmark) for landmark, km in distances.items() if km > FAR_KM):
         km, farthest = far[-1]
-        others = f", and {len(far) - 1:,} more lie over {_FAR_KM} km away" if len(far) > 1 else ""
+        others = f", and {len(far) - 1:,} more lie over {FAR_KM:.0f} km away" if len(far) > 1 else ""
         yield f'"{farthest}" lies {km:,.0f} km from the centre of {imported.name}{others}: check the positions'

@@ -22,5 +22,7 @@ def landmarks_of(service: Service, city: str) -> Iterator[Landmark]:
     return every(partial(service.landmarks.page, city))
 
 
-def landmark_ids(service: Service, city: str) -> set[str]:
-    return {landmark.id for landmark in landmarks_of(service, city)}
+def landmarks_by_folder(service: Service, city: str) -> dict[str, str]:
+    """Landmarks' ids by what an operator may call them: the name of the folder, or else the id."""
+    folders = service.imports.folders(city)
+    return {landmark: landmark for landmark in folders} | {folder: landmark for landmark, folder in folders.items()}

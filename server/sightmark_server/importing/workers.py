@@ -10,16 +10,21 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 from sightmark.errors import InputError
+from sightmark.geo import Position
 from sightmark.model import Model
+from sightmark.photos import read_photo
 from sightmark.vocabulary import Vocabulary
 from sightmark_server.importing import heif
 from sightmark_server.importing.cores import limit_threads, reuse_freed_memory
-from sightmark_server.service.extraction import Extracted, extract_reference
+from sightmark_server.service.extraction import THUMBNAIL_SIDE, Extracted, extract_reference
+from sightmark_server.service.fingerprints import fingerprint_of
 
+T = TypeVar("T")
 Pending: TypeAlias = Callable[[], Extracted | str]
 """Waits for a photo's extraction, or for the reason that there is none."""
 
@@ -30,9 +35,20 @@ _PHOTOS_WORTH_A_PROCESS = 40
 
 
 @dataclass(frozen=True)
+class Glance:
+    fingerprint: bytes
+    position: Position | None
+
+
+@dataclass(frozen=True)
 class Workers:
     submit: Callable[[bytes], Pending]
     count: int
+
+
+@dataclass(frozen=True)
+class LocalWorkers(Workers):
+    glance: Callable[[bytes], Callable[[], Glance | str]]
 
 
 class Extractor:
@@ -45,26 +61,40 @@ class Extractor:
         self._model = model
 
     def __call__(self, data: bytes) -> Extracted | str:
-        try:
-            return extract_reference(data, self._vocabulary, self._model)
-        except InputError as error:
-            return str(error)
-        except Exception as error:  # noqa: BLE001 (whatever it is, one file must not stop the rest)
-            return f"unexpected {type(error).__name__}: {error}"
+        return _or_reason(lambda: extract_reference(data, self._vocabulary, self._model))
+
+
+def glance(data: bytes) -> Glance | str:
+    """Enough to tell whether a photo is known, for a fraction of the work of an extraction."""
+    photo = _or_reason(lambda: read_photo(data, side=THUMBNAIL_SIDE))
+    return photo if isinstance(photo, str) else Glance(fingerprint_of(photo), photo.position)
+
+
+def _or_reason(work: Callable[[], T]) -> T | str:
+    try:
+        return work()
+    except InputError as error:
+        return str(error)
+    except Exception as error:  # noqa: BLE001 (whatever it is, one file must not stop the rest)
+        return f"unexpected {type(error).__name__}: {error}"
 
 
 @contextmanager
-def local_workers(vocabulary: Vocabulary, model_path: Path | None, *, count: int, photos: int) -> Iterator[Workers]:
+def local_workers(
+    vocabulary: Vocabulary, model_path: Path | None, *, count: int, photos: int
+) -> Iterator[LocalWorkers]:
     if photos >= count * _PHOTOS_WORTH_A_PROCESS:
         processes = _Processes(vocabulary, model_path, count)
         try:
-            yield Workers(processes.submit, count)
+            yield LocalWorkers(partial(processes.submit, _extract), count, partial(processes.submit, glance))
         finally:
             processes.pool.shutdown(cancel_futures=True)
         return
     extractor = Extractor(vocabulary, Model.load(model_path) if model_path else None)
     with limit_threads(), ThreadPoolExecutor(count) as threads:
-        yield Workers(lambda data: threads.submit(extractor, data).result, count)
+        yield LocalWorkers(
+            lambda data: threads.submit(extractor, data).result, count, lambda data: threads.submit(glance, data).result
+        )
 
 
 class _Processes:
@@ -79,26 +109,26 @@ class _Processes:
         self._count = count
         self.pool = self._start(count)
 
-    def submit(self, data: bytes) -> Pending:
+    def submit(self, task: Callable[[bytes], T], data: bytes) -> Callable[[], T | str]:
         try:
-            future = _submit(self.pool, data)
+            future = _submit(self.pool, task, data)
         except BrokenExecutor:
             self.pool = self._start(self._count)
-            future = _submit(self.pool, data)
+            future = _submit(self.pool, task, data)
 
-        def result() -> Extracted | str:
+        def result() -> T | str:
             try:
                 return future.result()
             except BrokenExecutor:
-                return self._alone(data)
+                return self._alone(task, data)
 
         return result
 
-    def _alone(self, data: bytes) -> Extracted | str:
+    def _alone(self, task: Callable[[bytes], T], data: bytes) -> T | str:
         """A crash fails every photo that was waiting. Only the one that also crashes by itself is to blame."""
         with self._start(1) as pool:
             try:
-                return _submit(pool, data).result()
+                return _submit(pool, task, data).result()
             except BrokenExecutor:
                 return CRASHED
 
@@ -106,13 +136,13 @@ class _Processes:
         return ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _prepare_process, self._recipe)
 
 
-def _submit(pool: ProcessPoolExecutor, data: bytes) -> Future[Extracted | str]:
+def _submit(pool: ProcessPoolExecutor, task: Callable[[bytes], T], data: bytes) -> Future[T]:
     """This may start a process, which must not hear Ctrl-C before it is ready to ignore it."""
     if sys.platform == "win32":
-        return pool.submit(_extract, data)
+        return pool.submit(task, data)
     before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
-        return pool.submit(_extract, data)
+        return pool.submit(task, data)
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 

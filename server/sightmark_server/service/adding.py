@@ -5,13 +5,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import Connection, bindparam, func, select, true
 
 from sightmark.errors import DamageError
+from sightmark.photos import read_photo
 from sightmark_server.catalogue.tables import cities, landmarks, photos, removals, segments, state
 from sightmark_server.index.segment import BACKGROUND, Row
+from sightmark_server.service.change import Change
 from sightmark_server.service.extraction import Extracted, extract_reference
 from sightmark_server.service.files import photo_key, thumbnail_key, with_checksum
+from sightmark_server.service.fingerprints import FingerprintIndex, fill_fingerprints, fingerprint_of
 from sightmark_server.service.names import clean_id, storable
 from sightmark_server.service.records import Outcome, Standing, StoredPhoto
 from sightmark_server.service.rows import PHOTOS, CityRow, landmark_or_none, photo_record, position_columns, position_of
@@ -24,11 +27,7 @@ BOOST_GROWTH = 1.4
 
 # `+ 0` keeps SQLite from walking the whole city's index in place of the digest's.
 _COPIES = PHOTOS.where(photos.c.digest == bindparam("digest"), photos.c.city + 0 == bindparam("city"))
-_REMOVALS = select(removals.c.digest).where(
-    removals.c.city == bindparam("city"),
-    removals.c.landmark_id == bindparam("landmark"),
-    removals.c.digest.in_(["", bindparam("digest")]),
-)
+_REMOVALS = select(removals).where(removals.c.digest == bindparam("digest"), removals.c.city + 0 == bindparam("city"))
 _TWINS = (
     select(*photos.c["id", "lat", "lon", "keypoints"], *segments.c["file", "model_id"], cities.c.vocabulary_id)
     .select_from(photos.join(segments).join(cities, cities.c.key == photos.c.city))
@@ -42,6 +41,7 @@ class Offer:
     name: str
     data: bytes
     extracted: Extracted
+    replaces: str | None = None  # the id of the photo that this is, turned another way
 
 
 def clean_label(landmark: str | None) -> str | None:
@@ -49,14 +49,20 @@ def clean_label(landmark: str | None) -> str | None:
 
 
 def standing_of(sql: Connection, city: CityRow, digest: str, landmark: str | None, *, importing: bool) -> Outcome:
-    """An import respects what the operator removed; an upload is the operator's newer word."""
+    """An import respects what the operator removed, from whichever landmark; an upload is the operator's newer word."""
     which = {"city": city.key, "digest": digest}
     copies = {row.landmark_id: photo_record(row) for row in sql.execute(_COPIES, which)}
     if photo := copies.pop(landmark, None):
         return Outcome(Standing.PRESENT, photo, tuple(copies))
-    if importing and (removed := sql.scalars(_REMOVALS, {**which, "landmark": landmark or ""}).all()):
-        return Outcome(Standing.LANDMARK_REMOVED if "" in removed else Standing.REMOVED, None)
+    if importing and landmark and was_deleted(sql, city, landmark):
+        return Outcome(Standing.LANDMARK_REMOVED, None)
+    if importing and sql.execute(_REMOVALS, which).first():
+        return Outcome(Standing.REMOVED, None)
     return Outcome(Standing.NEW, None, tuple(copies))
+
+
+def was_deleted(sql: Connection, city: CityRow, landmark: str) -> bool:
+    return sql.execute(select(removals).filter_by(city=city.key, landmark_id=landmark, digest="")).first() is not None
 
 
 def twins_of(stores: Stores, digest: str) -> Sequence[Any]:
@@ -114,33 +120,53 @@ def add_photos(stores: Stores, city: str, offers: Sequence[Offer], *, importing:
                     copies[offer.landmark] = StoredPhoto(str(number), offer.landmark, offer.name, digest, keypoints)
                     outcome = Outcome(Standing.NEW, copies[offer.landmark], others)
                 outcomes.append(outcome)
-        if accepted:
-            _store(stores, draft, accepted, importing=importing)
-    return outcomes
+        hidden = _store(stores, draft, accepted, importing=importing) if accepted else set()
+    return [
+        replace(each, photo=replace(each.photo, hidden=True)) if each.photo and int(each.photo.id) in hidden else each
+        for each in outcomes
+    ]
 
 
-def _store(stores: Stores, draft: Draft, offers: dict[int, Offer], *, importing: bool) -> None:
+def _store(stores: Stores, draft: Draft, offers: dict[int, Offer], *, importing: bool) -> set[int]:
+    """Returns the photos that start hidden."""
     city = draft.city
     keys, new_landmarks = landmark_keys(stores, city, (offer.landmark for offer in offers.values()))
-    contents, rows, columns = {}, [], []
+    contents, rows, columns = {}, [], list[dict[str, Any]]()
     for number, offer in offers.items():
         extracted, key = offer.extracted, keys.get(offer.landmark or "")
         if (extracted.vocabulary_id, extracted.model_id) != (city.vocabulary_id, city.model_id):
-            extracted = extract_for(stores, city, offer.data)  # one of them was changed meanwhile
+            # One of them was changed meanwhile.
+            extracted = replace(extract_for(stores, city, offer.data), position=extracted.position)
         contents[photo_key(extracted.digest)] = offer.data
         contents[thumbnail_key(extracted.digest)] = with_checksum(extracted.thumbnail)
         rows.append(Row(number, key or BACKGROUND, extracted.entry))
         facts = {"digest": extracted.digest, "name": offer.name, "keypoints": extracted.entry.keypoint_count}
+        facts["fingerprint"] = fingerprint_of(read_photo(extracted.thumbnail))
         columns.append({"id": number, "landmark": key, **facts, **position_columns(extracted.position)})
     draft.written.extend(contents)
     stores.files.write_all(contents)
     segment = stores.write_segment(draft, rows)
     with stores.commit(draft) as change:
         change.add_landmarks(new_landmarks)
+        _hide_copies(change, stores, columns)
+        if replaced := [int(offer.replaces) for offer in offers.values() if offer.replaces]:
+            change.delete_photos(photos.c.id.in_(replaced))
         change.add_photos(segment, columns)
         labelled = sum(offer.landmark is not None for offer in offers.values())
         if labelled and (importing or _outgrows_its_list(change.sql, city, labelled)):
             change.set_city(boost_due=True)
+    return {photo["id"] for photo in columns if photo["hidden"]}
+
+
+def _hide_copies(change: Change, stores: Stores, new: list[dict[str, Any]]) -> None:
+    """A further copy of a hidden photo is hidden too."""
+    which = (photos.c.city == change.city.key) & (photos.c.hidden == true())
+    fill_fingerprints(change.sql, stores.files, which)
+    hidden = change.sql.execute(select(*photos.c["digest", "fingerprint"]).where(which)).all()
+    digests = {photo.digest for photo in hidden}
+    index = FingerprintIndex([photo.fingerprint for photo in hidden if photo.fingerprint])
+    for photo in new:
+        photo["hidden"] = photo["digest"] in digests or bool(index.copies_of(photo["fingerprint"]))
 
 
 def _outgrows_its_list(sql: Connection, city: CityRow, added: int) -> bool:

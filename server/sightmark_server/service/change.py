@@ -6,12 +6,13 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, select
 
-from sightmark_server.catalogue.database import insert_if_new, take_numbers
+from sightmark.geo import Position
+from sightmark_server.catalogue.database import take_numbers
 from sightmark_server.catalogue.tables import cities, deletion_marks, landmarks, photos, removals, segments, state
 from sightmark_server.service.files import discard, discard_photos
 from sightmark_server.service.names import name_from_id, search_text
 from sightmark_server.service.placing import place_city, place_landmarks
-from sightmark_server.service.rows import CityRow
+from sightmark_server.service.rows import CityRow, position_columns
 from sightmark_server.service.segments import NewSegment
 
 
@@ -33,19 +34,24 @@ class Change:
         self.sql.execute(landmarks.update().where(landmarks.c.key == key).values(generation=self.generation, **columns))
 
     def add_landmarks(self, keys: dict[str, int]) -> None:
-        """By id. A landmark that was deleted starts afresh."""
-        rows = [{"key": key, "id": id_, "name": name_from_id(id_)} for id_, key in keys.items()]
-        for row in rows:
-            row["search_text"] = search_text(str(row["id"]), str(row["name"]))
-            self.sql.execute(removals.delete().filter_by(city=self.city.key, landmark_id=row["id"]))
+        """By id. A landmark that was deleted starts afresh, and an import may bring back what went with it."""
+        rows = []
+        undone = removals.delete().where(removals.c.with_landmark | (removals.c.digest == ""))
+        for landmark, key in keys.items():
+            removed = self.sql.execute(undone.filter_by(city=self.city.key, landmark_id=landmark).returning(removals))
+            folder = next((row.folder for row in removed.all() if not row.digest), None)
+            name = name_from_id(folder or landmark)
+            text = {"name": name, "search_text": search_text(landmark, name)}
+            rows.append({"key": key, "id": landmark, "folder": folder, **text})
         if rows:
             self.sql.execute(landmarks.insert().values(city=self.city.key, generation=self.generation), rows)
         self._landmarks += len(rows)
 
     def delete_landmark(self, landmark: Any) -> None:
-        self.delete_photos(photos.c.landmark == landmark.key)
+        for photo in self.delete_photos(photos.c.landmark == landmark.key):
+            self.note_removal(landmark.id, photo.digest, fingerprint=photo.fingerprint, with_landmark=True)
         self.sql.execute(landmarks.delete().where(landmarks.c.key == landmark.key))
-        self.note_removal(landmark.id, "")
+        self.note_removal(landmark.id, "", folder=landmark.folder)
         self._landmarks -= 1
         self.extent_changed |= landmark.lat is not None
 
@@ -60,17 +66,23 @@ class Change:
         self._count(photo.landmark, -1, placed=photo.lat is not None)
         self._count(landmark, 1, placed=photo.lat is not None)
 
-    def delete_photos(self, which: ColumnElement[bool]) -> None:
+    def place_photo(self, photo: int, position: Position) -> None:
+        placing = photos.update().where(photos.c.id == photo).values(position_columns(position))
+        self._count(self.sql.scalar(placing.returning(photos.c.landmark)), 0, placed=True)
+
+    def delete_photos(self, which: ColumnElement[bool]) -> Sequence[Any]:
         rows = self.sql.execute(photos.delete().where(which).returning(photos)).all()
         discard_photos(self.sql, (row.digest for row in rows))
         for row in rows:
             self._count(row.landmark, -1, placed=row.lat is not None)
         self._mark_deleted([(row.segment, row.id) for row in rows])
+        return rows
 
-    def note_removal(self, landmark_id: str | None, digest: str | None) -> None:
+    def note_removal(self, landmark_id: str | None, digest: str | None, **columns: Any) -> None:
         if digest is not None:
             row = {"city": self.city.key, "landmark_id": landmark_id or "", "digest": digest}
-            self.sql.execute(insert_if_new(self.sql, removals).values(row))
+            self.sql.execute(removals.delete().filter_by(**row))
+            self.sql.execute(removals.insert().values(**row, **columns))
 
     def add_segment(self, segment: NewSegment) -> int:
         key = take_numbers(self.sql, state.c.last_serial)[0]

@@ -6,30 +6,34 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, cast
 
-from sqlalchemy import select
+from sqlalchemy import Connection, select
 
 from sightmark.errors import ConflictError
 from sightmark.geo import Position
-from sightmark_server.catalogue.tables import cities, state
+from sightmark_server.catalogue.tables import cities, landmarks, photos, removals, state
 from sightmark_server.index.entry import Entry
 from sightmark_server.index.segment import BACKGROUND, MAX_PHOTOS, Row
 from sightmark_server.service import cities as city_fields
-from sightmark_server.service.adding import Offer, add_photos, clean_label, reuse, standing_of
+from sightmark_server.service.adding import Offer, add_photos, clean_label, reuse, standing_of, was_deleted
 from sightmark_server.service.boosting import Boosting
 from sightmark_server.service.extraction import Extracted
 from sightmark_server.service.files import model_key
+from sightmark_server.service.fingerprints import fill_fingerprints
 from sightmark_server.service.landmarks import add_landmark, set_fields
 from sightmark_server.service.merging import merge
-from sightmark_server.service.names import clean_id
-from sightmark_server.service.records import BoostReport, LandmarkFields, Outcome, Standing
+from sightmark_server.service.names import clean_id, name_from_id
+from sightmark_server.service.photos import moving
+from sightmark_server.service.placing import slips_among
+from sightmark_server.service.records import BoostReport, Holdings, KnownPhoto, LandmarkFields, Outcome
 from sightmark_server.service.repair import repairing
-from sightmark_server.service.rows import landmark_or_none
+from sightmark_server.service.rows import PHOTOS, CityRow, find_city, landmark_or_none, position_of
 from sightmark_server.service.stores import Stores
 from sightmark_server.service.upkeep import tend
 
 __all__ = ["ImportJob", "Imports", "Offer"]
 
 KEYS_AT_ONCE = 256  # landmark keys that a stream of ready-made entries takes ahead of need
+AT_ONCE = 256  # stored photos in one transaction, so that live edits do not wait long
 
 
 class Imports:
@@ -51,6 +55,11 @@ class Imports:
                         change.set_city(imported=given)
             yield ImportJob(self._stores, self._boosting, city)
 
+    def folders(self, city: str) -> dict[str, str]:
+        """The name of each landmark's folder, by id."""
+        with self._stores.catalogue.read() as sql:
+            return _folders(sql, find_city(sql, city))
+
 
 class ImportJob:
     def __init__(self, stores: Stores, boosting: Boosting, city: str) -> None:
@@ -64,20 +73,85 @@ class ImportJob:
     def model_path(self) -> Path | None:
         return self._stores.storage.path(model_key(self._row.model_id)) if self._row.model_id else None
 
-    def describe(self, described: Mapping[str, LandmarkFields]) -> None:
-        """Set the fields that differ from the last import's, so that a repeat keeps the edits made since."""
+    def holdings(self) -> Holdings:
+        stores, ours = self._stores, photos.c.city == self._row.key
+        with stores.catalogue.read() as sql:
+            lacking = sql.scalars(select(photos.c.id).where(ours, photos.c.fingerprint.is_(None))).all()
+        for start in range(0, len(lacking), AT_ONCE):
+            with stores.catalogue.write() as sql:
+                fill_fingerprints(sql, stores.files, photos.c.id.in_(lacking[start : start + AT_ONCE]))
+        with stores.catalogue.read() as sql:
+            known = [
+                KnownPhoto(str(row.id), row.landmark_id, row.digest, row.fingerprint, row.name, position_of(row))
+                for row in sql.execute(PHOTOS.where(ours, photos.c.digest.is_not(None)).order_by(photos.c.id))
+            ]
+            removed = sql.execute(select(removals).where(removals.c.city == self._row.key)).all()
+            known += (KnownPhoto(None, r.landmark_id or None, r.digest, r.fingerprint) for r in removed if r.digest)
+            deleted = {row.landmark_id: row.folder or row.landmark_id for row in removed if not row.digest}
+            return Holdings(known, _folders(sql, self._row), deleted)
+
+    def remember(self, removed: Iterable[KnownPhoto]) -> None:
+        """Complete the removals of an earlier version, which noted no fingerprint, nor a deleted landmark's photos."""
         with self._stores.change(self.city) as change:
+            for photo in removed:
+                which = {"city": change.city.key, "digest": photo.digest}
+                if not change.sql.execute(
+                    removals.update().filter_by(**which).values(fingerprint=photo.fingerprint)
+                ).rowcount:
+                    change.note_removal(photo.landmark, photo.digest, fingerprint=photo.fingerprint, with_landmark=True)
+
+    def follow(self, folders: Mapping[str, str]) -> None:
+        """Note these landmarks' new folders. A name that only came from the old folder follows."""
+        with self._stores.change(self.city) as change:
+            for landmark, folder in folders.items():
+                if row := landmark_or_none(change.sql, change.city, landmark):
+                    change.set_landmark(row.key, folder=folder)
+                    if row.name == name_from_id(row.folder or row.id) and "name" not in row.imported:
+                        set_fields(change, row, {"name": name_from_id(folder)})
+                elif was_deleted(change.sql, change.city, landmark):
+                    change.note_removal(landmark, "", folder=folder)
+
+    def move(self, labels: Mapping[str, str]) -> None:
+        """Put photos, by id, under the landmarks to whose folders their files were moved."""
+        ids = list(map(int, labels))
+        for start in range(0, len(ids), AT_ONCE):
+            with self._stores.editing(self.city) as draft:
+                with self._stores.catalogue.read() as sql:
+                    rows = sql.execute(PHOTOS.where(photos.c.id.in_(ids[start : start + AT_ONCE]))).all()
+                with moving(self._stores, draft, [(row, labels[str(row.id)]) for row in rows]) as change:
+                    change.set_city(boost_due=True)
+
+    def place(self, positions: Mapping[str, Position]) -> None:
+        """Give photos, by id, new positions."""
+        with self._stores.change(self.city) as change:
+            for photo, position in positions.items():
+                change.place_photo(int(photo), position)
+
+    def describe(self, described: Mapping[str, LandmarkFields]) -> dict[str, str]:
+        """Set the fields that differ from the last import's, so that a repeat keeps the edits made since.
+
+        Returns the landmarks whose positions were refused, and why.
+        """
+        with self._stores.change(self.city) as change:
+            changed = []
             for label, fields in described.items():
                 landmark = clean_id(label, "landmark")
                 row = landmark_or_none(change.sql, change.city, landmark)
                 if row is None:
-                    if standing_of(change.sql, change.city, "", landmark, importing=True).standing is not Standing.NEW:
+                    if was_deleted(change.sql, change.city, landmark):
                         continue
                     row = add_landmark(change, landmark)
                 given = _as_json(fields)
                 if news := {name: value for name, value in fields.items() if given[name] != row.imported.get(name)}:
-                    set_fields(change, row, cast(LandmarkFields, news))
-                    change.set_landmark(row.key, imported=row.imported | given)
+                    changed.append((row, cast(LandmarkFields, news)))
+            typed = {row.key: position for row, fields in changed if (position := fields.get("position"))}
+            slips = slips_among(change.sql, change.city, typed)
+            for row, fields in changed:
+                if row.key in slips:
+                    del fields["position"]
+                set_fields(change, row, fields)
+                change.set_landmark(row.key, imported=row.imported | _as_json(fields))
+        return {row.id: slips[row.key] for row, _ in changed if row.key in slips}
 
     def standing(self, digest: str, landmark: str | None) -> Outcome:
         with self._stores.catalogue.read() as sql:
@@ -139,6 +213,11 @@ class ImportJob:
                 change.add_photos(segment, columns)
                 change.set_city(boost_due=True)
         return segment.photo_ids
+
+
+def _folders(sql: Connection, city: CityRow) -> dict[str, str]:
+    rows = sql.execute(select(*landmarks.c["id", "folder"]).where(landmarks.c.city == city.key))
+    return {landmark: folder or landmark for landmark, folder in rows}
 
 
 def _as_json(fields: Mapping[str, object]) -> dict[str, object]:

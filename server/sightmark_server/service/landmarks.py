@@ -4,11 +4,13 @@ from typing import Any, Unpack
 
 from sqlalchemy import func, select
 
-from sightmark.errors import ConflictError
+from sightmark.errors import ConflictError, InputError
 from sightmark_server.catalogue.database import take_numbers
 from sightmark_server.catalogue.tables import landmarks, photos, state
 from sightmark_server.service import names
 from sightmark_server.service.change import Change
+from sightmark_server.service.fingerprints import fill_fingerprints
+from sightmark_server.service.placing import slips_among
 from sightmark_server.service.records import Landmark, LandmarkFields, Page
 from sightmark_server.service.rows import (
     find_city,
@@ -48,18 +50,20 @@ class Landmarks:
         with self._stores.change(city) as change:
             if landmark_or_none(change.sql, change.city, landmark):
                 raise ConflictError(f"{change.city.id} already has a landmark {landmark!r}")
-            set_fields(change, add_landmark(change, landmark), fields)
+            _set_typed(change, add_landmark(change, landmark), fields)
         return self.get(city, landmark)
 
     def edit(self, city: str, landmark: str, **fields: Unpack[LandmarkFields]) -> Landmark:
         with self._stores.change(city) as change:
-            set_fields(change, find_landmark(change.sql, change.city, landmark), fields)
+            _set_typed(change, find_landmark(change.sql, change.city, landmark), fields)
         return self.get(city, landmark)
 
     def delete(self, city: str, landmark: str) -> None:
         """With its photos."""
         with self._stores.change(city) as change:
-            change.delete_landmark(find_landmark(change.sql, change.city, landmark))
+            row = find_landmark(change.sql, change.city, landmark)
+            fill_fingerprints(change.sql, self._stores.files, photos.c.landmark == row.key)
+            change.delete_landmark(row)
 
 
 def clean_fields(fields: LandmarkFields) -> LandmarkFields:
@@ -88,6 +92,14 @@ def set_fields(change: Change, landmark: Any, fields: LandmarkFields) -> None:
         change.to_place.add(landmark.key)
         change.extent_changed = True
     change.set_landmark(landmark.key, **columns)
+
+
+def _set_typed(change: Change, landmark: Any, fields: LandmarkFields) -> None:
+    if (position := fields.get("position")) and (
+        slips := slips_among(change.sql, change.city, {landmark.key: position})
+    ):
+        raise InputError(slips[landmark.key])
+    set_fields(change, landmark, fields)
 
 
 def _record(row: Any) -> Landmark:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
-from typing import Generic, Literal, TypeAlias, TypedDict, TypeVar
+from typing import Generic, Literal, NamedTuple, TypeAlias, TypedDict, TypeVar
 
 from sightmark.geo import Position
 
@@ -88,6 +88,26 @@ class Outcome:
     standing: Standing
     photo: StoredPhoto | None  # None if it stays removed
     also_under: tuple[str | None, ...] = ()  # the other landmarks that hold the same bytes; None is the background
+
+
+class KnownPhoto(NamedTuple):
+    """A photo that a city has under a label or, with no id, one that the operator removed from there."""
+
+    id: str | None
+    landmark: str | None
+    digest: str
+    fingerprint: bytes | None
+    name: str = ""
+    position: Position | None = None
+
+
+@dataclass(frozen=True)
+class Holdings:
+    """What an import compares a folder with."""
+
+    photos: list[KnownPhoto]
+    folders: dict[str, str]  # the name of each landmark's folder, by id
+    deleted: dict[str, str]  # the same of those that were deleted
 
 
 @dataclass(frozen=True)
