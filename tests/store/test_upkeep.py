@@ -3,7 +3,7 @@
 from sightmark.vocabulary import default_vocabulary
 from sightmark.word_list import WordList
 from sightmark_server.learning import linking
-from sightmark_server.service import Service
+from sightmark_server.service import Service, background, boosting
 from tests.store.workshop import CITY, eventually, import_offers, offer, references
 
 
@@ -21,6 +21,37 @@ def test_not_every_upload_calls_for_a_new_list(service, views):
         service.photos.add(CITY, landmark, view.read_bytes())
         due.append(service._stores.city(CITY).boost_due)
     assert (due[0], due[-1]) == (False, True)
+
+
+def test_uploads_during_a_boost_call_for_another(service, views, monkeypatch):
+    def boost_and_upload(*arguments):
+        monkeypatch.undo()
+        for landmark, view in views:
+            service.photos.add(CITY, landmark, view.read_bytes())
+        return boosting.boost(*arguments)
+
+    monkeypatch.setattr(boosting, "boost", boost_and_upload)
+    service.boosting.run(CITY)
+    assert service._stores.city(CITY).boost_due
+    service.boosting.run(CITY)
+    assert not service._stores.city(CITY).boost_due
+
+
+def test_a_failed_boost_is_tried_again(empty, settings, town, monkeypatch):
+    real, failures = boosting.boost, [MemoryError()]
+
+    def fail_once(*arguments):
+        if failures:
+            raise failures.pop()
+        return real(*arguments)
+
+    monkeypatch.setattr(boosting, "boost", fail_once)
+    monkeypatch.setattr(background, "RETRY_SECONDS", 0)
+    empty.cities.add(CITY)
+    empty.photos.add(CITY, "a", references(town)[0].read_bytes())
+    with Service(settings, background=True):
+        eventually(lambda: not empty._stores.city(CITY).boost_due)
+    assert not failures
 
 
 def test_a_server_links_what_an_import_left_over(empty, settings, town, monkeypatch):

@@ -1,18 +1,23 @@
 """Remaking a city's word list from its references, the operator's past queries and the server's own log."""
 
+import math
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+
+from sqlalchemy import Connection, func, select
 
 from sightmark.errors import FormatError, NotFoundError, TooLittleDetailError
 from sightmark.photos import Photo
 from sightmark.signature import decode
 from sightmark_server.catalogue.database import WAIT_SECONDS
+from sightmark_server.catalogue.tables import landmarks
 from sightmark_server.learning.boosting import boost
 from sightmark_server.learning.examples import Example, example_from_photo, example_from_signature
+from sightmark_server.service.adding import BOOST_GROWTH
 from sightmark_server.service.query_log import QueryLog
 from sightmark_server.service.records import BoostReport
 from sightmark_server.service.repair import repairing
-from sightmark_server.service.rows import find_landmark
+from sightmark_server.service.rows import CityRow, find_landmark
 from sightmark_server.service.snapshots import Snapshot
 from sightmark_server.service.stores import Stores
 from sightmark_server.service.upkeep import tend
@@ -46,12 +51,12 @@ class Boosting:
         def work() -> BoostReport:
             with stores.drafting(city) as draft:
                 with stores.catalogue.read() as sql:
-                    current = stored_list(sql, draft.city)
+                    current, size = stored_list(sql, draft.city), _size_class(sql, draft.city)
                 boosted = boost(stores.snapshots.latest(city).index, current, labelled + logged)
                 with stores.conclude(draft) as change:
                     if boosted.published:
                         replace_list(change.sql, draft.city, boosted.word_list)
-                    change.set_city(boost_due=False)
+                    change.set_city(boost_due=_size_class(change.sql, draft.city) > size)  # by uploads meanwhile
             return BoostReport(
                 published=boosted.published,
                 list_id=boosted.word_list.id,
@@ -81,3 +86,9 @@ class Boosting:
     def _key(self, snapshot: Snapshot, landmark: str) -> int:
         with self._stores.catalogue.read() as sql:
             return int(find_landmark(sql, snapshot.city, landmark).key)
+
+
+def _size_class(sql: Connection, city: CityRow) -> int:
+    """How many times the city's labelled photos have grown by BOOST_GROWTH."""
+    labelled = sql.scalar(select(func.sum(landmarks.c.photos)).where(landmarks.c.city == city.key))
+    return int(math.log(1 + int(labelled or 0), BOOST_GROWTH))

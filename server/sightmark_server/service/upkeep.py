@@ -20,9 +20,11 @@ class Upkeep:
         self._stores = stores
 
     def due(self) -> list[str]:
-        """The cities that have been edited since they were last tended, or have photos left to link."""
+        """The cities that have been edited since they were last tended, or have photos left to link or a boost due."""
         with self._stores.catalogue.read() as sql:
-            return list(sql.scalars(select(cities.c.id).where(cities.c.edited > cities.c.tended)))
+            return list(
+                sql.scalars(select(cities.c.id).where((cities.c.edited > cities.c.tended) | cities.c.boost_due))
+            )
 
     def tend(self, city: str) -> None:
         with self._stores.tending(city):
