@@ -14,13 +14,16 @@ from typing import Protocol
 
 from sightmark.errors import DamageError, SightmarkError
 
-DISK_FULL = "the disk is full, so the change was not made: free some space and try again"
-
 
 class StorageError(SightmarkError):
     """The disk, the database or the object store cannot do the work just now. What was stored is intact."""
 
     code = "unavailable"
+
+
+class DiskFullError(StorageError):
+    def __init__(self) -> None:
+        super().__init__("the disk is full, so the change was not made: free some space and try again")
 
 
 class MissingFileError(DamageError):
@@ -124,5 +127,6 @@ def disk_errors() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        full = error.errno in (errno.ENOSPC, errno.EDQUOT)
-        raise StorageError(DISK_FULL if full else f"the disk cannot be used: {error}") from error
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise DiskFullError from error
+        raise StorageError(f"the disk cannot be used: {error}") from error

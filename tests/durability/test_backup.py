@@ -44,9 +44,10 @@ def test_a_restore_over_data_needs_consent_and_a_running_server_follows_it(servi
         restore(settings, town_backup)
     assert everything(service, town) == changed
 
-    restore(settings, town_backup, replace=True)
+    assert restore(settings, town_backup, replace=True).swept.set_aside == 1
     eventually(lambda: everything(service, town) == before)
-    assert stored(service, "") == files
+    assert stored(service, "") == sorted([*files, f"set-aside/{later.digest}.jpg"])
+    assert service._stores.storage.read(f"set-aside/{later.digest}.jpg") == town.unknown.read_bytes()
     assert service.photos.add(CITY, None, town.unknown.read_bytes()).photo.id != later.id
 
 
@@ -80,6 +81,17 @@ def test_damaged_photos_are_left_out_and_the_rest_is_saved(service, town, tmp_pa
         assert stored(restored, "photos") == sound
         assert everything(restored, town) == everything(service, town)
         assert [finding.repaired for finding in restored.check().findings] == [False, False]
+
+
+def test_a_damaged_index_is_left_out_and_made_again_after_the_restore(service, town, tmp_path):
+    right, rotten = answers(service, town), [*stored(service, "index"), stored(service, "thumbnails")[0]]
+    for key in rotten:
+        service._stores.storage.write(key, b"rotten")
+    assert service.backup(tmp_path / "backup").left_out == rotten
+    restore(elsewhere := Settings(data=tmp_path / "elsewhere"), tmp_path / "backup")
+    with Service(elsewhere) as restored:
+        assert [finding.repaired for finding in restored.check().findings] == [True] * 3
+        assert answers(restored, town) == right
 
 
 @pytest.mark.parametrize("content", [b"", b"not a database" * 999])

@@ -106,5 +106,5 @@ def test_a_check_removes_leftovers_and_nothing_else(service):
     before = stored(service, "")
     for key in ("index/left.segment", "photos/00/half.part"):
         service._stores.storage.write(key, b"left behind")
-    assert service.check().removed_files == 2
+    assert service.check().swept == (2, 0, 0)
     assert stored(service, "") == before

@@ -7,9 +7,10 @@ from contextlib import contextmanager
 from sqlalchemy.exc import DBAPIError, OperationalError
 
 from sightmark.errors import DamageError
-from sightmark_server.storage import DISK_FULL, StorageError
+from sightmark_server.storage import DiskFullError, StorageError
 
 POSTGRES_DISK_FULL = "53100"
+RESTORE_IT = ": restore it from a backup"
 
 
 @contextmanager
@@ -21,9 +22,9 @@ def database_errors() -> Iterator[None]:
         name = getattr(cause, "sqlite_errorname", None) or getattr(cause, "sqlstate", None) or ""
         reason = str(cause).partition("\n")[0]
         if name in ("SQLITE_FULL", "SQLITE_IOERR_SHMSIZE", POSTGRES_DISK_FULL):
-            raise StorageError(DISK_FULL) from error
+            raise DiskFullError from error
         if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-            raise DamageError(f"the catalogue is damaged ({reason}): restore it from a backup") from error
+            raise DamageError(f"the catalogue is damaged ({reason}){RESTORE_IT}") from error
         if isinstance(error, OperationalError | sqlite3.OperationalError):
             raise StorageError(f"the catalogue cannot be used: {reason}") from error
         raise

@@ -2,6 +2,8 @@
 
 import hmac
 import secrets
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
 
 from filelock import FileLock
@@ -14,8 +16,11 @@ TOKEN_FILE = "token"
 
 
 class Access:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(
+        self, settings: Settings, spare_room: Callable[[], AbstractContextManager[None]] = nullcontext
+    ) -> None:
         self._settings = settings
+        self._spare_room = spare_room  # so that a first server can start on a full disk
         self.token_path = None if settings.token else settings.data / TOKEN_FILE
         self.search_keys = tuple(key.get_secret_value() for key in settings.search_keys)
 
@@ -29,7 +34,7 @@ class Access:
             make_folder(data / "locks")
             with FileLock(data / "locks" / TOKEN_FILE):
                 if not (data / TOKEN_FILE).exists():
-                    with Folder(data).writing(TOKEN_FILE) as path:
+                    with self._spare_room(), Folder(data).writing(TOKEN_FILE) as path:
                         path.touch(mode=0o600)
                         path.write_text(secrets.token_hex(24) + "\n")
             token = (data / TOKEN_FILE).read_text("utf-8-sig", "replace").strip()

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -14,15 +15,25 @@ from sightmark_server.catalogue.tables import cities, photos, state
 from sightmark_server.index.segment import MAX_PHOTOS
 from sightmark_server.service.boosting import Boosting
 from sightmark_server.service.extraction import THUMBNAIL_SIDE, jpeg_of
-from sightmark_server.service.files import TRANSFERS, thumbnail_key, vocabulary_key, with_checksum
+from sightmark_server.service.files import TRANSFERS, Swept, thumbnail_key, vocabulary_key, with_checksum
 from sightmark_server.service.progress import counter
 from sightmark_server.service.rebuilding import rebuild_segment
-from sightmark_server.service.records import CheckReport, Finding, Progress
-from sightmark_server.service.repair import repair
+from sightmark_server.service.records import Progress
+from sightmark_server.service.repair import Finding, repair
 from sightmark_server.service.rows import PHOTOS
+from sightmark_server.service.set_aside import SET_ASIDE
 from sightmark_server.service.stores import Stores
 
 BATCH = 256
+
+
+@dataclass(frozen=True)
+class CheckReport:
+    cities: int
+    photos: int
+    findings: list[Finding]
+    swept: Swept
+    all_set_aside: int  # by this check, and by earlier checks and restores
 
 
 def check(stores: Stores, boosting: Boosting, progress: Progress | None) -> CheckReport:
@@ -41,7 +52,8 @@ def check(stores: Stores, boosting: Boosting, progress: Progress | None) -> Chec
             except DamageError as error:
                 findings.append(Finding(f"{city}: {error}", repaired=False))
     stores.files.collect()
-    return CheckReport(len(names), total, findings, stores.files.sweep())
+    swept = stores.files.sweep()
+    return CheckReport(len(names), total, findings, swept, sum(1 for _ in stores.storage.keys(SET_ASIDE)))
 
 
 def _check_model(stores: Stores) -> Iterator[Finding]:

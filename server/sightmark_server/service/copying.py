@@ -5,13 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 from sqlalchemy import Connection, func, select
 
-from sightmark.errors import DamageError
 from sightmark_server.catalogue import tables
 from sightmark_server.service import files
-from sightmark_server.service.extraction import digest_of
 from sightmark_server.service.progress import counter
-from sightmark_server.service.records import BackupReport, Progress
-from sightmark_server.storage import MissingFileError, Storage, store_file
+from sightmark_server.service.records import Progress, T
+from sightmark_server.storage import Folder, Storage, store_file
 
 ROWS_AT_ONCE = 5000
 COUNTERS = ("last_serial", "last_landmark", "last_photo")
@@ -29,29 +27,28 @@ def named_files(sql: Connection) -> Iterator[str]:
     yield from map(files.model_key, filter(None, sql.scalars(select(tables.state.c.model_id))))
 
 
-def copy_files(
-    sql: Connection, source: Storage, target: Storage, progress: Progress | None, *, may_lack: Callable[[str], bool]
-) -> BackupReport:
-    """A damaged file is left out if `may_lack` says so of its key, and otherwise stops the copying."""
-    keys, left_out = list(named_files(sql)), []
-
-    def copy(key: str) -> int:
-        try:
-            return _copy_file(source, target, key)
-        except DamageError:
-            if not may_lack(key):
-                raise
-            left_out.append(key)
-            return 0
-
-    advance, size = counter(progress, len(keys)), 0
+def each_file(work: Callable[[str], T], keys: list[str], progress: Progress | None) -> list[T]:
+    advance, results = counter(progress, len(keys)), []
     with ThreadPoolExecutor(files.TRANSFERS) as pool:
         for start in range(0, len(keys), files.BATCH):
-            for copied in pool.map(copy, keys[start : start + files.BATCH]):
-                size += copied
+            for result in pool.map(work, keys[start : start + files.BATCH]):
+                results.append(result)
                 advance(1)
+    return results
+
+
+def copy_file(source: Storage, target: Storage, key: str) -> None:
+    """A segment is large, so it is streamed. But a bucket is read past its cache, which may be stale or full."""
+    if key.endswith(".segment") and isinstance(source, Folder):
+        store_file(target, key, source.path(key))
+    else:
+        target.write(key, source.read(key))
+
+
+def count_rows(sql: Connection) -> tuple[int, int]:
+    """Of cities, and of photos."""
     cities, photos = (sql.scalar(select(func.count()).select_from(t)) or 0 for t in (tables.cities, tables.photos))
-    return BackupReport(cities, photos, size, sorted(left_out))
+    return cities, photos
 
 
 def copy_rows(source: Connection, target: Connection) -> None:
@@ -67,22 +64,3 @@ def copy_rows(source: Connection, target: Connection) -> None:
     target.execute(tables.state.update().values(counters | {name: new[name] for name in MODEL_COLUMNS}))
     for table in (tables.cities, tables.landmarks, tables.segments):  # so that running servers read all of it afresh
         target.execute(table.update().values(generation=counters["last_serial"]))
-
-
-def _copy_file(source: Storage, target: Storage, key: str) -> int:
-    """What cannot be rebuilt must match the hash in its name. The rest is checked where it is used."""
-    folder, name = key.partition("/")[0], key.rpartition("/")[2]
-    derived = folder in ("index", "thumbnails")
-    try:
-        if folder == "index":
-            store_file(target, key, path := source.path(key))
-            return path.stat().st_size
-        data = source.read(key)
-    except MissingFileError:
-        if derived:
-            return 0
-        raise
-    if not derived and not digest_of(data).startswith(name):
-        raise DamageError(f"the stored file {key} is damaged")
-    target.write(key, data)
-    return len(data)

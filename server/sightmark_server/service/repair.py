@@ -1,6 +1,7 @@
 """Finding damage in what is derived from a city's photos, and making that part again."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import select
@@ -10,10 +11,18 @@ from sightmark_server.catalogue.tables import photos
 from sightmark_server.index.links import Links
 from sightmark_server.service.files import discard
 from sightmark_server.service.rebuilding import rebuild_segment
-from sightmark_server.service.records import Finding, T
+from sightmark_server.service.records import T
 from sightmark_server.service.segments import deleted_in, open_segment, segments_of
 from sightmark_server.service.stores import Draft, Stores
 from sightmark_server.service.word_lists import replace_list, stored_list
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Damage that a check found."""
+
+    problem: str
+    repaired: bool
 
 
 def repair(stores: Stores, city: str) -> list[Finding]:

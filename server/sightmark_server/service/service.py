@@ -1,6 +1,7 @@
 """The service, put together from its parts."""
 
 import logging
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
@@ -9,15 +10,16 @@ from sightmark_server.service.access import Access
 from sightmark_server.service.background import Background
 from sightmark_server.service.backup import backup
 from sightmark_server.service.boosting import Boosting
-from sightmark_server.service.check import check
+from sightmark_server.service.check import CheckReport, check
 from sightmark_server.service.cities import Cities
 from sightmark_server.service.imports import Imports
 from sightmark_server.service.landmarks import Landmarks
+from sightmark_server.service.manifest import Manifest
 from sightmark_server.service.models import Models
 from sightmark_server.service.photos import Photos
 from sightmark_server.service.pictures import Pictures
 from sightmark_server.service.query_log import QueryLog
-from sightmark_server.service.records import BackupReport, CheckReport, Progress
+from sightmark_server.service.records import Progress
 from sightmark_server.service.schemes import Schemes
 from sightmark_server.service.searches import Searches
 from sightmark_server.service.stores import Stores
@@ -38,7 +40,7 @@ class Service:
         self.settings = settings
         self._stores = stores = Stores(settings)
         stores.files.claim()
-        self.access = Access(settings)
+        self.access = Access(settings, stores.catalogue.spare_room)
         self.vocabularies = stores.vocabularies
         self.cities = Cities(stores)
         self.landmarks = Landmarks(stores)
@@ -76,9 +78,10 @@ class Service:
     def check(self, *, progress: Progress | None = None) -> CheckReport:
         return check(self._stores, self.boosting, progress)
 
-    def backup(self, target: Path, *, progress: Progress | None = None) -> BackupReport:
-        self.log.flush()
-        return backup(self._stores, target, progress)
+    def backup(self, target: Path, *, progress: Progress | None = None) -> Manifest:
+        with suppress(StorageError):  # a full disk is a reason to make one
+            self.log.flush()
+        return backup(self.settings, target, progress)
 
     def close(self) -> None:
         if self._background:

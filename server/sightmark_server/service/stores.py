@@ -4,6 +4,7 @@ Each city has two locks. `tending` is for long work (import, merging, boosting, 
 moments of a change, so that a live edit never waits for long work. Whoever needs both takes `tending` first.
 """
 
+import logging
 import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -14,16 +15,20 @@ from sqlalchemy import Column
 
 from sightmark.errors import DamageError, FormatError, NotFoundError
 from sightmark.model import Model
+from sightmark.vocabulary import default_vocabulary
 from sightmark_server.catalogue.database import WAIT_SECONDS, Catalogue, take_numbers
 from sightmark_server.index.segment import Row
 from sightmark_server.service.change import Change
-from sightmark_server.service.files import Files, model_key, open_storage
+from sightmark_server.service.files import Files, model_key, open_storage, vocabulary_key
 from sightmark_server.service.names import folded_city
 from sightmark_server.service.rows import CityRow, find_city
 from sightmark_server.service.segments import NewSegment, store_segment
 from sightmark_server.service.snapshots import Snapshots
 from sightmark_server.service.vocabularies import Vocabularies
 from sightmark_server.settings import Settings
+from sightmark_server.storage import DiskFullError
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -35,14 +40,23 @@ class Draft:
 
 
 def open_catalogue(settings: Settings) -> Catalogue:
-    return Catalogue(settings.data, settings.database_url.get_secret_value() if settings.database_url else None)
+    url = settings.database_url.get_secret_value() if settings.database_url else None
+    return Catalogue(settings.data, url, reserve=True)
 
 
 class Stores:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.storage = open_storage(settings)
-        self.catalogue = open_catalogue(settings)
+        try:
+            self.catalogue = open_catalogue(settings)
+        except DiskFullError:
+            if settings.database_url or settings.storage_url:
+                raise
+            # There was no reserve. This is the one file that nothing reads, as the program has its own copy.
+            self.storage.delete(vocabulary_key(default_vocabulary().id))
+            self.catalogue = open_catalogue(settings)
+            log.warning("the disk is full, so a spare file was removed: run `sightmark check` when there is room")
         self.files = Files(self.catalogue, self.storage)
         self.vocabularies = Vocabularies(self.catalogue, self.storage)
         self.snapshots = Snapshots(settings, self.catalogue, self.storage, self.vocabularies)
@@ -74,20 +88,24 @@ class Stores:
 
     @contextmanager
     def editing(self, city: str) -> Iterator[Draft]:
-        """Files stay in place, and no one else changes the city."""
+        """Files stay in place, and no one else changes the city. On a full disk there is room to delete."""
         with (
+            self.catalogue.spare_room(),
             self.files.kept() as written,
             self.catalogue.locks.exclusive(f"the city {folded_city(city)!r}", wait=WAIT_SECONDS),
         ):
             yield Draft(self.city(city), written)
 
     def write_segment(self, draft: Draft, rows: Iterable[Row]) -> NewSegment:
+        self._require_room()
         vocabulary = self.vocabularies.get(draft.city.vocabulary_id)
         return store_segment(self.storage, draft.written, rows, vocabulary=vocabulary, model_id=draft.city.model_id)
 
     @contextmanager
     def commit(self, draft: Draft) -> Iterator[Change]:
         """The transaction of an edit. This process's searches see it at once."""
+        if draft.written:
+            self._require_room()
         with self.catalogue.write() as sql:
             yield (change := Change(sql, draft.city))
             change.finish()
@@ -106,6 +124,10 @@ class Stores:
             if change.city.key != draft.city.key:
                 raise NotFoundError(f"the city {draft.city.id!r} was deleted meanwhile")
             yield change
+
+    def _require_room(self) -> None:
+        if self.catalogue.reserve:
+            self.catalogue.reserve.require_room()
 
     def _load_model(self, model_id: str) -> Model:
         damage = DamageError("the stored model is damaged: run `sightmark model install` again")
