@@ -4,6 +4,7 @@ import io
 import shutil
 import sqlite3
 from contextlib import closing, contextmanager
+from dataclasses import replace
 
 import pytest
 from PIL import Image
@@ -12,7 +13,7 @@ from sightmark_server.service import Service
 from sightmark_server.service.change import Change
 from sightmark_server.service.set_aside import set_aside
 from sightmark_server.storage import Folder
-from tests.store.workshop import CITY, references, stored
+from tests.store.workshop import CITY, import_offers, offer, references, stored
 
 
 def catalogue_now(settings):
@@ -87,6 +88,13 @@ def test_a_failed_change_removes_only_the_originals_that_it_brought(service, set
             with pytest.raises(ZeroDivisionError):
                 service.photos.add(CITY, "new", path.read_bytes())
     assert stored(service, "photos") == before
+
+
+def test_an_original_that_an_import_replaced_is_set_aside(service, settings, town):
+    old = service.photos.page(CITY).items[0]
+    import_offers(service, [replace(offer(town.unknown, old.landmark), replaces=old.id)])
+    assert service.check().swept.set_aside == 1
+    assert aside(settings) == [(town.references / old.landmark / old.name).read_bytes()]
 
 
 def test_a_check_beside_other_work_counts_what_it_cannot_set_aside(service, settings, town):

@@ -30,7 +30,7 @@ def check() -> None:
     if report.swept.removed:
         say(f"Removed {counted(report.swept.removed, 'file')} left by interrupted work.")
     if unlisted := _say_unlisted(service.settings, report.swept, "the catalogue"):
-        warn("an upload or import did not finish, or the catalogue is older than the stored photos")
+        warn("an import replaced them, or work was interrupted, or the catalogue is older than the stored photos")
     elif report.all_set_aside:
         say(f"Set aside earlier: {counted(report.all_set_aside, 'photo')} in {_set_aside_place(service.settings)}.")
     if left := sum(not finding.repaired for finding in report.findings):

@@ -98,7 +98,7 @@ def discard(sql: Connection, keys: Iterable[str | None]) -> None:
 
 
 def discard_photos(sql: Connection, digests: Iterable[str | None]) -> None:
-    """For photos that an operator deletes, within `Files.kept`."""
+    """For photos that are deleted or replaced, within `Files.kept`."""
     stored = list(filter(None, digests))
     discard(sql, (key(digest) for digest in stored for key in (photo_key, thumbnail_key)))
     _originals.get().deleted.update(map(photo_key, stored))
@@ -168,6 +168,8 @@ class Files:
         try:
             with self._catalogue.locks.read_write(LOCK, write=False, wait=WAIT_SECONDS):
                 yield written
+                if any(map(_is_original, written)):  # it replaced photos, and no operator deleted those
+                    originals.deleted.clear()
                 with suppress(StorageError):  # then only the collection below knows of them
                     _each(lambda key: self._storage.write(_tombstone(key), b""), originals.deleted)
         except Exception:
