@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Callable, Iterator, Mapping
 from email.utils import parsedate_to_datetime
+from functools import partial
 from pathlib import Path
 from time import monotonic, sleep, time
 from typing import Any, TypeVar
@@ -13,6 +14,7 @@ from urllib.parse import quote
 import httpx
 
 from sightmark.errors import InputError
+from sightmark.proxies import through_proxy, with_proxies
 from sightmark_client.address import is_loopback, server_url
 from sightmark_client.budget import Budget
 from sightmark_client.errors import (
@@ -66,9 +68,10 @@ class Connection:
         if not re.fullmatch(r"[ -~]*", key):
             raise InputError("a key holds only plain letters, digits and punctuation: copy it again")
         self._headers = {"Authorization": f"Bearer {key}"} if key else {}
+        self._trust_env = not local  # Through a proxy, plain HTTP meant for this machine would leave it.
+        limits = httpx.Limits(keepalive_expiry=KEEP_ALIVE_SECONDS)
         self._pools = [
-            # Through a proxy, plain HTTP meant for this machine would leave it.
-            httpx.Client(verify=context, limits=httpx.Limits(keepalive_expiry=KEEP_ALIVE_SECONDS), trust_env=not local)
+            with_proxies(partial(httpx.Client, verify=context, limits=limits, trust_env=self._trust_env))
             for context in tls_contexts(self.url, authority=authority, fingerprint=fingerprint)
         ]
         self._timeout = httpx.Timeout(timeout)
@@ -91,7 +94,7 @@ class Connection:
         request = self._request("POST", path, {}, json=data)
         return self.retrying(lambda: self._fetch(request))
 
-    def post_within(self, budget: Budget, path: str, body: bytes, *, params: Mapping[str, int]) -> Reply:
+    def post_within(self, budget: Budget, path: str, body: bytes, *, params: Mapping[str, Any]) -> Reply:
         """Charge `budget` for every attempt that got a connection, and try again only while the body still fits."""
         request = self._request("POST", path, _COMPRESSED, content=body, params=params)
 
@@ -139,10 +142,11 @@ class Connection:
                 if not response.is_success and response.status_code != httpx.codes.NOT_MODIFIED:
                     raise _read(response).error()
                 yield response
-        except httpx.TimeoutException as error:
-            raise UnreachableError(f"{self.url} did not answer in time") from error
-        except httpx.RequestError as error:
-            raise UnreachableError(f"cannot reach {self.url}: {error}") from error
+        except (httpx.RequestError, UnicodeError) as error:  # The second: a proxy's name that cannot be looked up.
+            route = f"{self.url}{through_proxy(str(self.url)) if self._trust_env else ''}"
+            if isinstance(error, httpx.TimeoutException):
+                raise UnreachableError(f"{route} did not answer in time") from error
+            raise UnreachableError(f"cannot reach {route}: {error}") from error
 
     def _wait_for_turn(self) -> None:
         wait = self._quiet_until - monotonic()

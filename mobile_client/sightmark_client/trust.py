@@ -29,12 +29,11 @@ def certificate_fault(error: BaseException | None) -> str | None:
 
 
 def _signed_by(authority: Path | None) -> ssl.SSLContext:
-    if authority is None:
-        return httpx.create_ssl_context()
     try:
-        return ssl.create_default_context(cafile=authority)
+        return ssl.create_default_context(cafile=authority) if authority else httpx.create_ssl_context()
     except OSError as error:
-        raise InputError(f"cannot read a certificate from {authority}: {error.strerror}") from None
+        source = authority or "the file that SSL_CERT_FILE names"
+        raise InputError(f"cannot read a certificate from {source}: {error.strerror}") from None
 
 
 def _pinned(fingerprint: str) -> ssl.SSLContext:

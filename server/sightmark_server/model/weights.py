@@ -3,12 +3,14 @@
 import hashlib
 import os
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import httpx
 from platformdirs import user_cache_path
 
 from sightmark.errors import FormatError, InputError, SightmarkError
+from sightmark.proxies import through_proxy, with_proxies
 from sightmark_server.service.records import Progress
 
 REPOSITORY = "facebook/dinov2-small"
@@ -50,8 +52,9 @@ def _download(progress: Progress | None) -> bytes:
     url = f"{hub}/{REPOSITORY}/resolve/{REVISION}/{FILE_NAME}"
     data = bytearray()
     try:
+        client = with_proxies(partial(httpx.Client, verify=httpx.create_ssl_context(), follow_redirects=True))
         # Generous on reads: a mirror may fetch the whole file before it sends the first byte.
-        with httpx.stream("GET", url, follow_redirects=True, timeout=httpx.Timeout(20, read=300)) as response:
+        with client, client.stream("GET", url, timeout=httpx.Timeout(20, read=300)) as response:
             if not response.is_success:
                 raise _failure(f"the hub answered {response.status_code} {response.reason_phrase}")
             for chunk in response.iter_bytes():
@@ -60,7 +63,9 @@ def _download(progress: Progress | None) -> bytes:
                     break
                 if progress:
                     progress(len(data), SIZE)
-    except (httpx.HTTPError, httpx.InvalidURL, ImportError, ValueError) as error:  # the last two: an unusable proxy
+    except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, UnicodeError) as error:
+        raise _failure(f"no connection{through_proxy(url)} ({error})") from error
+    except (httpx.HTTPError, httpx.InvalidURL, InputError) as error:
         raise _failure(str(error) or type(error).__name__) from error
     return bytes(data)
 
