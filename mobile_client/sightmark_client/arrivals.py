@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import httpx
 
 from sightmark.errors import FormatError, NotFoundError
+from sightmark.geo import Position
 from sightmark.model import Model
 from sightmark.vocabulary import Vocabulary, default_vocabulary
 from sightmark.word_list import WordList
@@ -15,17 +16,21 @@ from sightmark_client.cache import Cache, SavedCity
 from sightmark_client.connection import Connection, api_path
 from sightmark_client.errors import DownloadError
 from sightmark_client.models import Models, Progress
-from sightmark_client.records import City, model_id_from
+from sightmark_client.records import City, model_id_from, page_of_cities
 
 # A list is checked before a search once it is older than so many round trips. Checking then takes under 1% of the
 # time on any link: a fast one checks often, and one with a 400 ms round trip at most once a minute.
 FRESH_ROUND_TRIPS = 150
 FRESH_SECONDS = (1.0, 120.0)  # At least, at most.
+MAX_CITIES = 32  # The most that a server searches for one photo.
 
 
 @dataclass(frozen=True)
 class Arrival:
-    """A city, ready for photos. `online` is false if it comes from the cache alone."""
+    """A city, ready for photos. `online` is false if it comes from the cache alone.
+
+    An arrival at a `position` searches all the cities `around` it, of which `details` is the nearest.
+    """
 
     details: City
     word_list: WordList
@@ -33,6 +38,8 @@ class Arrival:
     model: Model | None
     offered_model: str | None  # The id of the server's model, whether or not the client has it.
     online: bool
+    position: Position | None = None  # Rounded.
+    around: tuple[City, ...] = ()
 
     @property
     def city(self) -> str:
@@ -49,7 +56,31 @@ class Arrivals:
         self._download_model = download_model
         self._newest: dict[str, Arrival] = {}
         self._confirmed_at: dict[str, float] = {}
+        self._around: dict[Position, list[City]] = {}
         self._downloading = threading.Lock()
+
+    def locate(self, position: Position) -> list[City]:
+        """The cities that cover a position, nearest landmark first."""
+        rounded = position.rounded()
+        params = {"lat": rounded.lat, "lon": rounded.lon, "limit": MAX_CITIES}
+        cities, _ = self._connection.get(api_path("cities"), params=params).parse(page_of_cities)
+        if not cities:
+            raise NotFoundError(f"this server has no city around {rounded.lat},{rounded.lon}")
+        self._around[rounded] = cities
+        return cities
+
+    def groups(self, arrival: Arrival) -> list[list[City]]:
+        """The cities to search, nearest first. Those in a group share a vocabulary, and so one signature."""
+        if arrival.position is None:
+            return [[arrival.details]]
+        # The cache knows only the cities that were visited, so after an arrival from there the server is asked.
+        return _by_vocabulary(self._around.get(arrival.position) or self.locate(arrival.position))
+
+    def fetch_at(self, position: Position, *, progress: Progress | None = None) -> Arrival:
+        """Fetch the list of the nearest city with each vocabulary."""
+        cities = self.locate(position)
+        nearest, *_ = (self.fetch(city.id, details=city, progress=progress) for city, *_ in _by_vocabulary(cities))
+        return replace(nearest, position=position.rounded(), around=tuple(cities))
 
     def fetch(self, city: str, *, details: City | None = None, progress: Progress | None = None) -> Arrival:
         """Ask the server, and download only what is new."""
@@ -75,21 +106,29 @@ class Arrivals:
         model = self._model_at_hand(saved.model_id)
         return Arrival(saved.details, saved.word_list, vocabulary, model, saved.model_id, online=False)
 
+    def from_cache_at(self, position: Position) -> Arrival | None:
+        covering = [saved.details for saved in self._cache.cities() if saved.details.covers(position)]
+        cities = self._around.get(position.rounded()) or sorted(covering, key=lambda city: city.km_from(position))
+        nearest = next(filter(None, (self.from_cache(city.id) for city in cities)), None)
+        return nearest and replace(nearest, position=position.rounded(), around=tuple(cities))
+
     def newest(self, arrival: Arrival) -> Arrival:
         """The best that is known without asking the server."""
         newest = self._newest.get(arrival.city, arrival)
         return replace(newest, model=self._model_at_hand(newest.offered_model)) if newest.model is None else newest
 
-    def fresh(self, arrival: Arrival) -> Arrival:
+    def fresh(self, city: str) -> Arrival:
         """An arrival that the server has vouched for lately, so that no body is wasted on a stale vocabulary."""
         shortest, longest = FRESH_SECONDS
         lifetime = min(max(FRESH_ROUND_TRIPS * self._connection.round_trip, shortest), longest)
-        age = time.monotonic() - self._confirmed_at.get(arrival.city, -math.inf)
-        return self.newest(arrival) if age <= lifetime else self.fetch(arrival.city)
+        age = time.monotonic() - self._confirmed_at.get(city, -math.inf)
+        return self.newest(self._newest[city]) if age <= lifetime else self.fetch(city)
 
-    def note_list(self, arrival: Arrival, current_list: str | None) -> None:
-        """Every answer names the city's current list, which either confirms ours or has it fetched again."""
-        if current_list == arrival.word_list.id:
+    def note_answer(self, arrival: Arrival, headers: httpx.Headers) -> None:
+        """Every answer names the current list and model, which either confirms ours or has them fetched again."""
+        model = headers.get("Sightmark-Model")  # The start of its id.
+        same_model = (arrival.offered_model or "").startswith(model) if model else arrival.offered_model is None
+        if same_model and headers.get("Sightmark-List") == arrival.word_list.id:
             self._confirmed_at[arrival.city] = time.monotonic()
         else:
             self.doubt(arrival)
@@ -138,3 +177,11 @@ class Arrivals:
             return None
         self._models.download(offer, progress)
         return self._models.load(offer.id)
+
+
+def _by_vocabulary(cities: list[City]) -> list[list[City]]:
+    """A group without landmarks can name nothing, and is not worth a share of the bytes."""
+    groups: dict[str, list[City]] = {}
+    for city in cities:
+        groups.setdefault(city.vocabulary, []).append(city)
+    return [group for group in groups.values() if any(city.landmarks for city in group)] or [cities[:1]]

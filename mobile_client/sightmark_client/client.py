@@ -4,9 +4,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Self, TypeAlias
 
-from sightmark.errors import InputError, NotFoundError, PhotoError
+from sightmark.errors import InputError, PhotoError
 from sightmark.geo import Position
-from sightmark.photos import Photo, read_photo
+from sightmark.photos import Photo, open_photo, read_photo
 from sightmark.signature_limits import DEFAULT_BYTES
 from sightmark_client.arrivals import Arrival, Arrivals
 from sightmark_client.cache import Cache
@@ -14,7 +14,7 @@ from sightmark_client.connection import Connection, api_path
 from sightmark_client.errors import UnavailableError
 from sightmark_client.models import Models, Progress
 from sightmark_client.places import cache_folder
-from sightmark_client.records import Answer, City, Json, Landmark, ModelOffer
+from sightmark_client.records import Answer, City, Landmark, ModelOffer, page_of_cities
 from sightmark_client.searching import DEFAULT_TOP, Search, SearchOptions, sign_for
 
 PhotoSource: TypeAlias = Photo | bytes | Path | str
@@ -66,15 +66,13 @@ class Client:
     def arrive(
         self, city: str | None = None, *, at: Position | None = None, progress: Progress | None = None
     ) -> Arrival:
-        """Get ready for a city, named or found from a position. Without a connection, work from the cache."""
+        """Get ready for one city, or for all that cover a position. Without a connection, work from the cache."""
         if (city is None) == (at is None):
             raise InputError("give either a city or a position")
-        details = None
         try:
             if at is not None:
-                details = self.locate(at)
-                city = details.id
-            return self._arrivals.fetch(city or "", details=details, progress=progress)
+                return self._arrivals.fetch_at(at, progress=progress)
+            return self._arrivals.fetch(city or "", progress=progress)
         except UnavailableError:
             if arrival := self.arrive_offline(city, at=at):
                 return arrival
@@ -83,8 +81,7 @@ class Client:
     def arrive_offline(self, city: str | None = None, *, at: Position | None = None) -> Arrival | None:
         """As `arrive`, from the cache alone and at once; None if the city is not there."""
         if city is None and at is not None:
-            covering = [saved for saved in self.saved_cities() if saved.covers(at)]
-            city = min(covering, key=lambda saved: saved.km_from(at)).id if covering else None
+            return self._arrivals.from_cache_at(at)
         return self._arrivals.from_cache(city) if city else None
 
     def sign(self, photo: PhotoSource, arrival: Arrival, *, budget: int = DEFAULT_BYTES) -> bytes:
@@ -120,13 +117,8 @@ class Client:
         self._connection.post_json(path, {"right": right, "landmark": landmark})
 
     def locate(self, position: Position) -> City:
-        """The city that covers a position."""
-        rounded = position.rounded()
-        params = {"lat": rounded.lat, "lon": rounded.lon, "limit": 1}
-        cities, _ = self._connection.get(api_path("cities"), params=params).parse(_page_of_cities)
-        if not cities:
-            raise NotFoundError(f"this server has no city around {rounded.lat},{rounded.lon}")
-        return cities[0]
+        """Of the cities that cover a position, the one with the nearest landmark."""
+        return self._arrivals.locate(position)[0]
 
     def cities(self, matching: str = "", *, limit: int = 10_000) -> list[City]:
         """The server's cities, or those whose name holds `matching`."""
@@ -134,7 +126,7 @@ class Client:
         params: dict[str, str | float] = {"q": matching} if matching else {}
         while len(found) < limit:
             params["limit"] = min(limit - len(found), 100)
-            page, after = self._connection.get(api_path("cities"), params=params).parse(_page_of_cities)
+            page, after = self._connection.get(api_path("cities"), params=params).parse(page_of_cities)
             found += page
             if not page or after is None:
                 break
@@ -152,7 +144,7 @@ class Client:
         return self._connection.get(api_path("cities", city, "landmarks", landmark)).parse(Landmark.from_dict)
 
     def thumbnail(self, city: str, photo: str) -> bytes:
-        """A reference photo, as a small JPEG."""
+        """A reference photo, as a small JPEG. NotFoundError for a background or hidden photo."""
         return self._connection.get(api_path("cities", city, "photos", photo, "thumbnail")).body
 
     def model_offer(self) -> ModelOffer | None:
@@ -164,14 +156,12 @@ class Client:
         self._models.download(offer, progress)
 
 
-def _page_of_cities(data: Json) -> tuple[list[City], str | None]:
-    return [City.from_dict(city) for city in data["cities"]], None if data["next"] is None else str(data["next"])
-
-
 def _read(photo: PhotoSource) -> Photo:
     if isinstance(photo, Photo):
         return photo
+    if isinstance(photo, bytes):
+        return read_photo(photo)
     try:
-        return read_photo(photo if isinstance(photo, bytes) else Path(photo).read_bytes())
-    except OSError as error:
-        raise PhotoError(f"cannot read {photo!s}: {error.strerror}") from error
+        return open_photo(photo)
+    except PhotoError as error:
+        raise type(error)(f"{photo}: {error}") from error

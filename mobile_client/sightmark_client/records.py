@@ -18,11 +18,13 @@ class City:
     centre: Position | None
     radius_km: float
     landmarks: int
+    vocabulary: str = ""  # Its id. Cities that share one can be searched with the same signature.
 
     @classmethod
     def from_dict(cls, data: Json) -> "City":
         centre, radius_km = position_from(data["centre"]), _number(data["radius_km"])
-        return cls(_text(data["id"]), _text(data["name"]), centre, radius_km, int(_number(data["landmarks"])))
+        landmarks, vocabulary = int(_number(data["landmarks"])), _text(data.get("vocabulary", ""))
+        return cls(_text(data["id"]), _text(data["name"]), centre, radius_km, landmarks, vocabulary)
 
     def km_from(self, position: Position) -> float:
         """The distance to the centre; infinite for a city that has none."""
@@ -39,11 +41,13 @@ class Landmark:
     description: str
     link: str
     position: Position | None
+    cover: str = ""  # A photo to show it by, if it has one that is not hidden.
 
     @classmethod
     def from_dict(cls, data: Json) -> "Landmark":
         description, link = _text(data["description"] or ""), _text(data["link"] or "")
-        return cls(_text(data["id"]), _text(data["name"]), description, link, position_from(data["position"]))
+        position, cover = position_from(data["position"]), _text(data.get("cover") or "")
+        return cls(_text(data["id"]), _text(data["name"]), description, link, position, cover)
 
 
 @dataclass(frozen=True)
@@ -129,6 +133,10 @@ class ModelOffer:
     @classmethod
     def from_dict(cls, data: Json) -> "ModelOffer":
         return cls(model_id_from(data["id"]), int(_number(data["bytes"])))
+
+
+def page_of_cities(data: Json) -> tuple[list[City], str | None]:
+    return [City.from_dict(city) for city in data["cities"]], None if data["next"] is None else str(data["next"])
 
 
 def position_from(data: Json | None) -> Position | None:

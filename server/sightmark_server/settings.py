@@ -38,6 +38,9 @@ class Settings(BaseSettings):
         default=(), description="Keys, separated by commas. With any set, a search needs one of them."
     )
     max_photo_bytes: int = Field(default=100_000_000, gt=0, description="The largest photo that may be uploaded.")
+    waiting_bytes: int = Field(
+        default=200_000_000, gt=0, description="What photos that arrive or wait may fill: searches, and again uploads."
+    )
     rate_limit: float = Field(default=100, ge=0, description="Requests a second from one address; 0 for no limit.")
     rate_burst: int = Field(default=5000, gt=0, description="Requests that one address may send in a burst.")
     public_url: HttpUrl | None = Field(default=None, description="The address that phones reach the server at.")

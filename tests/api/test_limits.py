@@ -1,14 +1,16 @@
 import asyncio
 import io
 import struct
+import threading
+import zlib
 from contextlib import ExitStack
-from select import select
 
 import pytest
 from PIL import Image
 from starlette.exceptions import HTTPException
 
 from sightmark_server.api import bodies, rate
+from sightmark_server.api.lanes import Lane
 from sightmark_server.api.rate import Buckets, client_of
 from tests.api.talking import begin, connect, refusal, reply_on
 
@@ -57,19 +59,56 @@ def test_too_many_pixels_are_refused_from_the_header(traveller):
     assert "pixels" in refusal(traveller.post("/v1/search?city=Demoville", content=huge), 413, "too_large")
 
 
-def test_a_full_queue_of_photos_refuses_photos_and_no_signature(keyed_server, traveller, signature):
+@pytest.mark.parametrize("route", ["search", "explain"])
+def test_a_small_file_that_unpacks_to_much_memory_is_refused_from_the_header(traveller, route):
+    file = io.BytesIO()
+    Image.new("RGBA", (24, 24)).save(file, "PNG")
+    header = b"IHDR" + struct.pack(">II", 14_000, 14_000) + file.getvalue()[24:29]
+    huge = file.getvalue()[:12] + header + struct.pack(">I", zlib.crc32(header)) + file.getvalue()[33:]
+    assert "memory" in refusal(traveller.post(f"/v1/{route}?city=Demoville", content=huge), 413, "too_large")
+
+
+@pytest.fixture(scope="module")
+def cramped(imported_town, tmp_path_factory):
+    with imported_town.copy(
+        tmp_path_factory.mktemp("cramped"), max_photo_bytes=1_000_000, waiting_bytes=3_000_000
+    ).serving() as running:
+        yield running
+
+
+@pytest.mark.parametrize("sent", [0, 900_000])
+@pytest.mark.parametrize("target", ["/v1/search", "/v1/cities/Demoville/photos?landmark=clock_tower"])
+def test_stalled_uploads_give_way_to_a_prompt_one(cramped, town, target, sent):
+    headers = f"Authorization: Bearer {cramped.token}", "Content-Length: 1000000"
     with ExitStack() as stack:
-        slow = [stack.enter_context(begin(keyed_server, "/v1/search", KEY, "Content-Length: 9")) for _ in range(33)]
-        [refused], _, _ = select(slow, [], [], 20)
-        response = reply_on(refused)
+        operator = stack.enter_context(connect(cramped, cramped.token))
+        stalled = [stack.enter_context(begin(cramped, target, *headers, body=bytes(sent))) for _ in range(60)]
+        operator.post(target, content=town.views["clock_tower"].read_bytes()).raise_for_status()
+        response = reply_on(stalled[0])
         refusal(response, 503, "unavailable")
         assert response.headers["retry-after"] == "1"
-        assert traveller.post("/v1/cities/Demoville/search", content=signature).json()["match"]
-        slow.remove(refused)
-        for connection in slow:
-            connection.sendall(b"not photo")
-            refusal(reply_on(connection), 422, "bad_photo")
-    refusal(traveller.post("/v1/search", content=b"not photo"), 422, "bad_photo")
+        stalled[-1].sendall(bytes(1_000_000 - sent))
+        refusal(reply_on(stalled[-1]), 422, "bad_photo")
+
+
+def test_answered_photos_leave_the_buffer(cramped):
+    with connect(cramped) as http:
+        for _ in range(5):
+            refusal(http.post("/v1/search", files={"photo": bytes(900_000)}), 422, "bad_photo")
+
+
+def test_a_full_queue_refuses_at_once_and_recovers():
+    async def overfill():
+        lane, release = Lane("photos", threads=1, places=2), threading.Event()
+        waiting = [asyncio.create_task(lane.run(release.wait, 20)) for _ in range(2)]
+        await asyncio.sleep(0)
+        with pytest.raises(HTTPException, match="503"):
+            await lane.run(int)
+        release.set()
+        await asyncio.gather(*waiting)
+        return await lane.run(int, "7")
+
+    assert asyncio.run(overfill()) == 7
 
 
 def test_a_fast_client_is_warned_then_refused_and_nobody_else_is(installation):

@@ -96,3 +96,23 @@ def test_a_gallery_photo_without_a_position_shows_the_city_first(app, relay, abr
     app.tap(abroad[0])
     app.see("sent instead of")
     assert app.guide.journal.sightings[0].city == abroad[0]
+
+
+def test_a_photo_is_searched_in_every_city_around_unless_one_was_chosen(launch, overlapping, homes, town):
+    app = launch(overlapping.url)
+    app.see("Choose a city")
+    app.guide.moved(town.centre)
+    app.see("Ready")
+    assert app.shows("Near")
+    for landmark, button in zip(list(homes)[2::2], ("Take a photo", "Gallery"), strict=True):
+        app.photograph(town.views[landmark], button)
+        app.see("sent instead of")
+        sighting = app.guide.journal.sightings[0]
+        assert (sighting.match.landmark, sighting.city, sighting.city_name) == (landmark, *[homes[landmark]] * 2)
+        app.press_back()
+
+    app.tap("Change city")
+    app.tap("Far")
+    app.photograph(town.views[landmark])
+    app.see("sent instead of")
+    assert app.guide.journal.sightings[0].city == "Far"

@@ -7,6 +7,7 @@ from PIL import Image
 
 from sightmark.geo import Position
 from sightmark.signature import decode
+from tests.api.talking import connect
 from tests.client.relay import Relay
 
 
@@ -141,3 +142,27 @@ def test_the_model_is_downloaded_only_after_its_size_is_shown(launch, server_wit
         app.photograph(town.views[building.id])
         app.see(building.name)
         assert [decode(body).code is not None for body in relay.bodies] == [False, True]
+
+
+def test_a_hidden_best_photo_gives_way_to_the_cover_or_to_none(launch, own_town, town, building):
+    from sightmark_client.app.ui.images import Thumbnail
+
+    with own_town.serving() as server, connect(server, server.token) as operator, Relay(server.url) as relay:
+        city, view = f"/v1/cities/{town.city}", town.views[building.id]
+        best = operator.post("/v1/search", content=view.read_bytes()).json()["match"]["photo"]
+        operator.patch(f"{city}/photos/{best}", json={"hidden": True})
+        cover = operator.get(f"{city}/landmarks/{building.id}").json()["cover"]
+        app = launch(relay.url)
+        app.see("Ready")
+        app.photograph(view)
+        app.see(building.description)
+        app.until(lambda: app.widgets(Thumbnail)[0].texture)
+        assert relay.asked_for(f"/photos/{cover}/thumbnail")
+
+        for photo in operator.get(f"{city}/photos", params={"landmark": building.id}).json()["photos"]:
+            operator.patch(f"{city}/photos/{photo['id']}", json={"hidden": True})
+        app.photograph(view, "Take another")
+        app.until(lambda: len(app.guide.journal.sightings) == 2 and app.shows(building.description))
+        app.until(lambda: all(other.texture for other in app.widgets(Thumbnail)[1:]))  # they load in turn
+        assert app.widgets(Thumbnail)[0].texture is None
+        assert not app.shows("no picture")

@@ -2,6 +2,8 @@ import socket
 from dataclasses import replace
 from urllib.parse import urlencode
 
+from sightmark_client import Pairing
+from sightmark_client.app.state.preferences import Preferences
 from tests.client.relay import Reply
 
 ADDRESS = "Address or pairing link"
@@ -72,3 +74,13 @@ def test_plain_http_to_another_machine_needs_the_users_word(launch, relay, monke
     app.type(ADDRESS, f"http://other.invalid:{port}")
     app.tap("Connect")
     app.see("Connect without encryption?")
+
+
+def test_an_unusable_proxy_is_named_at_the_start(launch, tmp_path, monkeypatch):
+    preferences = Preferences.load(tmp_path / "app" / "preferences")
+    preferences.pairing = Pairing("https://guide.invalid")
+    preferences.save()
+    monkeypatch.setenv("https_proxy", "http://me:secret/word@127.0.0.1:3128")
+    app = launch()
+    app.see("https_proxy cannot be used")
+    assert not app.shows("secret")

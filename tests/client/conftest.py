@@ -2,7 +2,7 @@ import pytest
 
 from sightmark_client import Client
 from tests.client.relay import Relay
-from tests.client.servers import secured, server_with_model  # noqa: F401
+from tests.client.servers import homes, overlapping, overlapping_data, secured, server_with_model  # noqa: F401
 
 
 @pytest.fixture

@@ -8,9 +8,11 @@ import pytest
 import trustme
 from onnx import TensorProto, helper, numpy_helper
 
+from sightmark.geo import Position
 from sightmark.learned_code import DIMENSIONS
 from sightmark.model import INPUT_NAME, INPUT_SIDE, OUTPUT_NAME
 from sightmark_server.settings import load_settings
+from tests.support.installation import Installation
 
 CELLS = 7
 
@@ -42,6 +44,39 @@ def server_with_model(imported_town, tmp_path_factory):
     with Service(load_settings(data=installation.data)) as service:
         service.models.install(path)
     with installation.serving() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def homes(town):
+    """The city of each landmark on the `overlapping` server."""
+    return dict(zip(town.views, ["Near", "Near", "Far", "Far", "Apart", "Apart"], strict=True))
+
+
+@pytest.fixture(scope="session")
+def overlapping_data(town, homes, tmp_path_factory):
+    """Three cities that cover the town's centre. By centres and by landmarks Near is nearest, and Apart farthest.
+
+    Apart has a vocabulary of its own.
+    """
+    from sightmark_server.service import Service
+    from tests.store.workshop import import_offers, offer, references
+
+    installation = Installation(tmp_path_factory.mktemp("overlapping"))
+    with Service(load_settings(data=installation.data)) as service:
+        for step, city in enumerate(["Near", "Far", "Apart"]):
+            import_offers(service, [offer(path) for path in references(town) if homes[path.parent.name] == city], city)
+            centre = Position(town.centre.lat + 0.04 * step, town.centre.lon)
+            service.cities.edit(city, centre=centre)
+            for landmark in service.landmarks.page(city).items:
+                service.landmarks.edit(city, landmark.id, position=centre)
+        service.schemes.choose("Apart", "keypoints", words=512)
+    return installation
+
+
+@pytest.fixture(scope="session")
+def overlapping(overlapping_data, tmp_path_factory):
+    with overlapping_data.copy(tmp_path_factory.mktemp("overlapping-served")).serving() as server:
         yield server
 
 

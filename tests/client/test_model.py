@@ -66,3 +66,17 @@ def test_a_damaged_model_is_fetched_again(relay, connect, town, tmp_path):
     path.write_bytes(path.read_bytes()[:-1])
     assert connect(relay.url).arrive_offline(town.city).model is None
     assert connect(relay.url).arrive(town.city).model.id == model.id
+
+
+def test_a_busy_client_learns_of_a_new_model_and_of_its_removal(
+    server, server_with_model, connect, town, view, lists_stay_fresh
+):
+    with Relay(server.url) as relay:
+        client = connect(relay.url)
+        arrival = client.arrive(town.city)
+        for upstream in (server_with_model, server):
+            relay.upstream = upstream.url
+            for _ in range(3):
+                assert client.search(view[1], arrival).match.landmark == view[0]
+    assert [decode(body).code is not None for body in relay.bodies] == [False, True, True, True, False, False]
+    assert len(relay.asked_for("/word-list")) == 3

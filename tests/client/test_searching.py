@@ -1,13 +1,18 @@
 import json
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+import pillow_heif
 import pytest
+from PIL import Image
 
 from sightmark.errors import ConflictError, InputError, PhotoError
 from sightmark.photos import read_photo
 from sightmark_client import BusyError, UnexpectedReplyError, UnreachableError
+from tests.api import talking
 from tests.client.relay import Reply
 
 
@@ -68,6 +73,31 @@ def test_rotate_tries_all_four_within_the_budget_for_a_stranger(relay, connect, 
     assert answer.match is None
     assert len(relay.bodies) == 4
     assert answer.bytes == sum(map(len, relay.bodies)) <= 512
+
+
+def test_an_unnamed_photo_gets_its_upright_answer_and_one_row_in_the_log(server, connect, town):
+    client = connect(server.url)
+    arrival = client.arrive(town.city)
+    upright = client.search(town.unknown, arrival, budget=128)
+    answer = client.search(town.unknown, arrival, rotate=True)
+    assert (answer.match, answer.references) == (None, upright.references)
+    client.feedback(town.city, answer.query, right=False)
+    with talking.connect(server, server.token) as operator:
+        last, before = operator.get(f"/v1/cities/{town.city}/queries?limit=2").json()["queries"]
+    assert (last["id"], last["bytes"], last["right"]) == (answer.query, upright.bytes, False)
+    assert before["id"] == upright.query
+
+
+def test_a_program_that_imports_only_the_client_reads_heic(server, town, view, tmp_path):
+    pillow_heif.from_pillow(Image.open(view[1])).save(heic := tmp_path / "photo.heic")
+    program = """if True:
+        import sys
+        from sightmark_client import Client
+        client = Client(sys.argv[1])
+        print(client.search(sys.argv[3], client.arrive(sys.argv[2])).match.landmark, "sightmark_server" in sys.modules)
+    """
+    printed = subprocess.check_output([sys.executable, "-c", program, server.url, town.city, heic], text=True)
+    assert printed.split() == [view[0], "False"]
 
 
 def test_bad_input_sends_nothing(relay, connect, town, view, tmp_path):

@@ -110,6 +110,25 @@ def test_an_operator_builds_a_city_and_takes_it_down(signed_in, town, operator):
     assert operator.get("/v1/cities/Newtown").status_code == 404
 
 
+def test_a_hidden_photo_leaves_a_visitors_pages_whole(signed_in, town):
+    page = signed_in
+    page.goto("/#/cities/Demoville/landmarks/old_fort")
+    for name in ("front", "left", "right"):
+        press(page, f"Hide old_fort/{name}.jpg")
+    expect(page.get_by_text("Hidden from visitors").filter(visible=True)).to_have_count(3)
+    page.reload()
+    expect(page.get_by_role("button", name="Show old_fort/left.jpg")).to_be_visible()
+
+    page.goto("/#/cities/Demoville")
+    press(page, "Sign out")
+    expect(page.locator(".tiles li").filter(has_text="Old Fort")).to_contain_text("No picture")
+    page.goto("/#/")
+    page.locator("input[type=file]").set_input_files(town.views["old_fort"])
+    expect(page.locator(".verdict h2")).to_have_text("Old Fort")
+    expect(page.locator("figcaption")).to_contain_text("no picture of the best reference")
+    expect(page.locator(".tiles .no-picture")).to_have_text(["No picture"] * 3)
+
+
 def test_queries_feedback_and_boosting(signed_in, town, operator):
     for photo, right in ((town.views["town_hall"], True), (town.unknown, False)):
         query = operator.post("/v1/search", content=photo.read_bytes()).json()["query"]

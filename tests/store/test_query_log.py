@@ -33,6 +33,22 @@ def test_feedback_is_taken_once_even_by_a_server_that_has_not_seen_the_query(ser
     assert second.next is None
 
 
+@pytest.mark.parametrize("first_to_write", [0, 1])
+@pytest.mark.parametrize("first_city", [CITY, "other"])
+def test_tries_on_several_servers_share_one_row(service, settings, town, views, first_city, first_to_write):
+    service.cities.add("other")
+    (landmark, view), stranger = views[0], signature(town.unknown)
+    with Service(settings) as second:
+        first = service.searches.by_signature(first_city, stranger).query
+        query = second.searches.by_signature(CITY, signature(view), follows=first).query
+        service.searches.by_signature(CITY, stranger, follows=first)
+        service.log.feedback(CITY, query, right=True)
+        (service, second)[first_to_write].log.flush()
+    [row] = service.log.page(CITY).items
+    assert (row.id, row.landmark, row.right, row.bytes) == (query, landmark, True, len(signature(view)))
+    assert rows_in(service, queries) == 1
+
+
 def test_only_ids_that_were_given_out_take_feedback(service, views):
     service.cities.add("other")
     query = ask(service, views[0][1])

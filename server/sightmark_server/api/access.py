@@ -23,6 +23,10 @@ async def _backend(request: Request) -> Backend:
     return backend
 
 
+async def is_operator(request: Request) -> bool:
+    return (await _backend(request)).service.access.is_operator(bearer_of(request.headers))
+
+
 class _SearchKey(SecurityBase):
     scheme_name = "key"
     model = HTTPBearer(description="A search key, or the token. Needed only where the operator has set keys.")
@@ -39,11 +43,10 @@ class _Token(SecurityBase):
     model = HTTPBearer(description="The operator's token.")
 
     async def __call__(self, request: Request) -> Backend:
-        backend = await _backend(request)
-        if not backend.service.access.is_operator(bearer_of(request.headers)):
+        if not await is_operator(request):
             raise _unauthorized("this needs the operator's token, as 'Authorization: Bearer TOKEN'")
         request.scope[BY_OPERATOR] = True
-        return backend
+        return await _backend(request)
 
 
 def _unauthorized(message: str) -> HTTPException:
@@ -53,3 +56,4 @@ def _unauthorized(message: str) -> HTTPException:
 ForAnyone = Annotated[Backend, Depends(_backend)]
 ForSearchers = Annotated[Backend, Depends(_SearchKey())]
 ForOperator = Annotated[Backend, Depends(_Token())]
+IsOperator = Annotated[bool, Depends(is_operator)]  # on a route for searchers that shows the operator more

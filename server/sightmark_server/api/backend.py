@@ -1,5 +1,6 @@
 """What the routes work with."""
 
+from sightmark_server.api.body_buffer import BodyBuffer
 from sightmark_server.api.lanes import Lane
 from sightmark_server.api.monitoring import Metrics
 from sightmark_server.importing.cores import core_count, limit_threads, reuse_freed_memory
@@ -20,11 +21,13 @@ class Backend:
         cores = max(1, core_count() // settings.workers)
         # At least two, so that a city being opened does not hold up the others.
         self.signature_searches = Lane("searches", threads=max(2, min(cores, 4)), places=2048)
-        # Decoding one photo may take a gigabyte, and should leave cores to the searches.
+        # Decoding one photo may take hundreds of megabytes, and should leave cores to the searches.
         heavy = max(1, min(cores // 2, 4))
         self.photo_searches = Lane("photos", threads=heavy, places=32)
         self.uploads = Lane("uploads", threads=heavy, places=32)
         self.boosts = Lane("boosts", threads=1, places=8)
+        self.search_bodies = BodyBuffer(limit=settings.max_photo_bytes, capacity=settings.waiting_bytes)
+        self.upload_bodies = BodyBuffer(limit=settings.max_photo_bytes, capacity=settings.waiting_bytes)
 
     def close(self) -> None:
         for lane in (self.signature_searches, self.photo_searches, self.uploads, self.boosts):

@@ -1,6 +1,7 @@
 """Request bodies, read within limits of size and time."""
 
 import asyncio
+import io
 from typing import Any, NamedTuple
 
 from fastapi import Request
@@ -85,7 +86,10 @@ def _check_length(length: int, limit: int) -> None:
 async def read_body(request: Request, limit: int) -> bytes:
     """The raw body, of at most `limit` bytes."""
     request.scope[_LIMIT] = limit
-    return await request.body()
+    with io.BytesIO() as body:  # a list of chunks would take forty times the size of a body that comes byte by byte
+        async for chunk in request.stream():
+            body.write(chunk)
+        return body.getvalue()
 
 
 async def read_photo_file(request: Request, limit: int) -> File:

@@ -61,8 +61,11 @@ class NewLandmark(LandmarkEdit):
     id: Text = Field(examples=["all_souls"])
 
 
-class PhotoMove(Edit):
-    landmark: Text | None = Field(description="Null makes it a background photo.", examples=["all_souls"])
+class PhotoEdit(Edit):
+    """Fields that are left out stay as they are."""
+
+    landmark: Text | None = Field(None, description="Null makes it a background photo.", examples=["all_souls"])
+    hidden: bool = Field(default_factory=bool, description="Keeps its picture from visitors.", examples=[False])
 
 
 class Feedback(Edit):

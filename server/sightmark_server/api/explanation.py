@@ -3,6 +3,7 @@
 import base64
 import colorsys
 import io
+from contextlib import suppress
 
 import numpy as np
 from PIL import Image
@@ -16,6 +17,7 @@ from sightmark.signature import decode
 from sightmark.tree import NONE, build_tree
 from sightmark_server.api import schemas
 from sightmark_server.service.extraction import jpeg_of
+from sightmark_server.service.records import Answer
 from sightmark_server.service.service import Service
 
 _HUES = np.array([colorsys.hsv_to_rgb(step * 5 % 12 / 12, 0.75, 255) for step in range(12)], np.uint8)  # far apart
@@ -23,25 +25,23 @@ _MAIN_ALPHA, _OTHER_ALPHA = 170, 70
 _NO_REGION = (10, 14, 14, 150)
 
 
-def explain(service: Service, city: str, photo: Photo, budget: int) -> schemas.Explanation:
-    answer = service.searches.by_photo(city, photo, budget=budget, candidates=3, log=False)
-    best = answer.match or next(iter(answer.references), None)
+def explain(service: Service, photo: Photo, answer: Answer, *, public: bool) -> schemas.Explanation:
+    """`public` is for a visitor, who sees no more of a reference than its thumbnail."""
+    reference, matches = None, []
+    if best := answer.match or next(iter(answer.references), None):
+        picture_of = service.pictures.thumbnail if public else service.pictures.preview
+        with suppress(NotFoundError, DamageError):  # the answer stands without its picture
+            reference = _picture(picture_of(answer.city, best.photo))
+            matches = service.searches.matched_keypoints(answer.city, answer.signature, best.photo).tolist()
     signature = decode(answer.signature)
     return schemas.Explanation(
         answer=schemas.Answer.of(answer),
         photo=_picture(jpeg_of(photo, max(photo.rgb.shape))),
-        reference=_reference(service, city, best.photo) if best else None,
+        reference=reference,
         keypoints=((signature.cells + 0.5) / signature.grid).tolist(),
-        matches=service.searches.matched_keypoints(city, answer.signature, best.photo).tolist() if best else [],
+        matches=matches,
         groupings=_groupings(photo),
     )
-
-
-def _reference(service: Service, city: str, photo: str) -> schemas.Picture | None:
-    try:
-        return _picture(service.pictures.preview(city, photo))
-    except (NotFoundError, DamageError):  # the answer stands without its picture
-        return None
 
 
 def _groupings(photo: Photo) -> list[schemas.Grouping]:

@@ -20,6 +20,8 @@ from sightmark.errors import (
     SightmarkError,
     TooLargeError,
 )
+from sightmark_server.api.monitoring import BY_OPERATOR
+from sightmark_server.storage import StorageError
 
 log = logging.getLogger(__name__)
 
@@ -75,10 +77,12 @@ def answer_failures(app: FastAPI) -> None:
     """Make the app answer every exception in the error shape."""
 
     @app.exception_handler(SightmarkError)
-    async def raised_on_purpose(_: Request, error: SightmarkError) -> JSONResponse:
+    async def raised_on_purpose(request: Request, error: SightmarkError) -> JSONResponse:
         status = next((status for kind, status in _STATUS_OF_ERROR.items() if isinstance(error, kind)), 503)
         if status == 503:
             log.error("%s", error)
+        if isinstance(error, StorageError) and not request.scope.get(BY_OPERATOR):  # it may name paths, hosts and users
+            return failure(status, "the catalogue or the storage cannot be used just now; the log has the cause")
         return failure(status, str(error), code=error.code)
 
     @app.exception_handler(HTTPException)

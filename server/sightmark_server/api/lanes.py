@@ -1,9 +1,8 @@
 """Threads for work that would block the event loop. Each kind has its own, so that none waits behind another."""
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from functools import partial
 from typing import ParamSpec, TypeVar
 
@@ -21,19 +20,15 @@ class Lane:
         self._pool = ThreadPoolExecutor(threads, thread_name_prefix=name)
         self._free = places
 
-    @contextmanager
-    def place(self) -> Iterator[None]:
-        """Hold a place, or refuse at once. Taken before a body is read, it also bounds the memory that bodies fill."""
+    async def run(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Refuses at once when the queue is full."""
         if not self._free:
             raise HTTPException(503, f"too many {self._name} are waiting; try again shortly", {"Retry-After": "1"})
         self._free -= 1
         try:
-            yield
+            return await asyncio.get_running_loop().run_in_executor(self._pool, partial(work, *args, **kwargs))
         finally:
             self._free += 1
-
-    async def run(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-        return await asyncio.get_running_loop().run_in_executor(self._pool, partial(work, *args, **kwargs))
 
     def close(self) -> None:
         """Finish the work that has begun, and drop the rest."""

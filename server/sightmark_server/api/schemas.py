@@ -38,6 +38,7 @@ class City(Schema):
     centre: Position | None
     radius_km: Annotated[float, _rounded(2)] = Field(examples=[15])
     scheme: records.Scheme
+    vocabulary: str = Field(description="Cities that share one take the same signature.", examples=["5c1e0b7a92d4f368"])
     landmarks: int = Field(examples=[11])
     photos: int = Field(examples=[240])
 
@@ -54,7 +55,7 @@ class Landmark(Schema):
     link: str | None = Field(examples=["https://example.org/all-souls"])
     position: Position | None
     photos: int = Field(examples=[24])
-    cover: PhotoId | None = Field(description="A photo to show it by.")
+    cover: PhotoId | None = Field(description="A photo to show it by; null if it has none that is not hidden.")
 
 
 class Landmarks(Schema):
@@ -67,6 +68,7 @@ class Photo(Schema):
     landmark: LandmarkId | None = Field(description="Null for a background photo.")
     name: str = Field(description="Of the file that it came from.", examples=["IMG_0042.jpg"])
     keypoints: int = Field(examples=[1500])
+    hidden: bool = Field(description="It is searched, but visitors get no picture of it.", examples=[False])
 
 
 class Photos(Schema):
@@ -99,7 +101,7 @@ class Reference(Schema):
 
 
 class Answer(Schema):
-    city: CityId
+    city: CityId = Field(description="The city that the answer comes from.")
     query: QueryId
     bytes: int = Field(description="The size of the signature.", examples=[498])
     match: Match | None = Field(description="Null when the landmark is not known.")
@@ -129,7 +131,10 @@ class Explanation(Schema):
 
     answer: Answer
     photo: Picture
-    reference: Picture | None = Field(description="The match's best reference photo, or else the best of all.")
+    reference: Picture | None = Field(
+        description="The match's best reference photo, or else the best of all. Without the token it is a thumbnail, "
+        "and null for a background or hidden photo."
+    )
     keypoints: list[tuple[Fraction, Fraction]] = Field(description="Those in the signature.", examples=[[[0.4, 0.3]]])
     matches: list[tuple[Fraction, Fraction, Fraction, Fraction]] = Field(
         description="x and y in the photo, then in the reference.", examples=[[[0.4, 0.3, 0.52, 0.28]]]

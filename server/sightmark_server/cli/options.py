@@ -49,7 +49,7 @@ Key = Annotated[
     str | None, Option(envvar="SIGHTMARK_KEY", metavar="TEXT", help="The search key, if the server wants one.")
 ]
 SearchCity = Annotated[str | None, Option("--city", metavar="NAME", help="The city to search.")]
-SearchAt = Annotated[Position | None, at_option("Search the city at this position. By default, the photo's own.")]
+SearchAt = Annotated[Position | None, at_option("Search the cities at this position. By default, the photo's own.")]
 Budget = Annotated[
     int, Option("--bytes", min=MIN_BYTES, max=MAX_BYTES, metavar="N", help="The most bytes to send for one photo.")
 ]

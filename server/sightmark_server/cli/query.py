@@ -86,8 +86,8 @@ def sign(
     Once a city's word list is in the cache, this works without the server.
     """
     refuse_both(city=city, at=at)
+    from sightmark.photos import open_photo
     from sightmark_server.cli.traveller import Traveller, connect
-    from sightmark_server.importing.files import open_photo
 
     try:
         picture = open_photo(photo)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sightmark.errors import InputError, NotFoundError, SightmarkError
 from sightmark.geo import Position
-from sightmark.photos import Photo
+from sightmark.photos import Photo, open_photo
 from sightmark_client import (
     Answer,
     Arrival,
@@ -22,7 +22,6 @@ from sightmark_client import (
 )
 from sightmark_server.cli.output import progress_on_demand
 from sightmark_server.importing.cores import core_count, on_all_cores
-from sightmark_server.importing.files import open_photo
 
 _CITIES_SHOWN = 5
 _ADVICE: dict[type[SightmarkError], str] = {
@@ -49,7 +48,7 @@ def connect(server: str, *, key: str | None, sift_only: bool, allow_http: bool, 
 
 
 class Traveller:
-    """Searches `city`, or the city `at` a position, or else the city where each photo was taken.
+    """Searches `city`, or the cities `at` a position, or else those where each photo was taken.
 
     Where positions cannot tell, because the photo or the city has none, a server's only city is searched.
     """

@@ -50,7 +50,7 @@ async function check(response) {
   if (response.ok) return response;
   const failure = await response.json().catch(() => null); // a proxy's own errors are not JSON
   const message = failure?.error?.message ?? `the server answered ${response.status}`;
-  throw new Error(message[0].toUpperCase() + message.slice(1));
+  throw new Error(message[0].toUpperCase() + message.slice(1), { cause: response.status });
 }
 
 async function request(method, path, options) {

@@ -25,12 +25,14 @@ export function action(selector, label, work) {
   return button;
 }
 
-/** A stored photo. It is fetched by script, because an <img> cannot send a key. */
-export function thumbnail(city, photo, alt = "") {
-  const image = h("img", { alt, onload: () => URL.revokeObjectURL(image.src) });
+export const noPicture = (text = "No picture") => h("span.no-picture", {}, text);
+
+/** A stored photo, unless it is not for this user to see. It is fetched by script, because an <img> cannot send a key. */
+export function thumbnail(city, photo) {
+  const image = h("img", { alt: "", onload: () => URL.revokeObjectURL(image.src) });
   getBlob(path`/v1/cities/${city}/photos/${photo}/thumbnail`).then(
     (blob) => (image.src = URL.createObjectURL(blob)),
-    (error) => (image.alt = error.message),
+    (error) => image.replaceWith(noPicture(error.cause === 404 ? undefined : error.message)),
   );
   return image;
 }

@@ -1,15 +1,16 @@
 """Cities: listing, finding by position, adding, editing and deleting."""
 
 import math
+from dataclasses import dataclass
 from typing import Any, Unpack
 
-from sqlalchemy import ColumnElement, func, select, true
+from sqlalchemy import ColumnElement, Connection, case, func, select, true
 
 from sightmark.errors import ConflictError, NotFoundError
 from sightmark.geo import EARTH_RADIUS_KM, Position
 from sightmark.vocabulary import Vocabulary, default_vocabulary
 from sightmark_server.catalogue.database import take_numbers
-from sightmark_server.catalogue.tables import cities, photos, segments, state
+from sightmark_server.catalogue.tables import cities, landmarks, photos, segments, state
 from sightmark_server.service.change import Change
 from sightmark_server.service.extent import RADIUS_KM
 from sightmark_server.service.files import discard, discard_photos, vocabulary_key
@@ -20,6 +21,12 @@ from sightmark_server.service.stores import Stores
 from sightmark_server.service.word_lists import current_list
 
 KM_PER_DEGREE = math.radians(EARTH_RADIUS_KM)
+MAX_CITIES = 32  # searched for one photo, which bounds the work that one request can ask for
+
+
+@dataclass(frozen=True)
+class ServedCity(City):
+    vocabulary: str  # its id; cities that share one can be searched with the same signature
 
 
 class Cities:
@@ -34,18 +41,28 @@ class Cities:
         with self._stores.catalogue.read() as sql:
             return page_of(sql, query, limit, _record)
 
-    def covering(self, position: Position, *, q: str | None = None) -> list[City]:
-        """The cities whose extent holds the position, nearest centre first."""
+    def covering(self, position: Position, *, q: str | None = None) -> list[ServedCity]:
+        """The cities whose extent holds the position, nearest landmark first. Without one, the centre stands in."""
         in_band = func.abs(cities.c.lat - position.lat) * KM_PER_DEGREE <= cities.c.radius_km
         with self._stores.catalogue.read() as sql:
             rows = sql.execute(select(cities).where(in_band, _matching(q)).order_by(cities.c.key)).all()
-        near = sorted(((position.km_to(Position(row.lat, row.lon)), row) for row in rows), key=lambda pair: pair[0])
-        return [_record(row) for km, row in near if km <= row.radius_km]
+            to_centre = {row.key: position.km_to(Position(row.lat, row.lon)) for row in rows}
+            rows = [row for row in rows if to_centre[row.key] <= row.radius_km]
+            km = to_centre | (_km_to_landmarks(sql, position, [row.key for row in rows]) if len(rows) > 1 else {})
+        rows.sort(key=lambda row: (not row.landmarks, km[row.key], to_centre[row.key]))
+        return list(map(_record, rows))
 
-    def at(self, position: Position) -> City:
-        if not (found := self.covering(position)):
+    def at(self, position: Position) -> ServedCity:
+        return self.groups_at(position)[0][0]
+
+    def groups_at(self, position: Position) -> list[list[ServedCity]]:
+        """The cities to search from a position, nearest first, in groups that share a vocabulary."""
+        groups: dict[str, list[ServedCity]] = {}
+        for city in self.covering(position)[:MAX_CITIES]:
+            groups.setdefault(city.vocabulary, []).append(city)
+        if not groups:
             raise NotFoundError("no city on this server covers that position")
-        return found[0]
+        return list(groups.values())
 
     def get(self, city: str) -> City:
         with self._stores.catalogue.read() as sql:
@@ -115,5 +132,17 @@ def _matching(q: str | None) -> ColumnElement[bool]:
     return cities.c.search_text.contains(search_text(q), autoescape=True) if q else true()
 
 
-def _record(row: Any) -> City:
-    return City(row.id, row.name, position_of(row), row.radius_km, row.scheme, row.measure, row.landmarks, row.photos)
+def _km_to_landmarks(sql: Connection, position: Position, keys: list[int]) -> dict[int, float]:
+    """To each city's nearest landmark that has a position. Within a city, the Earth is flat enough."""
+    north, east = landmarks.c.lat - position.lat, func.abs(landmarks.c.lon - position.lon)
+    across = case((east > 180, 360 - east), else_=east) * math.cos(math.radians(position.lat))
+    placed = landmarks.c.city.in_(keys), landmarks.c.lat.is_not(None)
+    nearest = select(landmarks.c.city, func.min(north * north + across * across)).where(*placed)
+    return {key: KM_PER_DEGREE * math.sqrt(square) for key, square in sql.execute(nearest.group_by(landmarks.c.city))}
+
+
+def _record(row: Any) -> ServedCity:
+    counts = row.landmarks, row.photos
+    return ServedCity(
+        row.id, row.name, position_of(row), row.radius_km, row.scheme, row.measure, *counts, row.vocabulary_id
+    )

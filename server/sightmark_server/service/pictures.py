@@ -1,5 +1,7 @@
 """Pictures of reference photos, and who may see them: a visitor, only small ones of labelled photos."""
 
+from sqlalchemy import exists, select
+
 from sightmark.errors import DamageError, NotFoundError
 from sightmark.photos import read_photo
 from sightmark_server.catalogue.tables import photos
@@ -41,6 +43,8 @@ class Pictures:
     def _digest(self, city: str, photo: str, *, public: bool) -> str:
         with self._stores.catalogue.read() as sql:
             row = find_photo(sql, find_city(sql, city), photo)
-        if not row.digest or (public and (row.hidden or row.landmark is None)):
+            copies = photos.c.city == row.city, photos.c.digest == row.digest  # one may have come since it was hidden
+            private = row.landmark is None or sql.scalar(select(exists().where(*copies, photos.c.hidden)))
+        if not row.digest or (public and private):
             raise NotFoundError(f"there is no picture of photo {photo} to show")
         return str(row.digest)

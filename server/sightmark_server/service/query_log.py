@@ -6,20 +6,22 @@ from collections import deque
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import func, select, tuple_
+from sqlalchemy import Connection, Insert, func, select, tuple_
+from sqlalchemy.dialects import postgresql, sqlite
 
 from sightmark.errors import ConflictError, NotFoundError
 from sightmark_server.catalogue.database import insert_if_new
 from sightmark_server.catalogue.tables import cities, feedback, queries, state
 from sightmark_server.service.names import storable
-from sightmark_server.service.query_ids import QueryIds
+from sightmark_server.service.query_ids import ROW_ID, QueryIds, time_of
 from sightmark_server.service.records import LoggedQuery, Match, Page, Statistics
 from sightmark_server.service.rows import CityRow, find_city, find_landmark, page_of
 from sightmark_server.service.stores import Stores
 
 MAX_WAITING = 10_000  # queries held in memory while the catalogue cannot be written; older ones are dropped
 DAY = 86_400
-LOGGED = queries.outerjoin(feedback, feedback.c.query == queries.c.id)
+TRIES_SECONDS = 3600  # the tries of one photo follow within this, also on a slow link and between servers' clocks
+LOGGED = queries.outerjoin(feedback, (feedback.c.query == queries.c.id) & (feedback.c.city == queries.c.city))
 _COLUMNS = (*queries.c["id", "time", "landmark_id", "confidence"], feedback.c.correct)
 _TRUTH = feedback.c.landmark_id.label("true_landmark")
 
@@ -35,13 +37,22 @@ class QueryLog:
         with self._catalogue.read() as sql:
             self._ids = QueryIds(sql.execute(select(state.c.secret)).scalar_one())
 
-    def record(self, city: CityRow, signature: bytes, match: Match | None, *, keep: bool = True) -> str:
-        """Returns the query's id at once. The row is written by the next `flush`."""
+    def record(
+        self, city: CityRow, signature: bytes, match: Match | None, *, keep: bool = True, follows: str | None = None
+    ) -> str:
+        """Returns the query's id at once. The row is written by the next `flush`.
+
+        A try that `follows` a query shares its row, which holds the most confident name, or else the first try.
+        """
         now = time.time()
-        query = self._ids.make(city.key, now)
+        if follows and abs(now - time_of(follows)) < TRIES_SECONDS:
+            query, keep = self._ids.signed_for(city.key, follows), keep and match is not None
+        else:
+            query = self._ids.make(city.key, now)
         if keep and self._seconds:
-            answer = {"landmark_id": match and match.landmark, "confidence": match and match.confidence}
-            self._waiting.append({"id": query, "city": city.key, "time": now, "signature": signature, **answer})
+            # Rounded as in the answer, so that the log and the client choose the same try.
+            answer = {"landmark_id": match and match.landmark, "confidence": match and round(match.confidence, 3)}
+            self._waiting.append({"id": query[ROW_ID], "city": city.key, "time": now, "signature": signature, **answer})
         return query
 
     def flush(self) -> None:
@@ -56,7 +67,7 @@ class QueryLog:
                         sql.scalars(select(cities.c.key).where(asked).with_for_update(read=True, key_share=True))
                     )
                     if kept := [row for row in rows if row["city"] in alive]:
-                        sql.execute(insert_if_new(sql, queries), kept)
+                        sql.execute(_upsert(sql), sorted(kept, key=lambda row: row["id"]))  # one order: no deadlock
             except Exception:
                 self._waiting.extendleft(reversed(rows))
                 raise
@@ -79,10 +90,9 @@ class QueryLog:
         with self._catalogue.read() as sql:
             row = find_city(sql, city)
             truth = None if landmark is None else find_landmark(sql, row, landmark).id
-        asked = self._ids.time_of(row.key, query)
-        if asked is None or asked < self._oldest() or not self._seconds:
+        if not self._ids.gave_out(row.key, query) or (asked := time_of(query)) < self._oldest() or not self._seconds:
             raise NotFoundError(f"the log of {row.id} has no query {query!r}")
-        verdict = {"query": query, "city": row.key, "time": asked, "correct": right, "landmark_id": truth}
+        verdict = {"query": query[ROW_ID], "city": row.key, "time": asked, "correct": right, "landmark_id": truth}
         with self._catalogue.write() as sql:
             if not sql.scalar(insert_if_new(sql, feedback).values(verdict).returning(feedback.c.query)):
                 raise ConflictError("this query has had its feedback already")
@@ -96,8 +106,9 @@ class QueryLog:
             when = select(last.c.time).where(last.c.id == storable(after)).scalar_subquery()
             query = query.where(tuple_(queries.c.time, queries.c.id) < tuple_(when, storable(after)))
         with self._catalogue.read() as sql:
-            query = query.where(*self._of(find_city(sql, city))).order_by(queries.c.time.desc(), queries.c.id.desc())
-            return page_of(sql, query, limit, _record)
+            found = find_city(sql, city)
+            query = query.where(*self._of(found)).order_by(queries.c.time.desc(), queries.c.id.desc())
+            return page_of(sql, query, limit, lambda row: _record(self._ids.signed_for(found.key, row.id), row))
 
     def statistics(self, city: str) -> Statistics:
         self.flush()
@@ -126,6 +137,13 @@ class QueryLog:
         return time.time() - self._seconds
 
 
-def _record(row: Any) -> LoggedQuery:
+def _upsert(sql: Connection) -> Insert:
+    """Of two tries, the more confident stays, or else the earlier, whichever server writes first."""
+    insert = sqlite.insert(queries) if sql.dialect.name == "sqlite" else postgresql.insert(queries)
+    new, old = (tuple_(func.coalesce(row.confidence, 0), -row.time) for row in (insert.excluded, queries.c))
+    return insert.on_conflict_do_update(index_elements=["id"], set_=dict(insert.excluded), where=new > old)
+
+
+def _record(query: str, row: Any) -> LoggedQuery:
     when = datetime.fromtimestamp(int(row.time), UTC)
-    return LoggedQuery(row.id, when, row.bytes, row.landmark_id, row.confidence, row.correct, row.true_landmark)
+    return LoggedQuery(query, when, row.bytes, row.landmark_id, row.confidence, row.correct, row.true_landmark)

@@ -1,16 +1,19 @@
 """From a signature, or an uploaded photo, to the finished answer."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
+from typing import NamedTuple
 
 from sightmark.arrays import Floats
-from sightmark.errors import DamageError, InputError
+from sightmark.errors import DamageError, InputError, NotFoundError
+from sightmark.geo import Position
 from sightmark.photos import Photo
 from sightmark.signature import decode
 from sightmark.signature_limits import DEFAULT_BYTES
 from sightmark.signing import sign
 from sightmark_server.index.segment import BACKGROUND
-from sightmark_server.ranking.search import Candidate, matched_keypoints, search
+from sightmark_server.ranking.search import Candidate, Result, matched_keypoints, search
+from sightmark_server.service.cities import Cities
 from sightmark_server.service.query_log import QueryLog
 from sightmark_server.service.records import Answer, Match, Reference
 from sightmark_server.service.rows import find_city, find_photo
@@ -20,20 +23,37 @@ from sightmark_server.service.stores import Stores
 MAX_TOP = 1000
 
 
+class _Found(NamedTuple):
+    snapshot: Snapshot
+    signature: bytes
+    result: Result
+
+
 class Searches:
+    """Of several cities, the one with the most confident name answers; if none has a name, the first does."""
+
     def __init__(self, stores: Stores, log: QueryLog, on_damage: Callable[[str], str]) -> None:
         """`on_damage` is told the city, and returns what will happen next, in words."""
         self._stores = stores
         self._log = log
         self._on_damage = on_damage
 
-    def by_signature(self, city: str, data: bytes, *, top: int = 5, candidates: int = 0) -> Answer:
-        with self._snapshot(city) as snapshot:
-            return self._answer(snapshot, data, top, candidates, log=True)
+    def by_signature(
+        self,
+        city: str,
+        data: bytes,
+        *,
+        also: Sequence[str] = (),
+        follows: str | None = None,
+        top: int = 5,
+        candidates: int = 0,
+    ) -> Answer:
+        """`also` are more cities to search. `follows` is the query of an earlier try with the same photo."""
+        return self._answer([([city, *also], data)], top, candidates, log=True, follows=follows)
 
     def by_photo(
         self,
-        city: str,
+        place: str | Position,
         photo: Photo,
         *,
         budget: int = DEFAULT_BYTES,
@@ -41,11 +61,17 @@ class Searches:
         candidates: int = 0,
         log: bool = True,
     ) -> Answer:
-        """Sign the photo as a client would, and search for that."""
+        """Sign the photo as a client would, and search one city or all that cover a position."""
+        if isinstance(place, str):
+            groups = [[place]]
+        else:
+            groups = [[city.id for city in group] for group in Cities(self._stores).groups_at(place)]
+        signed = [(group, self._sign(group[0], photo, budget)) for group in groups]
+        return self._answer(signed, top, candidates, log=log)
+
+    def served_model_id(self, city: str) -> str | None:
         with self._snapshot(city) as snapshot:
-            model = self._stores.model(snapshot.city.served_model_id)
-            data = sign(photo, snapshot.vocabulary, snapshot.word_list, budget=budget, model=model)
-            return self._answer(snapshot, data, top, candidates, log=log)
+            return snapshot.city.served_model_id
 
     def matched_keypoints(self, city: str, signature: bytes, photo: str) -> Floats:
         """(m, 4): x and y in the query, then in the reference, as fractions of width and height."""
@@ -61,10 +87,27 @@ class Searches:
         except DamageError as error:
             raise DamageError(f"{city} cannot be searched: {error}; {self._on_damage(city)}") from error
 
-    def _answer(self, snapshot: Snapshot, data: bytes, top: int, candidates: int, *, log: bool) -> Answer:
+    def _sign(self, city: str, photo: Photo, budget: int) -> bytes:
+        with self._snapshot(city) as snapshot:
+            model = self._stores.model(snapshot.city.served_model_id)
+            return sign(photo, snapshot.vocabulary, snapshot.word_list, budget=budget, model=model)
+
+    def _search(self, signed: list[tuple[list[str], bytes]], top: int) -> list[_Found]:
+        """A city after the first may be gone. No other is left out, lest a look-alike be named in its place."""
+        found: list[_Found] = []
+        for group, data in signed:
+            for city in group:
+                with suppress(NotFoundError) if found else nullcontext(), self._snapshot(city) as snapshot:
+                    found.append(_Found(snapshot, data, search(snapshot.index, decode(data), top=top)))
+        return found
+
+    def _answer(
+        self, signed: list[tuple[list[str], bytes]], top: int, candidates: int, *, log: bool, follows: str | None = None
+    ) -> Answer:
         if not (0 <= top <= MAX_TOP and 0 <= candidates <= MAX_TOP):
             raise InputError(f"an answer lists between 0 and {MAX_TOP} references, and as many candidates")
-        result = search(snapshot.index, decode(data), top=top)
+        found = self._search(signed, top)
+        snapshot, data, result = max(found, key=lambda each: each.result.match.confidence if each.result.match else 0)
         match = _match(snapshot, result.match) if result.match else None
         named = result.match.landmark_id if result.match else BACKGROUND
         others = [_match(snapshot, c) for c in result.candidates[: candidates + 1] if c.landmark_id != named]
@@ -76,8 +119,9 @@ class Searches:
             )
             for hit in result.references
         ]
-        query = self._log.record(snapshot.city, data, match, keep=log)
-        return Answer(snapshot.city.id, query, data, snapshot.word_list.id, match, references, others[:candidates])
+        query = self._log.record(snapshot.city, data, match, keep=log, follows=follows)
+        list_id = found[0].snapshot.word_list.id  # of the city that the client signs for
+        return Answer(snapshot.city.id, query, data, list_id, match, references, others[:candidates])
 
 
 def _match(snapshot: Snapshot, candidate: Candidate) -> Match:

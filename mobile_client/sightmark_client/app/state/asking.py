@@ -14,7 +14,7 @@ from sightmark_client.app.state.workers import Job, Workers
 from sightmark_client.arrivals import Arrival
 from sightmark_client.client import Client
 from sightmark_client.errors import ServerError, UnreachableError
-from sightmark_client.records import Answer, City
+from sightmark_client.records import Answer
 from sightmark_client.searching import QUARTER_TURNS
 
 CANDIDATES = 3
@@ -47,7 +47,7 @@ class Asking:
         self.retry_now()
 
     def ask(self, sighting_id: str, ready: Arrival | None = None) -> None:
-        """`ready` saves arriving again, if it is for the right city."""
+        """`ready` saves arriving again, if it is for the right place."""
         sighting = self._journal.get(sighting_id)
         if sighting is None or sighting.status is not Status.WAITING or sighting_id in self._jobs:
             return
@@ -74,8 +74,10 @@ class Asking:
         if self._round:
             self.ask(self._round.pop(0))
 
-    def _search(self, job: Job, sighting: Sighting, ready: Arrival | None) -> tuple[City, Answer]:
-        if ready is None or ready.city != sighting.city:
+    def _search(self, job: Job, sighting: Sighting, ready: Arrival | None) -> tuple[str, Answer]:
+        """The answer, after the name of the city that it comes from."""
+        place = sighting.city or (sighting.position and sighting.position.rounded())
+        if ready is None or (ready.position or ready.city) != place:
             ready = self._client.arrive(sighting.city) if sighting.city else self._client.arrive(at=sighting.position)
             if not ready.online:
                 raise UnreachableError("the city came from the cache")
@@ -90,17 +92,18 @@ class Asking:
             candidates=CANDIDATES,
             on_send=lambda size: job.report(lambda: self._sending(sighting.id, size)),
         )
-        return ready.details, answer
+        names = {city.id: city.name for city in (ready.details, *ready.around)}
+        return names.get(answer.city, answer.city), answer
 
     def _sending(self, sighting_id: str, size: int) -> None:
         self.stages[sighting_id] = Stage.SENDING
         if sighting := self._journal.get(sighting_id):
             self._journal.update(sighting_id, bytes_sent=sighting.bytes_sent + size)
 
-    def _answered(self, sighting_id: str, city: City, answer: Answer) -> None:
+    def _answered(self, sighting_id: str, city_name: str, answer: Answer) -> None:
         self.cancel(sighting_id)
         self._pause = RETRY_SECONDS[0]
-        where = {"server": self._server, "city": city.id, "city_name": city.name}
+        where = {"server": self._server, "city": answer.city, "city_name": city_name}
         self._journal.update(sighting_id, status=Status.ANSWERED, problem="", answer=answer, **where)
         self._finished(sighting_id)
 

@@ -1,8 +1,10 @@
 """The root of the app's state: what outlives a server, and where the device's events come in."""
 
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from sightmark.errors import InputError, NotFoundError
 from sightmark.geo import Position
 from sightmark.photos import Photo
 from sightmark_client.address import Pairing
@@ -16,6 +18,7 @@ from sightmark_client.app.state.setup import Setup
 from sightmark_client.app.state.sighting import Sighting
 from sightmark_client.app.state.visit import Visit
 from sightmark_client.app.state.workers import Workers
+from sightmark_client.client import Client
 from sightmark_client.records import Landmark, Match
 
 
@@ -42,8 +45,9 @@ class Guide:
         known = self.preferences.pairing
         given = self.setup.pairing_for(server, key or "") if server else known
         if given and given == known:
-            self._begin_visit(given)
-        elif given:
+            with suppress(InputError):  # Such as an unusable proxy, which the setup page then explains.
+                self._begin_visit(given)
+        if given and self.visit is None:
             self.setup.open(given)
             self.setup.connect(given.server)
 
@@ -99,7 +103,7 @@ class Guide:
         """The guide's own photo of a landmark, once it has loaded. In data-saver mode it is never asked for."""
         fetch = None
         if self.visit and self.visit.server == sighting.server and not self.preferences.data_saver:
-            fetch = partial(self.visit.client.thumbnail, sighting.city or "", match.photo)
+            fetch = partial(_picture_of, self.visit.client, sighting.city or "", match)
         return self.pictures.get(self.journal.thumbnail_path(sighting.id, match.photo), fetch=fetch)
 
     def open_map(self, match: Match) -> None:
@@ -148,3 +152,13 @@ class Guide:
         self.visit = Visit(pairing, self.preferences, self.journal, self.navigation, self._cache)
         self.navigation.start_from(Page.HOME)
         self.device.ask_for_position()
+
+
+def _picture_of(client: Client, city: str, match: Match) -> bytes:
+    """The best photo, or the landmark's cover if that is hidden or gone."""
+    try:
+        return client.thumbnail(city, match.photo)
+    except NotFoundError:
+        if not (cover := client.landmark(city, match.landmark).cover):
+            raise
+        return client.thumbnail(city, cover)

@@ -34,7 +34,7 @@ class Sighting:
     source: Source
     photo_bytes: int  # The size of the original file.
     position: Position | None  # Where it was taken, exactly. It stays on the device.
-    city: str | None  # None: whichever city covers `position`.
+    city: str | None  # None: all the cities that cover `position`.
     city_name: str
     status: Status
     problem: str = ""

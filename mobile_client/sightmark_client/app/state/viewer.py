@@ -67,6 +67,7 @@ class Viewer:
     def take_in(self, shot: Shot) -> None:
         sighting_id = uuid.uuid4().hex
         here, city_here = self._whereabouts.position, self._whereabouts.city_here
+        by_position = here is not None and not self._whereabouts.by_hand
 
         def store(_job: Job) -> tuple[int, Position | None]:
             data = shot.read()
@@ -84,7 +85,9 @@ class Viewer:
                 position, city = here or position, city_here
             else:
                 city = None if position and shot.source is Source.GALLERY else self._whereabouts.city
-            self._add(sighting_id, shot.source, size, position, city)
+            # A city that the phone's position found is shown, but those that overlap it are searched too.
+            alone = None if city is None or (by_position and shot.source is Source.CAMERA) else city.id
+            self._add(sighting_id, shot.source, size, position, alone, city.name if city else "")
 
         def failed(error: Exception) -> None:
             if sighting_id in self._opening:
@@ -122,12 +125,13 @@ class Viewer:
     def discard(self) -> None:
         self._discard(self._id)
 
-    def _add(self, sighting_id: str, source: Source, size: int, position: Position | None, city: City | None) -> None:
+    def _add(
+        self, sighting_id: str, source: Source, size: int, position: Position | None, city: str | None, city_name: str
+    ) -> None:
         # A gallery photo that does not say where it was taken may be from anywhere, so the user confirms the city.
         placed = position is not None or (city is not None and source is not Source.GALLERY)
         status = Status.WAITING if placed else Status.NEEDS_CITY
-        city_id, city_name = (city.id, city.name) if city else (None, "")
-        self._journal.add(Sighting(sighting_id, time.time(), source, size, position, city_id, city_name, status))
+        self._journal.add(Sighting(sighting_id, time.time(), source, size, position, city, city_name, status))
         self._asking.ask(sighting_id, self._whereabouts.arrival)
 
     def _search_in(self, city: City) -> None:

@@ -99,28 +99,27 @@ class Whereabouts:
             self.check()
 
     def check(self) -> None:
-        """Place the position if it is new, then have the server confirm the city's list."""
+        """Arrive at the position, unless a city was chosen there by hand: then have the server confirm its list."""
         if self._job:
             self._job.cancel()
         position = self.position
-        if position and position.rounded() != self._located_at:
+        if position and (position.rounded() != self._located_at or not self.by_hand):
             self._job = self._workers.start(
                 lambda _job: self._locate(position), lambda found: self._located(position, *found), self._failed
             )
         else:
             self._arrive()
 
-    def _locate(self, position: Position) -> tuple[City | None, bool]:
-        """The city, and whether that is the server's word rather than the cache's."""
+    def _locate(self, position: Position) -> tuple[Arrival | None, bool]:
+        """The arrival there, and whether that is the server's word rather than the cache's."""
         try:
-            return self._client.locate(position), True
-        except NotFoundError:
-            return None, True
-        except UnavailableError:
-            arrival = self._client.arrive_offline(at=position)
-            return (arrival.details if arrival else None), False
+            arrival = self._client.arrive(at=position)
+        except (NotFoundError, UnavailableError) as error:
+            return None, isinstance(error, NotFoundError)
+        return arrival, arrival.online
 
-    def _located(self, position: Position, city: City | None, certain: bool) -> None:
+    def _located(self, position: Position, arrival: Arrival | None, certain: bool) -> None:
+        city = arrival.details if arrival else None
         # Where the first fix finds the traveller is no move, so it does not undo their choice.
         if city and city.id != self._located_in and (self._placed_before or not self.by_hand):
             if self.city and self.city.id != city.id:
@@ -131,7 +130,10 @@ class Whereabouts:
         if city or certain:
             self._located_in, self._placed_before = city.id if city else None, True
         self._located_at = position.rounded() if certain else None
-        self._arrive()
+        if arrival and not self.by_hand:
+            self._arrived(arrival)
+        else:
+            self._arrive()
 
     def _enter(self, city: City | None) -> None:
         self.city = city

@@ -2,7 +2,7 @@
 
 from functools import partial
 from typing import Annotated
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 from fastapi import APIRouter, Request, Response
 
@@ -32,9 +32,15 @@ def word_list_of_a_city(backend: ForSearchers, request: Request, city: CityId) -
 def word_list_at_a_position(
     backend: ForSearchers, request: Request, lat: Annotated[float, LATITUDE], lon: Annotated[float, LONGITUDE]
 ) -> Response:
-    """The list of the city that covers the position. Where cities overlap, the nearest centre wins."""
-    cities = backend.service.cities
-    return _word_list(request, cities.word_list(cities.at(Position(lat, lon)).id))
+    """The list of the covering city that has the nearest landmark.
+
+    Where cities overlap, `Sightmark-Also` gives the others that take the same signature, as the search's query string.
+    """
+    (nearest, *others), *_ = backend.service.cities.groups_at(Position(lat, lon))
+    response = _word_list(request, backend.service.cities.word_list(nearest.id))
+    if others:
+        response.headers["Sightmark-Also"] = urlencode([("also", city.id) for city in others])
+    return response
 
 
 def _word_list(request: Request, served: ServedList) -> Response:

@@ -23,7 +23,7 @@ def list_cities(
     limit: Limit = PAGE_SIZE,
     after: After = None,
 ) -> schemas.Cities:
-    """In order of id. With a position: only the cities that cover it, nearest centre first, on one page."""
+    """In order of id. With a position: only the cities that cover it, nearest landmark first, on one page."""
     cities = backend.service.cities
     if position := position_of(lat, lon):
         return schemas.Cities.model_validate({"cities": cities.covering(position, q=q)[:limit], "next": None})
@@ -62,5 +62,4 @@ def delete_a_city(
 @router.post("/{city}/boost", responses=documented(409))
 async def boost_a_city(backend: ForOperator, city: CityId) -> schemas.BoostReport:
     """Learns a new word list from the city's photos and query log, and publishes it unless it does worse."""
-    with backend.boosts.place():
-        return schemas.BoostReport.model_validate(await backend.boosts.run(backend.service.boosting.run, city))
+    return schemas.BoostReport.model_validate(await backend.boosts.run(backend.service.boosting.run, city))

@@ -6,8 +6,8 @@ from fastapi import APIRouter, Query, Request, Response
 
 from sightmark.errors import InputError
 from sightmark_server.api import edits, schemas
-from sightmark_server.api.access import ForOperator, ForSearchers
-from sightmark_server.api.bodies import PHOTO_BODY, read_photo_file
+from sightmark_server.api.access import ForOperator, ForSearchers, IsOperator
+from sightmark_server.api.bodies import PHOTO_BODY
 from sightmark_server.api.caching import download_of, tagged_by_content
 from sightmark_server.api.failures import JSON_BODY_FAILURES, documented
 from sightmark_server.api.parameters import PAGE_SIZE, After, CityId, Limit, PhotoId
@@ -53,8 +53,7 @@ async def upload_a_photo(
     """Adds a photo to a landmark, which is made if it is new, or to the background."""
     if background == (landmark is not None):
         raise InputError("give either landmark=ID or background=true")
-    with backend.uploads.place():
-        file = await read_photo_file(request, backend.settings.max_photo_bytes)
+    async with backend.upload_bodies.photo(request) as file:
         outcome = await backend.uploads.run(
             backend.service.photos.add, city, landmark, file.data, name=name or file.name
         )
@@ -68,10 +67,16 @@ def get_a_photo(backend: ForOperator, city: CityId, photo: PhotoId) -> schemas.P
     return schemas.Photo.model_validate(backend.service.photos.get(city, photo))
 
 
-@router.patch("/{photo}", responses=JSON_BODY_FAILURES)
-def move_a_photo(backend: ForOperator, city: CityId, photo: PhotoId, move: edits.PhotoMove) -> schemas.Photo:
-    """To another landmark of the city, or to the background."""
-    return schemas.Photo.model_validate(backend.service.photos.move(city, photo, move.landmark))
+@router.patch("/{photo}", summary="Move Or Hide A Photo", responses=JSON_BODY_FAILURES)
+def move_a_photo(backend: ForOperator, city: CityId, photo: PhotoId, edit: edits.PhotoEdit) -> schemas.Photo:
+    """Moves it to another landmark of the city or to the background, or hides or shows its picture."""
+    if not edit.fields():
+        raise InputError("give landmark, hidden or both")
+    if "landmark" in edit.fields():
+        stored = backend.service.photos.move(city, photo, edit.landmark)
+    if "hidden" in edit.fields():
+        stored = backend.service.pictures.hide(city, photo, hidden=edit.hidden)
+    return schemas.Photo.model_validate(stored)
 
 
 @router.delete("/{photo}", status_code=204, responses=documented(409))
@@ -80,5 +85,9 @@ def delete_a_photo(backend: ForOperator, city: CityId, photo: PhotoId) -> None:
 
 
 @router.get("/{photo}/thumbnail", response_class=Response, responses=download_of("image/jpeg", "A JPEG with no EXIF."))
-def get_a_thumbnail(backend: ForSearchers, request: Request, city: CityId, photo: PhotoId) -> Response:
-    return tagged_by_content(request, backend.service.pictures.thumbnail(city, photo), "image/jpeg")
+def get_a_thumbnail(
+    backend: ForSearchers, operator: IsOperator, request: Request, city: CityId, photo: PhotoId
+) -> Response:
+    """A background or hidden photo has one only for the operator."""
+    jpeg = backend.service.pictures.thumbnail(city, photo, public=not operator)
+    return tagged_by_content(request, jpeg, "image/jpeg", headers={"Vary": "Authorization"})

@@ -9,30 +9,63 @@ from sightmark.geo import Position
 from sightmark.photos import Photo, read_photo
 from sightmark.signature_limits import DEFAULT_BYTES, MAX_BYTES
 from sightmark_server.api import schemas
-from sightmark_server.api.access import ForSearchers
+from sightmark_server.api.access import ForSearchers, IsOperator
 from sightmark_server.api.backend import Backend
-from sightmark_server.api.bodies import PHOTO_BODY, SIGNATURE_BODY, read_body, read_photo_file
+from sightmark_server.api.bodies import PHOTO_BODY, SIGNATURE_BODY, read_body
 from sightmark_server.api.explanation import explain
 from sightmark_server.api.failures import documented
 from sightmark_server.api.parameters import Budget, Candidates, CityId, Latitude, Longitude, Top, position_of
+from sightmark_server.service import query_ids
+from sightmark_server.service.cities import MAX_CITIES
 from sightmark_server.service.records import Answer
-from sightmark_server.service.service import Service
 
 router = APIRouter(tags=["Search"], responses=documented(400, 404, 408, 409, 413))
 
+DECODING_BYTES = 650_000_000  # admits a 50-megapixel HEIC; a 200-megapixel JPEG decodes at an eighth, and takes less
+MODEL_DIGITS = 8  # enough to notice a change by, and every byte of an answer crosses a slow network
+
 CityChoice = Annotated[str | None, Query(description="The city's id. It wins over a position.", examples=["oxford"])]
+Also = Annotated[
+    tuple[str, ...],
+    Query(
+        max_length=MAX_CITIES - 1, description="Another city with the same vocabulary to search. It may be repeated."
+    ),
+]
+Follows = Annotated[
+    str | None,
+    Query(
+        pattern=f"^{query_ids.FORM}$",
+        description="The `query` of an earlier try with the same photo. The log holds them as one.",
+    ),
+]
 
 
 @router.post("/v1/cities/{city}/search", response_model=schemas.Answer, openapi_extra=SIGNATURE_BODY)
 async def search_by_signature(
-    backend: ForSearchers, request: Request, city: CityId, top: Top = 5, candidates: Candidates = 0
+    backend: ForSearchers,
+    request: Request,
+    city: CityId,
+    also: Also = (),
+    follows: Follows = None,
+    top: Top = 5,
+    candidates: Candidates = 0,
 ) -> Response:
-    """Names the landmark in a signature. The header `Sightmark-List` gives the id of the city's current word list."""
-    signature = await read_body(request, MAX_BYTES)
-    lane, search = backend.signature_searches, backend.service.searches.by_signature
-    with lane.place():
-        answer = await lane.run(search, city, signature, top=top, candidates=candidates)
-    return _respond(backend, answer, with_candidates=candidates > 0)
+    """Names the landmark in a signature.
+
+    The header `Sightmark-List` gives the id of the city's current word list, and `Sightmark-Model` the start of the
+    model's, if there is one.
+    """
+    signature, searches = await read_body(request, MAX_BYTES), backend.service.searches
+
+    def search() -> tuple[Answer, str | None]:
+        answer = searches.by_signature(city, signature, also=also, follows=follows, top=top, candidates=candidates)
+        return answer, searches.served_model_id(city)
+
+    answer, model_id = await backend.signature_searches.run(search)
+    response = _respond(backend, answer, with_candidates=candidates > 0)
+    if model_id:
+        response.headers["Sightmark-Model"] = model_id[:MODEL_DIGITS]
+    return response
 
 
 @router.post("/v1/search", response_model=schemas.Answer, openapi_extra=PHOTO_BODY)
@@ -46,15 +79,14 @@ async def search_by_photo(
     candidates: Candidates = 0,
     budget: Budget = DEFAULT_BYTES,
 ) -> Response:
-    """Signs a photo as a client would, and searches for that. With no place given, its EXIF position finds the city."""
+    """Signs a photo as a client would, and searches `city`, or all that cover the position: by default, its own."""
     service, position = backend.service, position_of(lat, lon)
 
     def search(file: bytes) -> Answer:
-        place, photo = _locate(service, file, city, position)
+        place, photo = _locate(file, city or position)
         return service.searches.by_photo(place, photo, budget=budget, top=top, candidates=candidates)
 
-    with backend.photo_searches.place():
-        file = await read_photo_file(request, backend.settings.max_photo_bytes)
+    async with backend.search_bodies.photo(request) as file:
         answer = await backend.photo_searches.run(search, file.data)
     return _respond(backend, answer, with_candidates=candidates > 0)
 
@@ -62,6 +94,7 @@ async def search_by_photo(
 @router.post("/v1/explain", openapi_extra=PHOTO_BODY)
 async def explain_a_search(
     backend: ForSearchers,
+    operator: IsOperator,
     request: Request,
     city: CityChoice = None,
     lat: Latitude = None,
@@ -72,21 +105,20 @@ async def explain_a_search(
     service, position = backend.service, position_of(lat, lon)
 
     def search(file: bytes) -> schemas.Explanation:
-        return explain(service, *_locate(service, file, city, position), budget)
+        place, photo = _locate(file, city or position)
+        answer = service.searches.by_photo(place, photo, budget=budget, candidates=3, log=False)
+        return explain(service, photo, answer, public=not operator)
 
-    with backend.photo_searches.place():
-        file = await read_photo_file(request, backend.settings.max_photo_bytes)
+    async with backend.search_bodies.photo(request) as file:
         return await backend.photo_searches.run(search, file.data)
 
 
-def _locate(service: Service, file: bytes, city: str | None, position: Position | None) -> tuple[str, Photo]:
-    """The city to search, and the photo in the file."""
-    photo = read_photo(file)
-    if city:
-        return city, photo
-    if (position := position or photo.position) is None:
+def _locate(file: bytes, place: str | Position | None) -> tuple[str | Position, Photo]:
+    """Where to search, and the photo in the file."""
+    photo = read_photo(file, memory=DECODING_BYTES)
+    if (place := place or photo.position) is None:
         raise InputError("the photo has no position in it, so name the city, or give lat and lon")
-    return service.cities.at(position).id, photo
+    return place, photo
 
 
 def _respond(backend: Backend, answer: Answer, *, with_candidates: bool) -> Response:

@@ -4,7 +4,7 @@ import { call, get } from "../api.js";
 import { ask, field, toast } from "../dialogs.js";
 import { h } from "../dom.js";
 import { count, path, position } from "../format.js";
-import { changed, filtered, listing, refresh, thumbnail } from "../widgets.js";
+import { changed, filtered, listing, noPicture, refresh, thumbnail } from "../widgets.js";
 import { centreField, citySummary } from "./cities.js";
 import { addLandmark } from "./landmark.js";
 import { gallery } from "./photos.js";
@@ -70,7 +70,7 @@ const landmarkCard = (city, landmark) =>
     h(
       "a.card.pictured",
       { href: path`#/cities/${city.id}/landmarks/${landmark.id}` },
-      landmark.cover ? thumbnail(city.id, landmark.cover) : h("span.no-picture", {}, "No photos yet"),
+      landmark.cover ? thumbnail(city.id, landmark.cover) : noPicture(landmark.photos ? undefined : "No photos yet"),
       h("div", {}, h("h3", {}, landmark.name), h("small", {}, count(landmark.photos, "photo"))),
     ),
   );
@@ -96,7 +96,7 @@ export const backgroundView = (id) =>
     h(
       "p.muted",
       {},
-      "Photos of anything else. They are never named, and they show the server what a stranger looks like.",
+      "Photos of anything else. They are never named or shown to visitors, and they show the server what a stranger looks like.",
     ),
     await gallery(city, null),
   ]);

@@ -33,8 +33,11 @@ export function matchesCard({ answer, photo, reference, keypoints, matches }) {
     return svg("rect", { x, y, width, height, rx: 6, class: "region" });
   }
 
+  const matched = reference
+    ? `, ${matches.length} matched in the best reference (green).`
+    : ". There is no picture of the best reference to show.";
   const caption = keypoints.length
-    ? `${count(keypoints.length, "keypoint")} sent (white), ${matches.length} matched in the best reference (green).`
+    ? `${count(keypoints.length, "keypoint")} sent (white)${matched}`
     : "This signature holds only the learned code, and no keypoints.";
   const drawing = svg(
     "svg",

@@ -1,10 +1,10 @@
-// The photos of a landmark or of the background: uploading, moving and deleting them.
+// The photos of a landmark or of the background: uploading, hiding, moving and deleting them.
 
 import { call, isSignedIn } from "../api.js";
 import { ask, toast } from "../dialogs.js";
 import { h, show } from "../dom.js";
 import { count, path } from "../format.js";
-import { dropZone, idField, listing, refresh, thumbnail } from "../widgets.js";
+import { action, dropZone, idField, listing, refresh, thumbnail } from "../widgets.js";
 
 function movePhoto(city, photo) {
   const suggestions = {
@@ -38,15 +38,32 @@ function deletePhoto(city, photo) {
   });
 }
 
+/** Changes in place, so that a long list keeps its pages and the focus. Returns the button and the note of its state. */
+function hiding(city, photo) {
+  const note = h("small.hidden-note", {}, "Hidden from visitors");
+  const button = action("button", "", async () => {
+    draw(await call("PATCH", path`/v1/cities/${city.id}/photos/${photo.id}`, { json: { hidden: note.hidden } }));
+  });
+  function draw({ hidden }) {
+    note.hidden = !hidden;
+    show(button, hidden ? "Show" : "Hide");
+    button.ariaLabel = `${button.textContent} ${photo.name}`;
+  }
+  draw(photo);
+  return [button, note];
+}
+
 function photoCard(city, photo) {
   const move = { onclick: () => movePhoto(city, photo), "aria-label": `Move ${photo.name}` };
   const remove = { onclick: () => deletePhoto(city, photo), "aria-label": `Delete ${photo.name}` };
+  const [hide, note] = photo.landmark === null ? [] : hiding(city, photo); // the background is never shown
   return h(
     "li.card.pictured",
     {},
     thumbnail(city.id, photo.id),
+    note,
     h("div", {}, h("h3", {}, photo.name), h("small", {}, count(photo.keypoints, "keypoint"))),
-    h("div.actions", {}, h("button", move, "Move"), h("button.danger", remove, "Delete")),
+    h("div.actions", {}, hide, h("button", move, "Move"), h("button.danger", remove, "Delete")),
   );
 }
 
