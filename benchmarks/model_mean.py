@@ -12,8 +12,7 @@ import cv2
 import numpy as np
 import safetensors.numpy
 
-from sightmark.learned_code import DIMENSIONS
-from sightmark.model import central_square
+from sightmark.features.model import DIMENSIONS, central_square
 from sightmark.photos import read_photo
 from sightmark_server.model.install import WORLD_MEAN
 from sightmark_server.model.network import write_network

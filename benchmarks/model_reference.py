@@ -9,7 +9,7 @@ import numpy as np
 import torch
 import transformers
 
-from sightmark.model import central_square
+from sightmark.features.model import central_square
 from sightmark.photos import read_photo
 from sightmark_server.model.weights import REPOSITORY, REVISION
 

@@ -20,11 +20,11 @@ import transformers
 from threadpoolctl import threadpool_limits
 
 from sightmark.arrays import Floats
-from sightmark.model import Model
+from sightmark.features.model import Model
+from sightmark.features.vocabulary import default_vocabulary
 from sightmark.photos import read_photo
+from sightmark.signature.word_list import WordList
 from sightmark.signing import sign
-from sightmark.vocabulary import default_vocabulary
-from sightmark.word_list import WordList
 from sightmark_server.model.install import prepare_model
 from sightmark_server.model.weights import REPOSITORY, REVISION
 

@@ -3,19 +3,16 @@
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from sightmark.learned_code import decode_code
-from sightmark.signing import best_first, draft, plan
-from sightmark.vocabulary import Vocabulary
+from sightmark.features.vocabulary import Vocabulary
+from sightmark.search.candidates import Candidates, candidates_of
+from sightmark.search.index.city import CityIndex
+from sightmark.search.index.entry import BACKGROUND, Entry, IndexedPhoto
+from sightmark.search.index.segment import Segment
+from sightmark.search.shortlist import shortlist
+from sightmark.signing import draft, plan
 from sightmark_server.evaluation.samples import Sample
-from sightmark_server.index.city_index import CityIndex
-from sightmark_server.index.entry import Entry
-from sightmark_server.index.segment import BACKGROUND, Row, Segment, write_segment
 from sightmark_server.learning.boosting import boost
-from sightmark_server.ranking.cues import Suspects, suspects
-from sightmark_server.ranking.shortlist import shortlist
 
 Photos = Sequence[Sample[Entry]]
 
@@ -39,22 +36,22 @@ class Case:
     shape: str
     budget: int
     role: str  # known, neighbour or stranger
-    suspects: Suspects
-    right: list[bool]  # for each suspect
+    candidates: Candidates
+    right: list[bool]  # for each candidate
 
 
 def layouts(cities: dict[str, Photos], world: Photos, folds: int = _FOLDS) -> Iterator[Layout]:
     """Each city whole, halved both ways, and with a few photos a landmark; then all of them as one large city."""
-    chance = random.Random(0)
+    rng = random.Random(0)
     background, strangers = world[::2], list(world[1::2])
     for fold in range(folds):
         for city, photos in cities.items():
             groups, asked = _held_back(photos, fold)
-            few = [chance.sample(group, min(len(group), fold + 1)) for group in groups[fold % 2 :: 2]]
+            few = [rng.sample(group, min(len(group), fold + 1)) for group in groups[fold % 2 :: 2]]
             shapes = [("whole", [*groups, background]), ("half", groups[::2]), ("half", groups[1::2]), ("few", few)]
             for shape, chosen in shapes:
                 references = [photo for group in chosen for photo in group]
-                others = chance.sample(strangers if shape == "whole" else world, _STRANGERS)
+                others = rng.sample(strangers if shape == "whole" else world, _STRANGERS)
                 yield Layout(city, shape, references, [*asked, *others])
     groups, asked = _held_back([photo for photos in cities.values() for photo in photos], 0)
     listed = [photo for number, group in enumerate(groups) if number % 5 for photo in group]
@@ -67,27 +64,24 @@ def cases_of(layout: Layout, vocabulary: Vocabulary, budgets: Sequence[int], rar
     """Each photo is asked at all of `budgets` and at one of `rarer`."""
     names = sorted({photo.landmark for photo in layout.references if photo.landmark})
     ids: dict[str | None, int] = {name: number for number, name in enumerate(names, 1)}
-    rows = (Row(n, ids.get(each.landmark, BACKGROUND), each.description) for n, each in enumerate(layout.references, 1))
-    cases = []
-    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        write_segment(path := Path(folder, "segment"), rows, vocabulary=vocabulary, model_id=_MODEL_ID)
-        index = CityIndex(vocabulary, [(Segment.open(path), ())], model_id=_MODEL_ID)
-        word_list = boost(index, None).word_list
-        for turn, photo in enumerate(layout.asked):
-            query = photo.description.as_query(vocabulary)
-            role = "known" if photo.landmark in ids else "neighbour" if photo.landmark else "stranger"
-            for budget in (*budgets, rarer[turn % len(rarer)]):
-                spending = plan(query, budget)
-                fitting = max(
-                    0, spending.keypoints * (budget - _HEADER_BYTES) // budget - bool(spending.code_bytes) * 3
-                )
-                signature = draft(query, best_first(query, word_list)[:fitting], spending)
-                vector = decode_code(signature.code.data) if signature.code else None
-                found = shortlist(index, signature, vector, index.live)
-                among = suspects(index, signature, found)
-                right = index.landmark_ids[found.places[among.rows]] == ids.get(photo.landmark, -1)
-                if among.rows:
-                    cases.append(Case(layout.city, layout.shape, budget, role, among, right.tolist()))
+    photos = (
+        IndexedPhoto(n, ids.get(each.landmark, BACKGROUND), each.description)
+        for n, each in enumerate(layout.references, 1)
+    )
+    index, cases = CityIndex(vocabulary, [(Segment.of(photos, vocabulary, _MODEL_ID), ())], model_id=_MODEL_ID), []
+    word_list = boost(index, None).word_list
+    for turn, photo in enumerate(layout.asked):
+        query = photo.description.as_query(vocabulary)
+        role = "known" if photo.landmark in ids else "neighbour" if photo.landmark else "stranger"
+        for budget in (*budgets, rarer[turn % len(rarer)]):
+            spending = plan(query, budget)
+            fitting = max(0, spending.keypoints * (budget - _HEADER_BYTES) // budget - bool(spending.code_bytes) * 3)
+            signature = draft(query, replace(spending, keypoints=fitting), word_list)
+            found = shortlist(index, signature, index.live)
+            among = candidates_of(index, signature, found, trust_code=True)
+            right = index.labels[found.numbers[among.best]] == ids.get(photo.landmark, -1)
+            if among.best:
+                cases.append(Case(layout.city, layout.shape, budget, role, among, right.tolist()))
     return cases
 
 

@@ -1,4 +1,4 @@
-"""Fit the confidence and its threshold, and write them into the server's calibration.json.
+"""Fit the confidence and its threshold, and write them into the core's calibration.json.
 
 The figures that it prints, and the threshold, come from fits that left each case's own city out.
 """
@@ -12,12 +12,12 @@ import numpy as np
 from benchmarks.accuracy.photo_sets import Describer, PhotoSets
 from benchmarks.accuracy.product import describers, learned_model
 from sightmark.arrays import Bools, Floats
-from sightmark.vocabulary import Vocabulary, default_vocabulary
+from sightmark.features.vocabulary import Vocabulary, default_vocabulary
+from sightmark.search.calibration import WEIGHTS_FILE
+from sightmark.search.index.entry import Entry
 from sightmark_server.evaluation.samples import Sample
 from sightmark_server.importing.cores import on_all_cores
-from sightmark_server.index.entry import Entry
 from sightmark_server.learning.training import train_vocabulary
-from sightmark_server.ranking.calibration import WEIGHTS_FILE
 from tuning.cases import Case, cases_of, layouts
 from tuning.fitting import fit, table_of
 from tuning.options import labelled_folders, parser_for, photos_of
@@ -33,7 +33,7 @@ def main() -> None:
     parser.add_argument("kinds", nargs="*", default=list(BUDGETS), help=f"any of {', '.join(BUDGETS)}")
     options = parser.parse_args()
     for kind in options.kinds:
-        cases = [case for case in _cases(photos_of(options), kind) if case.suspects.kind == kind]
+        cases = [case for case in _cases(photos_of(options), kind) if case.candidates.kind == kind]
         table, cities = table_of(cases), np.array([case.city for case in cases])
         shares = np.zeros(table.right.shape)
         for city in set(cities):
@@ -42,10 +42,11 @@ def main() -> None:
         threshold = _threshold(cases, confidence, BUDGETS[kind])
         _report(kind, cases, confidence, right, table.weights, threshold)
 
-        fitted = fit(table)._replace(threshold=threshold)._asdict()
-        stored = json.loads(WEIGHTS_FILE.read_bytes()) if WEIGHTS_FILE.exists() else {}
-        stored[kind] = {name: np.round(value, 4).tolist() for name, value in fitted.items()}
-        WEIGHTS_FILE.write_text(json.dumps(dict(sorted(stored.items()))) + "\n")
+        stored = json.loads(WEIGHTS_FILE.read_bytes())
+        with_code = kind in ("code", "fused")
+        kinds = stored["by model id"].setdefault(learned_model().id, {}) if with_code else stored["without a model"]
+        kinds[kind] = vars(fit(table)) | {"threshold": threshold}
+        WEIGHTS_FILE.write_text(json.dumps(stored) + "\n")
 
 
 def _cases(photos: PhotoSets, kind: str) -> Iterator[Case]:

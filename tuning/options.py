@@ -5,6 +5,7 @@ from pathlib import Path
 
 from benchmarks.accuracy.cache import Cache
 from benchmarks.accuracy.photo_sets import PhotoSets
+from sightmark_server.index.compiler import compile_kernels
 
 
 def parser_for(description: str | None) -> argparse.ArgumentParser:
@@ -15,6 +16,7 @@ def parser_for(description: str | None) -> argparse.ArgumentParser:
 
 
 def photos_of(options: argparse.Namespace) -> PhotoSets:
+    compile_kernels()
     return PhotoSets(options.photos, Cache(options.cache), tuning=True)
 
 

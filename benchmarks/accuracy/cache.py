@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from sightmark.vocabulary import Vocabulary
+from sightmark.features.vocabulary import Vocabulary
 
 T = TypeVar("T")
 

@@ -7,9 +7,8 @@ from typing import get_args
 
 from benchmarks.accuracy import bags, product, scenes, vlad
 from benchmarks.accuracy.photo_sets import PhotoSets
-from sightmark.vocabulary import Scheme
+from sightmark.scheme_names import Measure, SchemeName
 from sightmark_server.evaluation.outcomes import Outcome
-from sightmark_server.index.city_index import Measure
 
 
 @dataclass(frozen=True)
@@ -24,7 +23,7 @@ class Contender:
         return self.table in ("sightmark", "printed")
 
 
-_PRINTED: dict[Scheme, str] = {"multi-layer": "tab:orange", "multi-size": "tab:red"}
+_PRINTED: dict[SchemeName, str] = {"multi-layer": "tab:orange", "multi-size": "tab:red"}
 _LINES: dict[Measure, str] = {"chi-square": "-", "cosine": ":"}
 
 METHODS = {
@@ -54,7 +53,7 @@ METHODS = {
             "scenes",
             partial(scenes.in_scenes, scheme=scheme, measure=measure),
         )
-        for scheme in get_args(Scheme)
+        for scheme in get_args(SchemeName)
         for measure in _LINES
     },
 }

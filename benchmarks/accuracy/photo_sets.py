@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
 from benchmarks.accuracy.cache import Cache
-from sightmark.features import extract
-from sightmark.photos import Photo
+from sightmark.features.sift import extract
+from sightmark.photos import Photo, open_photo
 from sightmark_server.evaluation.samples import Sample, describe_files
-from sightmark_server.importing.files import open_photo
 from sightmark_server.importing.folders import Source, scan_flat, scan_landmarks
 
 T = TypeVar("T")

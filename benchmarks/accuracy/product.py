@@ -7,17 +7,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.accuracy.photo_sets import Describer, PhotoSets
-from sightmark.model import Model
-from sightmark.signature_limits import MAX_BYTES
+from sightmark.features.model import Model
+from sightmark.features.vocabulary import Vocabulary, default_vocabulary
+from sightmark.scheme_names import Measure, SchemeName
+from sightmark.search.index.entry import Entry, describe_reference
+from sightmark.signature.limits import MAX_BYTES
 from sightmark.signing import Query, describe_query
-from sightmark.vocabulary import Scheme, Vocabulary, default_vocabulary
 from sightmark_server.evaluation.folders import installed_model
 from sightmark_server.evaluation.outcomes import Outcome
 from sightmark_server.evaluation.samples import Sample
 from sightmark_server.evaluation.splits import Split
 from sightmark_server.evaluation.trials import Method, run_trials
-from sightmark_server.index.city_index import Measure
-from sightmark_server.index.entry import Entry, describe_reference
 from sightmark_server.learning.training import train_vocabulary
 from sightmark_server.model.install import prepare_model
 from sightmark_server.settings import load_settings
@@ -54,7 +54,7 @@ def learned(photos: PhotoSets) -> list[list[Outcome]]:
     return _measured(splits, Method(vocabulary, model.id), BUDGETS)
 
 
-def printed(photos: PhotoSets, scheme: Scheme, measure: Measure) -> list[list[Outcome]]:
+def printed(photos: PhotoSets, scheme: SchemeName, measure: Measure) -> list[list[Outcome]]:
     vocabulary = photos.trained(scheme, "world/vocabulary", train_vocabulary, scheme=scheme)
     method = Method(vocabulary, measure=measure, boosted=False)
     return _measured(_splits(photos, scheme, vocabulary), method, PRINTED_BUDGETS)

@@ -3,18 +3,17 @@
 from benchmarks.accuracy.bags import search_bags
 from benchmarks.accuracy.photo_sets import PhotoSets
 from benchmarks.accuracy.product import describers
-from sightmark.signature_limits import MAX_BYTES
-from sightmark.vocabulary import Scheme
+from sightmark.scheme_names import Measure, SchemeName
+from sightmark.signature.limits import MAX_BYTES
 from sightmark_server.evaluation.outcomes import Outcome
 from sightmark_server.evaluation.splits import Split
 from sightmark_server.evaluation.trials import Method, run_trials
-from sightmark_server.index.city_index import Measure
 from sightmark_server.learning.training import train_vocabulary
 
 WORDS = 10_000
 
 
-def in_scenes(photos: PhotoSets, scheme: Scheme, measure: Measure) -> list[list[Outcome]]:
+def in_scenes(photos: PhotoSets, scheme: SchemeName, measure: Measure) -> list[list[Outcome]]:
     """The scheme "keypoints" stands for a plain bag of features here."""
     name = f"scenes-{scheme}"
     vocabulary = photos.trained(name, "scenes/reference", train_vocabulary, scheme=scheme, words=WORDS)

@@ -9,7 +9,7 @@ import numpy as np
 from benchmarks.accuracy.photo_sets import Describer, PhotoSets
 from benchmarks.accuracy.ranking import ranked
 from sightmark.arrays import Floats
-from sightmark.features import extract
+from sightmark.features.sift import extract
 from sightmark.photos import Photo
 from sightmark_server.evaluation.outcomes import Outcome
 

@@ -9,7 +9,7 @@ from benchmarks.speed.bench import CITY, Bench, Home
 from benchmarks.speed.large_cities import landmark_of
 from benchmarks.speed.meters import milliseconds, spaced
 from benchmarks.speed.report import Findings, Target, ms
-from sightmark_server.index.segment import LEAN_KEYPOINTS
+from sightmark_server.index.segment import LeanOptions
 from sightmark_server.service.service import Service
 
 LARGE = 100_000
@@ -20,7 +20,9 @@ def measure(bench: Bench) -> Findings:
     homes = [Home(shutil.copytree(bench.home.folder, bench.scratch / name)) for name in ("small", "large")]
     with homes[0].service() as small, homes[1].service() as large:
         with large.imports.begin(CITY) as job:
-            entries = bench.synthesiser.entries(LARGE - len(bench.reference_files), seed=0, keypoints=LEAN_KEYPOINTS)
+            entries = bench.synthesiser.entries(
+                LARGE - len(bench.reference_files), seed=0, keypoints=LeanOptions.keypoints
+            )
             job.add_rows((f"synthetic {landmark_of(number)}", entry) for number, entry in enumerate(entries))
             job.finish(learn=False)
         os.sync()

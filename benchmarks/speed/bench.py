@@ -15,14 +15,14 @@ from benchmarks.accuracy.photo_sets import Describer, PhotoSets
 from benchmarks.accuracy.product import describers
 from benchmarks.speed.meters import milliseconds, spaced
 from benchmarks.speed.synthetic import Synthesiser
-from sightmark.model import Model
-from sightmark.signature_limits import DEFAULT_BYTES
+from sightmark.features.model import Model
+from sightmark.features.vocabulary import default_vocabulary
+from sightmark.search.index.entry import Entry
+from sightmark.signature.limits import DEFAULT_BYTES
+from sightmark.signature.word_list import WordList
 from sightmark.signing import Query, compress
-from sightmark.vocabulary import default_vocabulary
-from sightmark.word_list import WordList
 from sightmark_server.demo.server_process import COMMAND, ServerProcess, running_server
 from sightmark_server.evaluation.samples import Sample
-from sightmark_server.index.entry import Entry
 from sightmark_server.model.install import prepare_model
 from sightmark_server.service.service import Service
 from sightmark_server.settings import PREFIX, Settings

@@ -13,9 +13,10 @@ import numpy as np
 
 from benchmarks.speed.synthetic import Synthesiser, synthetic_codes
 from sightmark.arrays import Floats
-from sightmark.vocabulary import default_vocabulary
-from sightmark_server.index import segment
-from sightmark_server.index.segment import MAX_PHOTOS, Row, write_segment
+from sightmark.features.vocabulary import default_vocabulary
+from sightmark.search.index.entry import IndexedPhoto
+from sightmark.search.index.segment import MAX_PHOTOS
+from sightmark_server.index.segment import LeanOptions, write_segment
 
 _FIRST_LANDMARK = 10**6  # far above the real ones
 _PER_LANDMARK = 10
@@ -28,7 +29,7 @@ def landmark_of(photo: int) -> int:
 
 @dataclass(frozen=True)
 class LargeCities:
-    references: list[Row]  # numbered from 1
+    references: list[IndexedPhoto]  # numbered from 1
     synthesiser: Synthesiser
     codes: Floats  # real ones, for the synthetic to resemble
     model_id: str
@@ -39,7 +40,7 @@ class LargeCities:
         paths: list[Path] = []
         held = 0
         for size in sizes:
-            if min(held, size - held) <= segment.LEAN_PHOTOS:
+            if min(held, size - held) <= LeanOptions.photos:
                 paths, held = [], 0
             bounds = np.linspace(held, size, math.ceil((size - held) / MAX_PHOTOS) + 1).astype(int).tolist()
             paths, held = [*paths, *map(self._segment, bounds, bounds[1:])], size
@@ -47,17 +48,18 @@ class LargeCities:
 
     def _segment(self, start: int, end: int) -> Path:
         vocabulary = default_vocabulary()
-        recipe = segment.LEAN_KEYPOINTS, segment.LEAN_POSTINGS, self.model_id, inspect.getsource(Synthesiser)
+        recipe = LeanOptions.keypoints, LeanOptions.postings, self.model_id, inspect.getsource(Synthesiser)
         path = self.folder / f"{start}-{end}-{vocabulary.id}-{hashlib.sha256(repr(recipe).encode()).hexdigest()[:8]}"
         if not path.exists():
             print(f"making photos {start + 1:,} to {end:,}", file=sys.stderr)
             real = self.references[start:end]
             ids = range(start + len(real) + 1, end + 1)
-            keypoints = segment.LEAN_KEYPOINTS if end - start > segment.LEAN_PHOTOS else None
+            keypoints = LeanOptions.keypoints if end - start > LeanOptions.photos else None
             entries = self.synthesiser.entries(len(ids), seed=start, keypoints=keypoints)
             drawn = zip(ids, entries, synthetic_codes(self.codes, seed=start), strict=False)
             rows = chain(
-                real, (Row(number, landmark_of(number), entry.with_code(code)) for number, entry, code in drawn)
+                real,
+                (IndexedPhoto(number, landmark_of(number), entry.with_code(code)) for number, entry, code in drawn),
             )
             self.folder.mkdir(exist_ok=True)
             write_segment(partial := path.with_suffix(".partial"), rows, vocabulary=vocabulary, model_id=self.model_id)

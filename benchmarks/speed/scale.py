@@ -18,17 +18,19 @@ from benchmarks.speed.bench import Bench
 from benchmarks.speed.large_cities import LargeCities
 from benchmarks.speed.meters import resident_bytes
 from benchmarks.speed.report import Findings, Target, at_most, faster, ms, table
-from sightmark.signature import decode
-from sightmark.signature_limits import DEFAULT_BYTES
+from sightmark.features.vocabulary import default_vocabulary
+from sightmark.search.index.city import CityIndex
+from sightmark.search.index.entry import IndexedPhoto
+from sightmark.search.index.links import Links
+from sightmark.search.search import search
+from sightmark.signature.coding import decode
+from sightmark.signature.limits import DEFAULT_BYTES
 from sightmark.signing import compress
-from sightmark.vocabulary import default_vocabulary
 from sightmark_server.importing.cores import reuse_freed_memory
-from sightmark_server.index.city_index import CityIndex
-from sightmark_server.index.links import Links
-from sightmark_server.index.segment import Row, Segment
+from sightmark_server.index.compiler import compile_kernels, warm_up
+from sightmark_server.index.segment import StoredSegment
 from sightmark_server.learning.boosting import boost
 from sightmark_server.learning.linking import link_photos
-from sightmark_server.ranking.search import search, warm_up
 
 SIZES = [1000, 10_000, 100_000, 1_000_000]
 
@@ -56,6 +58,7 @@ class Point(NamedTuple):
 
 
 def measure(bench: Bench) -> Findings:
+    compile_kernels()
     cities, landmarks = large_cities(bench)
     try:
         files = list(cities.segments([len(cities.references), *bench.sizes]))
@@ -87,7 +90,7 @@ def large_cities(bench: Bench) -> tuple[LargeCities, dict[str | None, int]]:
     samples, codes = bench.in_cities("reference", bench.as_reference), bench.in_cities("reference", as_code)
     landmarks = {name: number for number, name in enumerate(dict.fromkeys(each.landmark for each in samples), 1)}
     references = [
-        Row(number, landmarks[sample.landmark], sample.description.with_code(code.description))
+        IndexedPhoto(number, landmarks[sample.landmark], sample.description.with_code(code.description))
         for number, (sample, code) in enumerate(zip(samples, codes, strict=True), 1)
     ]
     real_codes = np.array(bench.elsewhere(as_code))
@@ -136,7 +139,9 @@ def _tried(paths: list[Path], trial: Trial) -> Point:
 
 
 def _index(paths: list[Path], model_id: str, links: Links | None) -> CityIndex:
-    return CityIndex(default_vocabulary(), [(Segment.open(path), ()) for path in paths], links=links, model_id=model_id)
+    return CityIndex(
+        default_vocabulary(), [(StoredSegment(path), ()) for path in paths], links=links, model_id=model_id
+    )
 
 
 def _cells(point: Point, code: str) -> list[str]:

@@ -8,11 +8,10 @@ import cv2
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.meters import milliseconds, spaced
 from benchmarks.speed.report import Findings, Target, faster
-from sightmark.features import SIDE
-from sightmark.photos import read_photo
+from sightmark.features.vocabulary import default_vocabulary
+from sightmark.photos import SIDE, read_photo
+from sightmark.signature.word_list import WordList
 from sightmark.signing import sign
-from sightmark.vocabulary import default_vocabulary
-from sightmark.word_list import WordList
 
 TWELVE_MEGAPIXELS = 4032, 3024
 _CAMERA_PHOTOS = "berlin_1.jpg", "berlin_2.jpg", "HMD_Nokia_8.3_5G.jpg"

@@ -1,7 +1,7 @@
 """Synthetic photos: sets of words and positions, and learned codes, with the statistics of real photos.
 
 Each takes the layout of a real photo: its positions, sizes, and which keypoints repeat one another. Every word is then
-swapped for a random neighbour, together with the filings of a real keypoint that has that neighbour. Word frequencies,
+swapped for a random neighbour, with the assignments of a real keypoint that has that neighbour. Word frequencies,
 bursts and the kind of scene carry over, and each synthetic photo meets a query with chance matches of its own.
 """
 
@@ -10,8 +10,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from sightmark.arrays import Floats
-from sightmark.vocabulary import Vocabulary
-from sightmark_server.index.entry import ODDS, Entry
+from sightmark.features.vocabulary import Vocabulary
+from sightmark.search.index.entry import ODDS, Entry
 
 _STAND_INS = 128  # real keypoints that may take each word's place
 _NEAR = 2  # they have it among so many nearest words
@@ -35,24 +35,24 @@ class Synthesiser:
 
     def entries(self, count: int, *, seed: int, keypoints: int | None = None) -> Iterator[Entry]:
         """`keypoints` spares the making of those that a lean segment would drop."""
-        random = np.random.default_rng(seed)
+        rng = np.random.default_rng(seed)
         layouts = [source.first(keypoints or source.keypoint_count) for source in self._sources]
         bare_odds = [layout.odds + self._commonness[layout.words] for layout in layouts]
-        choices = random.integers(_STAND_INS, size=2**22, dtype=np.uint8)
+        choices = rng.integers(_STAND_INS, size=2**22, dtype=np.uint8)
         size = len(self._stand_ins)
-        for number, offset in random.integers((len(layouts), len(choices) - size), size=(count, 2)).tolist():
+        for number, offset in rng.integers((len(layouts), len(choices) - size), size=(count, 2)).tolist():
             old = layouts[number].words[:, 0]
             taken = self._stand_ins[old, choices[offset:].take(old)]
             words = self._words.take(taken, axis=0)
             odds = np.minimum(np.maximum(bare_odds[number] - self._commonness.take(words), 0), 255).astype(np.uint8)
-            yield Entry(layouts[number].extent, layouts[number].keypoints, words, odds, self._fine.take(taken, axis=0))
+            yield Entry(layouts[number].frame, layouts[number].keypoints, words, odds, self._fine.take(taken, axis=0))
 
 
 def synthetic_codes(real: Floats, *, seed: int) -> Iterator[Floats]:
     """Endless unit vectors with the second moments of the real ones."""
-    random = np.random.default_rng(seed)
+    rng = np.random.default_rng(seed)
     _, lengths, axes = np.linalg.svd(real / np.sqrt(len(real)), full_matrices=False)
     while True:
-        noise = random.standard_normal((_BATCH, len(axes)), np.float32) * lengths @ axes
-        codes = np.sqrt(_OWN_SHARE) * random.choice(real, _BATCH) + np.sqrt(1 - _OWN_SHARE) * noise
+        noise = rng.standard_normal((_BATCH, len(axes)), np.float32) * lengths @ axes
+        codes = np.sqrt(_OWN_SHARE) * rng.choice(real, _BATCH) + np.sqrt(1 - _OWN_SHARE) * noise
         yield from (codes / np.linalg.norm(codes, axis=1, keepdims=True)).astype(np.float32)

@@ -11,11 +11,10 @@ from benchmarks.speed.bench import CITY, Bench
 from benchmarks.speed.link import Link, throttled
 from benchmarks.speed.meters import mean_milliseconds
 from benchmarks.speed.report import Findings, at_most, faster, ms, table
-from sightmark.features import SIDE
-from sightmark.photos import read_photo
-from sightmark.signature_limits import DEFAULT_BYTES
+from sightmark.photos import SIDE, read_photo
+from sightmark.signature.limits import DEFAULT_BYTES
 from sightmark_client import Client
-from sightmark_server.service.extraction import jpeg_of
+from sightmark_server.store.extraction import jpeg_of
 
 T = TypeVar("T")
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 import httpx
 
 from sightmark.errors import FormatError, NotFoundError
+from sightmark.features.model import Model
+from sightmark.features.vocabulary import Vocabulary, default_vocabulary
 from sightmark.geo import Position
-from sightmark.model import Model
-from sightmark.vocabulary import Vocabulary, default_vocabulary
-from sightmark.word_list import WordList
+from sightmark.signature.word_list import WordList
 from sightmark_client.cache import Cache, SavedCity
 from sightmark_client.connection import Connection, api_path
 from sightmark_client.errors import DownloadError

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from sightmark.errors import InputError
-from sightmark.signature_limits import MIN_BYTES, check_budget
+from sightmark.signature.limits import MIN_BYTES, check_budget
 
 
 class Budget:

@@ -8,8 +8,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from sightmark.errors import FormatError
-from sightmark.vocabulary import Vocabulary
-from sightmark.word_list import WordList
+from sightmark.features.vocabulary import Vocabulary
+from sightmark.signature.word_list import WordList
 from sightmark_client.files import file_name, read_checked, write_checked
 from sightmark_client.records import City
 from sightmark_client.replies import MALFORMED

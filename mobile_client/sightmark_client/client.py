@@ -7,7 +7,7 @@ from typing import Self, TypeAlias
 from sightmark.errors import InputError, PhotoError
 from sightmark.geo import Position
 from sightmark.photos import Photo, open_photo, read_photo
-from sightmark.signature_limits import DEFAULT_BYTES
+from sightmark.signature.limits import DEFAULT_BYTES
 from sightmark_client.arrivals import Arrival, Arrivals
 from sightmark_client.cache import Cache
 from sightmark_client.connection import Connection, api_path

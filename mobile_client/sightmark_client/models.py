@@ -9,7 +9,7 @@ from typing import BinaryIO, TypeAlias
 import httpx
 
 from sightmark.errors import NotFoundError, SightmarkError
-from sightmark.model import Model
+from sightmark.features.model import Model
 from sightmark_client.cache import Cache
 from sightmark_client.connection import Connection, api_path
 from sightmark_client.errors import DownloadError, UnreachableError

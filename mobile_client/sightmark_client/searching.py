@@ -6,7 +6,7 @@ from typing import Any
 
 from sightmark.errors import MismatchError, NotFoundError
 from sightmark.photos import Photo
-from sightmark.signature_limits import MIN_BYTES
+from sightmark.signature.limits import MIN_BYTES
 from sightmark.signing import sign
 from sightmark_client.arrivals import Arrival, Arrivals
 from sightmark_client.budget import Budget

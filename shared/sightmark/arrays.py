@@ -1,4 +1,4 @@
-"""Names for the array types that the algorithms pass around."""
+"""Names for the array types that the algorithms pass around, and numbers as bytes."""
 
 from typing import Any, TypeAlias
 
@@ -10,3 +10,8 @@ Bools: TypeAlias = NDArray[np.bool_]
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Pixels: TypeAlias = NDArray[np.uint8]
+
+
+def nearest_byte(table: Floats, values: Floats) -> Array:
+    """The byte that stands for the nearest value, in a rising table of what each byte stands for."""
+    return np.searchsorted((table[1:] + table[:-1]) / 2, values).astype(np.uint8)

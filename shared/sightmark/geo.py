@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from sightmark.errors import InputError
 
@@ -32,6 +33,17 @@ class Position:
             raise InputError(f"{text!r} is not a position: write LAT,LON in degrees, such as 51.752,-1.258") from None
         return cls(lat, lon)
 
+    @classmethod
+    def of(cls, position: "PositionLike") -> "Position":
+        """From a (lat, lon) pair or the text `LAT,LON`, if it is no Position yet."""
+        if isinstance(position, Position | str):
+            return position if isinstance(position, Position) else cls.parse(position)
+        try:
+            lat, lon = map(float, position)
+        except (TypeError, ValueError):
+            raise InputError(f"{position!r} is not a position: give (lat, lon) in degrees") from None
+        return cls(lat, lon)
+
     def rounded(self) -> "Position":
         """The position to about a kilometre, which is all that may leave a device."""
         lat = round(self.lat, 2)
@@ -50,3 +62,6 @@ class Position:
         lat1, lat2, east = math.radians(self.lat), math.radians(other.lat), math.radians(other.lon - self.lon)
         north = math.cos(lat1) * math.sin(lat2) - math.sin(lat1) * math.cos(lat2) * math.cos(east)
         return math.degrees(math.atan2(math.sin(east) * math.cos(lat2), north)) % 360
+
+
+PositionLike: TypeAlias = Position | tuple[float, float] | str

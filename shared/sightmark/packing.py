@@ -18,7 +18,7 @@ import numpy as np
 
 from sightmark.errors import FormatError
 
-_TYPES = ("|u1", "|i1", "<u2", "<i4", "<i8", "<f2", "<f4")
+_TYPES = ("|b1", "|u1", "|i1", "<u2", "<i4", "<i8", "<f2", "<f4")
 _MAX_HEADER_BYTES = 1024
 
 

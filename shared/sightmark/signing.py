@@ -1,25 +1,35 @@
 """From a photo to its signature: describe all of it, then keep what is worth most in the city and fits the budget."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from sightmark.arrays import Array, Floats, Ints
 from sightmark.errors import MismatchError
-from sightmark.features import SIDE, extract, require_detail
-from sightmark.learned_code import encode_code
-from sightmark.model import Model
-from sightmark.photos import Photo
-from sightmark.signature import Code, Signature, encode_within, room_for_code
-from sightmark.signature_limits import DEFAULT_BYTES, RESIDUAL_BITS, SCALES, USUAL_GEOMETRY_BITS, check_budget
-from sightmark.vocabulary import FINE_DIMENSIONS, Vocabulary, things_to_name
-from sightmark.word_list import WordList
+from sightmark.features.model import Model
+from sightmark.features.sift import extract, require_detail
+from sightmark.features.vocabulary import FINE_DIMENSIONS, Vocabulary
+from sightmark.hsbof.printed import scheme_named
+from sightmark.photos import SIDE, Photo
+from sightmark.signature.coding import Code, Signature, encode_within, room_for_code
+from sightmark.signature.learned_code import encode_code
+from sightmark.signature.limits import DEFAULT_BYTES, SCALES, USUAL_GEOMETRY_BITS, check_budget
+from sightmark.signature.word_list import WordList
 
 SMALLEST_SIZE = 1.4 / SIDE  # what scale 0 stands for; each further scale is half an octave larger
-LEVEL_WORTH = 0.6  # what a level of the word list adds to a keypoint's promise
-REPEAT_COST = 0.3  # what it loses for each better keypoint with the same word
-PROBES = 4
+
+
+class SigningOptions:
+    """Chosen for the share of tuning photos that are named at each budget."""
+
+    probes = 4  # branches of the vocabulary that are searched for a keypoint's word
+    level_worth = 0.6  # what a level of the word list adds to a keypoint's score
+    repeat_cost = 0.3  # what it loses for each better keypoint with the same word
+    code_share = 0.2  # of the budget, for the learned code
+    code_bytes = (56, 96)  # at least, if there is room; and at most, since its cosine with the vector is then 0.96
+    bare_keypoints = 400  # once so many fit, residual bits are worth more than further keypoints
+    grids = ((1600, 28), (8000, 40), (math.inf, 56))  # under so many bits, so many regions: fine ones cost bits
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,10 +37,10 @@ class Query:
     """All that could be sent of a photo."""
 
     vocabulary: Vocabulary
-    extent: tuple[float, float]  # the photo's width and height; like points and sizes, as fractions of its long side
+    frame: tuple[float, float]  # the photo's width and height; like points and sizes, as fractions of its long side
     points: Floats  # (n, 2)
     sizes: Floats  # (n,)
-    promise: Floats  # (n,) falling
+    scores: Floats  # (n,) falling
     words: Ints  # (n,)
     residuals: Ints  # (n,) FINE_DIMENSIONS bits each; see `residuals_of`
     vector: Floats | None = None  # the learned model's
@@ -60,28 +70,31 @@ def sign(
 
 
 def describe_query(photo: Photo, vocabulary: Vocabulary, model: Model | None = None) -> Query:
-    features, layers = things_to_name(require_detail(extract(photo)), vocabulary.scheme)
+    features, layers = scheme_named(vocabulary.scheme).descriptors_to_quantise(require_detail(extract(photo)))
     vectors = vocabulary.project(features.descriptors)
-    words = vocabulary.nearest(vectors, layers, count=1, probes=PROBES)[0][:, 0]
-    places = features.extent, features.points, features.sizes, features.promise
+    words = vocabulary.nearest(vectors, layers, count=1, probes=SigningOptions.probes)[0][:, 0]
+    keypoints = features.frame, features.points, features.sizes, features.scores
     learned = (model.describe(photo), model.tag) if model else (None, 0)
-    return Query(vocabulary, *places, words, residuals_of(vectors, words, vocabulary), *learned)
+    return Query(vocabulary, *keypoints, words, residuals_of(vectors, words, vocabulary), *learned)
 
 
 def compress(query: Query, word_list: WordList, budget: int) -> bytes:
     check_budget(budget)
-    return encode_within(draft(query, best_first(query, word_list), plan(query, budget)), budget)
+    every_keypoint = replace(plan(query, budget), keypoints=len(query.words))  # the coder finds how many fit
+    return encode_within(draft(query, every_keypoint, word_list), budget)
 
 
 def plan(query: Query, budget: int) -> Plan:
     """The learned code comes first. Residual bits pay once there is room for most keypoints without them."""
-    code_bytes = 0 if query.vector is None else min(room_for_code(budget), max(56, min(budget // 5, 96)))
+    options, (least, most) = SigningOptions, SigningOptions.code_bytes
+    share = min(max(least, int(budget * options.code_share)), most)
+    code_bytes = 0 if query.vector is None else min(room_for_code(budget), share)
     bits = 8 * (budget - code_bytes)
     bare = query.vocabulary.word_bits + USUAL_GEOMETRY_BITS
-    wanted = min(len(query.words), 400)
-    choices = RESIDUAL_BITS if query.vocabulary.scheme == "keypoints" else (0,)
+    wanted = min(len(query.words), options.bare_keypoints)
+    choices = scheme_named(query.vocabulary.scheme).residual_bits
     residual_bits = max(extra for extra in choices if not extra or bits >= wanted * (bare + extra))
-    grid_side = 28 if bits < 1600 else 40 if bits < 8000 else 56
+    grid_side = next(side for limit, side in options.grids if bits < limit)
     return Plan(code_bytes, grid_side, residual_bits, bits // (bare + residual_bits))
 
 
@@ -89,17 +102,18 @@ def best_first(query: Query, word_list: WordList) -> Ints:
     """The keypoints' numbers, by their worth in the list's city."""
     if word_list.vocabulary_id != query.vocabulary.id or len(word_list.levels) != query.vocabulary.size:
         raise MismatchError(f"the word list is for vocabulary {word_list.vocabulary_id}, not {query.vocabulary.id}")
-    by_word = np.argsort(query.words, kind="stable")
+    options, by_word = SigningOptions, np.argsort(query.words, kind="stable")
     repeats = np.empty(len(by_word))
     repeats[by_word] = np.arange(len(by_word)) - np.searchsorted(query.words[by_word], query.words[by_word])
-    worth = query.promise + LEVEL_WORTH * word_list.levels[query.words] - REPEAT_COST * repeats
+    worth = query.scores + options.level_worth * word_list.levels[query.words] - options.repeat_cost * repeats
     return np.argsort(-worth, kind="stable")
 
 
-def draft(query: Query, chosen: Ints, spending: Plan) -> Signature:
-    """The signature of the chosen keypoints, in their order."""
-    side = spending.grid_side
-    columns, rows = (max(1, math.ceil(length * side - 1e-6)) for length in query.extent)
+def draft(query: Query, spending: Plan, word_list: WordList | None = None) -> Signature:
+    """A signature of the keypoints that are worth most, best first: by the list, or else by their own scores."""
+    order = best_first(query, word_list) if word_list else np.arange(len(query.words))
+    side, chosen = spending.grid_side, order[: spending.keypoints]
+    columns, rows = (max(1, math.ceil(length * side - 1e-6)) for length in query.frame)
     code = None
     if query.vector is not None and spending.code_bytes:
         code = Code(query.model_tag, encode_code(query.vector, spending.code_bytes))

@@ -3,8 +3,8 @@ import io
 
 from PIL import Image
 
-from sightmark.vocabulary import Vocabulary
-from sightmark.word_list import WordList
+from sightmark.features.vocabulary import Vocabulary
+from sightmark.signature.word_list import WordList
 from tests.api.talking import connect, refusal
 from tests.client.servers import server_with_model  # noqa: F401
 

@@ -10,7 +10,7 @@ from PIL import Image
 from starlette.exceptions import HTTPException
 
 from sightmark_server.api import bodies, rate
-from sightmark_server.api.lanes import Lane
+from sightmark_server.api.executors import Executor
 from sightmark_server.api.rate import Buckets, client_of
 from tests.api.talking import begin, connect, refusal, reply_on
 
@@ -99,14 +99,14 @@ def test_answered_photos_leave_the_buffer(cramped):
 
 def test_a_full_queue_refuses_at_once_and_recovers():
     async def overfill():
-        lane, release = Lane("photos", threads=1, places=2), threading.Event()
-        waiting = [asyncio.create_task(lane.run(release.wait, 20)) for _ in range(2)]
+        executor, release = Executor("photos", threads=1, places=2), threading.Event()
+        waiting = [asyncio.create_task(executor.run(release.wait, 20)) for _ in range(2)]
         await asyncio.sleep(0)
         with pytest.raises(HTTPException, match="503"):
-            await lane.run(int)
+            await executor.run(int)
         release.set()
         await asyncio.gather(*waiting)
-        return await lane.run(int, "7")
+        return await executor.run(int, "7")
 
     assert asyncio.run(overfill()) == 7
 

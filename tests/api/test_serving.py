@@ -8,8 +8,8 @@ import trustme
 from sightmark.errors import InputError
 from sightmark_client import CertificateError, Client
 from sightmark_server.api.serving import serve
-from sightmark_server.service.files import OWNER_KEY
 from sightmark_server.settings import Settings
+from sightmark_server.store.files.files import OWNER_KEY
 from tests.api.talking import connect, refusal
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from sightmark.signature import decode
+from sightmark.signature.coding import decode
 from tests.client.relay import Relay
 
 APK, PHONE_PYTHON = os.environ.get("SIGHTMARK_TEST_APK"), os.environ.get("SIGHTMARK_TEST_PHONE_PYTHON")

@@ -6,7 +6,7 @@ import httpx
 from PIL import Image
 
 from sightmark.geo import Position
-from sightmark.signature import decode
+from sightmark.signature.coding import decode
 from tests.api.talking import connect
 from tests.client.relay import Relay
 

@@ -8,9 +8,9 @@ import pytest
 
 from benchmarks.speed.link import PACKET_HEADERS, Direction, throttled
 from benchmarks.speed.synthetic import Synthesiser, synthetic_codes
+from sightmark.features.vocabulary import default_vocabulary
 from sightmark.photos import read_photo
-from sightmark.vocabulary import default_vocabulary
-from sightmark_server.index.entry import ODDS, describe_reference
+from sightmark.search.index.entry import ODDS, describe_reference
 
 
 def test_synthetic_photos_have_the_statistics_of_their_sources_and_are_not_copies(town):

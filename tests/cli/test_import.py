@@ -3,11 +3,12 @@ import os
 import shutil
 import unicodedata
 
+import pillow_heif
 import pytest
 from PIL import Image
 
-from sightmark.vocabulary import default_vocabulary
-from sightmark_server.importing import heif, importer
+from sightmark.features.vocabulary import default_vocabulary
+from sightmark_server.importing import importer
 from sightmark_server.importing.workers import local_workers
 
 
@@ -31,7 +32,7 @@ def contents(folder):
 
 
 def test_a_messy_folder(sightmark, town, folder):
-    heif.register()
+    pillow_heif.register_heif_opener()
     cafe = folder / unicodedata.normalize("NFD", "Café [bold]Lumière") / "summer 2024"
     for made in (cafe, folder / "東京 タワー", folder / "nothing yet", folder / "__MACOSX"):
         made.mkdir(parents=True)

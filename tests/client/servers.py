@@ -8,9 +8,8 @@ import pytest
 import trustme
 from onnx import TensorProto, helper, numpy_helper
 
+from sightmark.features.model import DIMENSIONS, INPUT_NAME, INPUT_SIDE, OUTPUT_NAME
 from sightmark.geo import Position
-from sightmark.learned_code import DIMENSIONS
-from sightmark.model import INPUT_NAME, INPUT_SIDE, OUTPUT_NAME
 from sightmark_server.settings import load_settings
 from tests.support.installation import Installation
 

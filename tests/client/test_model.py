@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from sightmark.signature import decode
+from sightmark.signature.coding import decode
 from sightmark_client import DownloadError, UnreachableError
 from tests.client.relay import Relay
 

@@ -6,7 +6,7 @@ import pytest
 
 from sightmark.errors import DamageError
 from sightmark_server.service import Service
-from sightmark_server.storage import StorageError
+from sightmark_server.store.files.storage import StorageError
 from tests.cluster.stack import free_ports
 from tests.durability.test_backup import *
 from tests.durability.test_concurrency import *

@@ -5,9 +5,9 @@ from contextlib import closing
 import pytest
 from sqlalchemy import text
 
-from sightmark_server.catalogue.database import KEEPALIVES, Catalogue
-from sightmark_server.catalogue.tables import garbage
-from sightmark_server.storage import StorageError
+from sightmark_server.store.catalogue.database import KEEPALIVES, Catalogue
+from sightmark_server.store.catalogue.tables import garbage
+from sightmark_server.store.files.storage import StorageError
 
 pytestmark = pytest.mark.cluster
 

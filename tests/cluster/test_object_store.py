@@ -9,8 +9,8 @@ from pathlib import Path
 import httpx
 import pytest
 
-from sightmark_server.bucket import Bucket
 from sightmark_server.settings import Settings
+from sightmark_server.store.files.bucket import Bucket
 from tests.cluster import stack
 
 pytestmark = pytest.mark.cluster

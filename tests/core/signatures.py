@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 from hypothesis import strategies as st
 
-from sightmark.signature import Code, Signature
-from sightmark.signature_limits import GRID_SIDES, RESIDUAL_BITS
+from sightmark.signature.coding import Code, Signature
+from sightmark.signature.limits import GRID_SIDES, RESIDUAL_BITS
 
 
 def random_signature(count, *, seed=0, grid=(40, 30), word_bits=14, residual_bits=0, code=None, clustered=True):

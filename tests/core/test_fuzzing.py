@@ -11,9 +11,9 @@ import numpy as np
 import pytest
 
 from sightmark.errors import FormatError
-from sightmark.signature import Code, decode, encode
-from sightmark.vocabulary import Vocabulary
-from sightmark.word_list import WordList
+from sightmark.features.vocabulary import Vocabulary
+from sightmark.signature.coding import Code, decode, encode
+from sightmark.signature.word_list import WordList
 from tests.core.signatures import content, random_signature, with_checksum
 
 

@@ -4,7 +4,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from sightmark.errors import InputError
-from sightmark.hilbert import path, scan
+from sightmark.signature.hilbert import path, scan
 
 sides = st.integers(1, 150)
 

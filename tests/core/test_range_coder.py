@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sightmark.errors import FormatError
-from sightmark.range_coder import Decoder, Encoder, uniform, weighted
+from sightmark.signature.range_coder import Decoder, Encoder, uniform, weighted
 
 
 @st.composite

@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sightmark.errors import FormatError, InputError, TooLargeError
-from sightmark.hilbert import scan
-from sightmark.range_coder import Encoder
-from sightmark.signature import MAX_BYTES, MIN_BYTES, Code, decode, encode, encode_within, room_for_code
-from sightmark.signature_limits import MAX_KEYPOINTS
-from sightmark.signature_stream import Header, write_header, write_keypoints
+from sightmark.signature.coding import Code, decode, encode, encode_within, room_for_code
+from sightmark.signature.hilbert import scan
+from sightmark.signature.limits import MAX_BYTES, MAX_KEYPOINTS, MIN_BYTES
+from sightmark.signature.range_coder import Encoder
+from sightmark.signature.stream import Header, write_header, write_keypoints
 from tests.core.signatures import content, first, random_signature, signatures, with_checksum
 
 budgets = st.integers(MIN_BYTES, 600) | st.integers(MIN_BYTES, MAX_BYTES)

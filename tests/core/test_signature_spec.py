@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 
-from sightmark.hilbert import scan
-from sightmark.signature import Code, Signature, decode, encode
+from sightmark.signature.coding import Code, Signature, decode, encode
+from sightmark.signature.hilbert import scan
 from tests.core.signatures import keypoints, signatures
 
 PAGE = (Path(__file__).parents[2] / "docs/signature.md").read_text(encoding="utf-8")

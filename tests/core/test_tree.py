@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sightmark.errors import InputError
-from sightmark.hilbert import scan
-from sightmark.tree import NONE, build_tree
+from sightmark.hsbof.tree import NONE, build_tree
+from sightmark.signature.hilbert import scan
 
 
 def groupings_by_the_paper(points, width, height, interval, threshold):

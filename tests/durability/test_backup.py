@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 from sightmark.errors import ConflictError, DamageError, InputError
+from sightmark_server.maintenance.backups.restore import restore
 from sightmark_server.service import Service
-from sightmark_server.service.restore import restore
 from sightmark_server.settings import Settings
 from tests.store.workshop import CITY, answers, eventually, stored, write_small_model
 

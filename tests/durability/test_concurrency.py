@@ -3,8 +3,9 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-from sightmark_server.service import Service, snapshots
-from sightmark_server.service.records import Standing
+from sightmark_server.records import Standing
+from sightmark_server.service import Service
+from sightmark_server.store import snapshots
 from tests.store.workshop import CITY, named, references
 
 

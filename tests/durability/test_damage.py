@@ -3,8 +3,8 @@
 import pytest
 
 from sightmark.errors import DamageError
-from sightmark_server.catalogue.tables import word_lists
 from sightmark_server.service import Service
+from sightmark_server.store.catalogue.tables import word_lists
 from tests.store.workshop import CITY, answers, eventually, named, offer, references, stored
 
 

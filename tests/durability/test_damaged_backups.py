@@ -7,8 +7,8 @@ from contextlib import closing
 import pytest
 
 from sightmark.errors import DamageError, InputError
+from sightmark_server.maintenance.backups.restore import restore
 from sightmark_server.service import Service
-from sightmark_server.service.restore import restore
 from sightmark_server.settings import Settings
 from tests.durability.keep_format import FORMATS
 from tests.durability.test_damage import HARM

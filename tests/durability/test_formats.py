@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
+from sightmark.features.vocabulary import default_vocabulary
 from sightmark.photos import read_photo
-from sightmark.vocabulary import default_vocabulary
 from sightmark_server.service import Service
 from tests.durability.keep_format import FORMATS
 from tests.store.workshop import CITY

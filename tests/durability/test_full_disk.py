@@ -11,17 +11,17 @@ from pathlib import Path
 import httpx
 import pytest
 
-from sightmark.vocabulary import default_vocabulary
-from sightmark_server.catalogue import reserve
-from sightmark_server.catalogue.locks import FileLocks
-from sightmark_server.catalogue.tables import cities, queries
+from sightmark.features.vocabulary import default_vocabulary
 from sightmark_server.demo.town import Town
+from sightmark_server.maintenance.backups.restore import restore
 from sightmark_server.service import Service
-from sightmark_server.service.files import vocabulary_key
-from sightmark_server.service.restore import restore
-from sightmark_server.service.stores import open_catalogue
 from sightmark_server.settings import Settings
-from sightmark_server.storage import StorageError
+from sightmark_server.store.catalogue import reserve
+from sightmark_server.store.catalogue.locks import FileLocks
+from sightmark_server.store.catalogue.tables import cities, queries
+from sightmark_server.store.files.files import vocabulary_key
+from sightmark_server.store.files.storage import StorageError
+from sightmark_server.store.stores import open_catalogue
 from tests.durability.keep_format import FORMATS
 from tests.store.workshop import CITY, answers, eventually
 from tests.support.installation import Installation

@@ -10,9 +10,9 @@ import pytest
 from PIL import Image
 
 from sightmark_server.service import Service
-from sightmark_server.service.change import Change
-from sightmark_server.service.set_aside import set_aside
-from sightmark_server.storage import Folder
+from sightmark_server.store.change import Change
+from sightmark_server.store.files.set_aside import set_aside
+from sightmark_server.store.files.storage import Folder
 from tests.store.workshop import CITY, import_offers, offer, references, stored
 
 

@@ -2,7 +2,7 @@
 
 from contextlib import ExitStack
 
-from sightmark_server.ranking.search import warm_up
+from sightmark_server.index.compiler import warm_up
 from sightmark_server.service import Service
 from tests.store.workshop import CITY
 

@@ -1,20 +1,26 @@
 """Small cities in memory, made from entries."""
 
 import itertools
+import json
+from dataclasses import replace
 
 import numpy as np
 
+from sightmark.features.vocabulary import FINE_DIMENSIONS, default_vocabulary
+from sightmark.packing import tag_of
 from sightmark.photos import Photo, read_photo
-from sightmark.signature import decode
+from sightmark.search.calibration import WEIGHTS_FILE
+from sightmark.search.index.city import CityIndex
+from sightmark.search.index.entry import ASSIGNMENTS, OCTAVE, ODDS, Entry, IndexedPhoto
+from sightmark.signature.coding import Code, decode
+from sightmark.signature.learned_code import encode_code
+from sightmark.signature.word_list import WordList
 from sightmark.signing import SMALLEST_SIZE, Plan, Query, draft, sign
-from sightmark.vocabulary import FINE_DIMENSIONS, default_vocabulary
-from sightmark.word_list import WordList
-from sightmark_server.index.city_index import CityIndex
-from sightmark_server.index.entry import FILINGS, OCTAVE, ODDS, Entry
-from sightmark_server.index.segment import Row, Segment, write_segment
+from sightmark_server.index.segment import StoredSegment, write_segment
 
 VOCABULARY = default_vocabulary()
 NEUTRAL = WordList.neutral(VOCABULARY)
+(MODEL_ID,) = json.loads(WEIGHTS_FILE.read_bytes())["by model id"]
 _files = itertools.count()
 
 
@@ -33,7 +39,7 @@ def asked(photo, word_list=NEUTRAL, budget=512, vocabulary=VOCABULARY):
 def segment_of(folder, rows, vocabulary=VOCABULARY, model_id=None):
     path = folder / f"segment-{next(_files)}"
     write_segment(path, rows, vocabulary=vocabulary, model_id=model_id)
-    return Segment.open(path)
+    return StoredSegment(path)
 
 
 def index_of(folder, rows, vocabulary=VOCABULARY, **options):
@@ -41,16 +47,16 @@ def index_of(folder, rows, vocabulary=VOCABULARY, **options):
 
 
 def rows_of(entries, landmarks):
-    return [Row(number, *pair) for number, pair in enumerate(zip(landmarks, entries, strict=True), 1)]
+    return [IndexedPhoto(number, *pair) for number, pair in enumerate(zip(landmarks, entries, strict=True), 1)]
 
 
 def random_entry(seed, count=400):
     """Random words at random places."""
-    chance = np.random.default_rng(seed)
-    keypoints = chance.integers(16, [240, 180, 64, 200], (count, 4)).astype(np.uint8)
-    words = chance.integers(0, VOCABULARY.size, (count, FILINGS)).astype(np.uint16)
-    odds = np.full((count, FILINGS), np.searchsorted(ODDS, 1 / FILINGS), np.uint8)
-    return Entry((1.0, 0.75), keypoints, words, odds, chance.integers(-40, 40, (count, FINE_DIMENSIONS), np.int8))
+    rng = np.random.default_rng(seed)
+    keypoints = rng.integers(16, [240, 180, 64, 200], (count, 4)).astype(np.uint8)
+    words = rng.integers(0, VOCABULARY.size, (count, ASSIGNMENTS)).astype(np.uint16)
+    odds = np.full((count, ASSIGNMENTS), np.searchsorted(ODDS, 1 / ASSIGNMENTS), np.uint8)
+    return Entry((1.0, 0.75), keypoints, words, odds, rng.integers(-40, 40, (count, FINE_DIMENSIONS), np.int8))
 
 
 def view_of(entry, chosen, *, outliers=100, linear=((0.8, 0), (0.05, 0.7)), shift=(0.1, 0.08), seed=0):
@@ -61,12 +67,17 @@ def view_of(entry, chosen, *, outliers=100, linear=((0.8, 0), (0.05, 0.7)), shif
     words = np.append(entry.words[chosen, 0], noise.words)
     zeros = np.zeros(len(words), np.int64)
     query = Query(
-        VOCABULARY, entry.extent, np.vstack([points, noise.points]), np.append(sizes, noise.sizes), zeros, words, zeros
+        VOCABULARY, entry.frame, np.vstack([points, noise.points]), np.append(sizes, noise.sizes), zeros, words, zeros
     )
-    return draft(query, np.arange(len(words)), Plan(0, 40, 0, len(words)))
+    return draft(query, Plan(0, 40, 0, len(words)))
+
+
+def code_alone(vector, model_id=MODEL_ID):
+    bare = view_of(random_entry(0), np.arange(0), outliers=0)
+    return replace(bare, code=Code(tag_of(model_id), encode_code(vector, 53)))
 
 
 def joined(*entries):
     """One photo that shows what each of these does."""
     columns = zip(*((each.keypoints, each.words, each.odds, each.fine) for each in entries), strict=True)
-    return Entry(entries[0].extent, *map(np.concatenate, columns))
+    return Entry(entries[0].frame, *map(np.concatenate, columns))

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from sightmark_server.ranking.shortlist import best_of
+from sightmark.search.shortlist import best_of
 
 
 @pytest.mark.parametrize("count", [0, 5, 100, 3000])

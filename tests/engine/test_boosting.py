@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
 
-from sightmark.word_list import TOP_LEVEL, WordList
-from sightmark_server.index.entry import describe_reference
+from sightmark.search.index.entry import describe_reference
+from sightmark.search.search import search
+from sightmark.signature.word_list import TOP_LEVEL, WordList
+from sightmark.signing import describe_query
 from sightmark_server.learning import boosting
 from sightmark_server.learning.boosting import boost
-from sightmark_server.learning.examples import example_from_photo, example_from_signature
 from sightmark_server.learning.word_choice import choose_words, levels_of
-from sightmark_server.learning.word_gains import Gains
-from sightmark_server.ranking.search import search
+from sightmark_server.learning.word_gains import Example, Gains
 from tests.engine.cities import NEUTRAL, VOCABULARY, asked, index_of, photo_at, rows_of
 
 
@@ -57,7 +57,7 @@ def test_a_boosted_list_makes_small_signatures_surer(oxford):
 
 def test_the_operators_log_changes_the_list(oxford):
     index, log = oxford
-    examples = [example_from_photo(photo, VOCABULARY, truth) for truth, photo in log]
+    examples = [Example(truth, describe_query(photo, VOCABULARY)) for truth, photo in log]
     assert boost(index, None, examples).word_list.id != boost(index, None).word_list.id
 
 
@@ -73,7 +73,7 @@ def test_a_worse_list_is_not_published(oxford, monkeypatch):
 
 def test_anonymous_examples_count_only_where_held_back_photos_can_vouch(tmp_path, town, town_rows):
     index = index_of(tmp_path, town_rows)
-    examples = [example_from_signature(asked(photo_at(path)), 1) for path in town.views.values()] * 20
+    examples = [Example(1, asked(photo_at(path))) for path in town.views.values()] * 20
     assert boost(index, None, examples).word_list.id == boost(index, None).word_list.id
 
 

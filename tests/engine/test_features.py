@@ -3,10 +3,11 @@ import numpy as np
 import pytest
 
 from sightmark.errors import TooLittleDetailError
-from sightmark.features import MAX_KEYPOINTS, SIDE, extract
-from sightmark.regions import LAYERS, region_features
-from sightmark.tree import build_tree
-from sightmark_server.index.entry import describe_reference
+from sightmark.features.sift import MAX_KEYPOINTS, extract
+from sightmark.hsbof.regions import LAYERS, region_features
+from sightmark.hsbof.tree import build_tree
+from sightmark.photos import SIDE
+from sightmark.search.index.entry import describe_reference
 from tests.engine.cities import VOCABULARY, asked, flat_photo, photo_at
 
 
@@ -33,7 +34,7 @@ def test_descriptors_survive_a_change_of_size_and_light(town):
 def test_keypoints_come_best_first_and_within_the_limit():
     features = extract(flat_photo(np.random.default_rng(0).integers(0, 256, (200, 200))))
     assert len(features.points) == MAX_KEYPOINTS
-    assert (np.diff(features.promise) <= 0).all()
+    assert (np.diff(features.scores) <= 0).all()
 
 
 @pytest.mark.parametrize("shape", [(480, 640), (1, 1), (1, 640), (640, 3), (13, 640)])

@@ -4,19 +4,29 @@ import numpy as np
 import pytest
 
 from sightmark.errors import MismatchError
-from sightmark.learned_code import encode_code
-from sightmark.signature import Code, decode
+from sightmark.search.calibration import calibrations
+from sightmark.search.index.city import CityIndex
+from sightmark.search.index.entry import BACKGROUND, describe_reference
+from sightmark.search.index.links import Links
+from sightmark.search.search import matched_keypoints, search
+from sightmark.search.verification import verify
+from sightmark.signature.coding import decode
+from sightmark.signature.word_list import WordList
 from sightmark.signing import compress, describe_query
-from sightmark.word_list import WordList
-from sightmark_server.index.city_index import CityIndex
-from sightmark_server.index.entry import describe_reference
-from sightmark_server.index.links import Links
-from sightmark_server.index.segment import BACKGROUND
 from sightmark_server.learning.linking import link_photos
 from sightmark_server.learning.training import train_vocabulary
-from sightmark_server.ranking.search import matched_keypoints, search
-from sightmark_server.ranking.shortlist import check
-from tests.engine.cities import VOCABULARY, asked, index_of, joined, photo_at, random_entry, rows_of, view_of
+from tests.engine.cities import (
+    MODEL_ID,
+    VOCABULARY,
+    asked,
+    code_alone,
+    index_of,
+    joined,
+    photo_at,
+    random_entry,
+    rows_of,
+    view_of,
+)
 
 ENTRIES = [random_entry(seed) for seed in range(20)]
 ROWS = rows_of(ENTRIES, range(1, 21))
@@ -24,7 +34,7 @@ ROWS = rows_of(ENTRIES, range(1, 21))
 
 def test_a_planted_transform_is_recovered_among_outliers(tmp_path):
     index, signature = index_of(tmp_path, ROWS), view_of(ENTRIES[3], np.arange(30), outliers=170)
-    evidence, partners, _ = check(index, signature, np.array([3]))
+    evidence, partners, _ = verify(index, signature, np.array([3]))
     assert np.count_nonzero(evidence[0, :30] > 1) >= 28
     assert np.count_nonzero(evidence[0, 30:] > 1) <= 2
     assert (partners[0, :30] == np.arange(30))[evidence[0, :30] > 1].all()
@@ -110,21 +120,32 @@ def test_another_vocabularys_signature_is_refused(tmp_path):
 
 
 def test_a_learned_code_names_a_landmark_alone_but_only_for_its_own_model(tmp_path):
-    chance = np.random.default_rng(0)
-    views = chance.normal(size=(21, 1, 384)) + 0.4 * chance.normal(size=(21, 2, 384))
+    rng = np.random.default_rng(0)
+    views = rng.normal(size=(21, 1, 384)) + 0.4 * rng.normal(size=(21, 2, 384))
     views /= np.linalg.norm(views, axis=2, keepdims=True)
     rows = [row._replace(entry=row.entry.with_code(code)) for row, code in zip(ROWS, views[:, 0], strict=False)]
-    index = index_of(tmp_path, rows, model_id="00ab")
-    index = index_of(tmp_path, rows, model_id="00ab", links=link_photos(index))
-    bare = view_of(ENTRIES[3], np.arange(0), outliers=0)
+    index = index_of(tmp_path, rows, model_id=MODEL_ID)
+    index = index_of(tmp_path, rows, model_id=MODEL_ID, links=link_photos(index))
 
-    result = search(index, replace(bare, code=Code(0xAB, encode_code(views[5, 1], 53))))
+    result = search(index, code_alone(views[5, 1]))
     assert result.match.landmark_id == result.references[0].landmark_id == 6
-    assert search(index, replace(bare, code=Code(0xAB, encode_code(views[20, 1], 53)))).match is None
-    foreign = Code(0xAC, encode_code(views[5, 1], 53))
-    assert search(index, replace(view_of(ENTRIES[3], np.arange(40)), code=foreign)).match.landmark_id == 4
+    assert search(index, code_alone(views[20, 1])).match is None
+    foreign = code_alone(views[5, 1], "00ac")
+    assert search(index, replace(view_of(ENTRIES[3], np.arange(40)), code=foreign.code)).match.landmark_id == 4
     with pytest.raises(MismatchError, match="model"):
-        search(index, replace(bare, code=foreign))
+        search(index, foreign)
+
+    uncalibrated = search(index_of(tmp_path, rows, model_id="00ac"), foreign)
+    assert (uncalibrated.references[0].landmark_id, uncalibrated.match) == (6, None)
+
+
+def test_a_calibration_is_read_by_key():
+    stored, features = calibrations()["words"], dict(zip(calibrations()["words"].linear, np.eye(8) * 3, strict=True))
+    del features["constant"]
+    reordered = replace(
+        stored, linear=dict(reversed(stored.linear.items())), inner=dict(reversed(stored.inner.items()))
+    )
+    assert reordered.log_odds(dict(reversed(features.items()))) == pytest.approx(stored.log_odds(features))
 
 
 @pytest.mark.parametrize(("scheme", "budget"), [("multi-layer", 16384), ("multi-layer", 256), ("multi-size", 16384)])

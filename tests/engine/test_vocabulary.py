@@ -2,11 +2,12 @@ import numpy as np
 import pytest
 
 from sightmark.errors import FormatError, InputError, MismatchError
-from sightmark.features import extract
-from sightmark.signature import decode
+from sightmark.features.sift import extract
+from sightmark.features.vocabulary import UNIT, Vocabulary
+from sightmark.hsbof.printed import scheme_named
+from sightmark.signature.coding import decode
+from sightmark.signature.word_list import MAX_BYTES, TOP_LEVEL, WordList
 from sightmark.signing import best_first, compress, describe_query, sign
-from sightmark.vocabulary import UNIT, Vocabulary, things_to_name
-from sightmark.word_list import MAX_BYTES, TOP_LEVEL, WordList
 from sightmark_server.learning.training import train_vocabulary
 from tests.engine.cities import NEUTRAL, VOCABULARY, flat_photo, photo_at
 
@@ -33,7 +34,7 @@ def test_the_tree_finds_what_a_full_search_finds(photos):
 
 def test_each_layer_of_a_multi_layer_codebook_has_its_own_words(photos):
     vocabulary = train_vocabulary(photos, scheme="multi-layer", words=600)
-    regions, layers = things_to_name(extract(photos[0]), "multi-layer")
+    regions, layers = scheme_named("multi-layer").descriptors_to_quantise(extract(photos[0]))
     words, _ = vocabulary.nearest(vocabulary.project(regions.descriptors), layers, count=1, probes=4)
     assert (vocabulary.layer_of(words[:, 0]) == layers).all()
     sizes = np.bincount(vocabulary.layers)

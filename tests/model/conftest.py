@@ -2,7 +2,7 @@ import httpx
 import pytest
 
 from sightmark.errors import SightmarkError
-from sightmark.model import Model
+from sightmark.features.model import Model
 from sightmark_server.model.install import prepare_model
 from sightmark_server.model.weights import fetch_weights
 from tests.model.hub import Hub

@@ -11,9 +11,9 @@ import pytest
 import safetensors.numpy
 
 from sightmark.errors import FormatError, NotFoundError
-from sightmark.learned_code import DIMENSIONS, code_fidelity, decode_code, encode_code
-from sightmark.model import INPUT_SIDE, OUTPUT_NAME, Model, central_square
+from sightmark.features.model import DIMENSIONS, INPUT_SIDE, OUTPUT_NAME, Model, central_square
 from sightmark.photos import Photo, read_photo
+from sightmark.signature.learned_code import code_fidelity, decode_code, encode_code
 from sightmark_server.model.graph import Graph
 from sightmark_server.model.install import WORLD_MEAN
 from sightmark_server.model.network import write_network

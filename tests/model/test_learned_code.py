@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sightmark.errors import FormatError, InputError
-from sightmark.learned_code import DIMENSIONS, MAX_CODE_BYTES, MIN_CODE_BYTES, code_fidelity, decode_code, encode_code
+from sightmark.features.model import DIMENSIONS
+from sightmark.signature.learned_code import MAX_CODE_BYTES, MIN_CODE_BYTES, code_fidelity, decode_code, encode_code
 
 VECTORS = np.random.default_rng(0).normal(size=(12, DIMENSIONS))
 VECTORS /= np.linalg.norm(VECTORS, axis=1, keepdims=True)

@@ -6,7 +6,7 @@ import time
 import httpx
 import pytest
 
-from sightmark.signature import decode
+from sightmark.signature.coding import decode
 from sightmark_server.demo.server_process import COMMAND
 
 

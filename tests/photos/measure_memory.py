@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 
 from sightmark.errors import SightmarkError, TooLargeError
-from sightmark.photo_formats import register_heif
 from sightmark.photos import read_photo
+from sightmark.photos.formats import register_heif
 
 
 def status(field):

@@ -8,7 +8,7 @@ from PIL.PngImagePlugin import PngInfo
 
 from sightmark.geo import Position
 from sightmark.photos import read_photo
-from sightmark.xmp import position_in
+from sightmark.photos.xmp import position_in
 
 pillow_heif.register_heif_opener()  # to write HEIC
 

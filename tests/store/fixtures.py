@@ -2,8 +2,8 @@
 
 import pytest
 
+from sightmark_server.maintenance.backups.restore import restore
 from sightmark_server.service import Service
-from sightmark_server.service.restore import restore
 from sightmark_server.settings import Settings
 from tests.store.workshop import import_offers, offer, references
 

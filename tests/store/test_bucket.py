@@ -6,10 +6,10 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from sightmark.errors import InputError
-from sightmark_server.bucket import Bucket
 from sightmark_server.service import Service
 from sightmark_server.settings import Settings
-from sightmark_server.storage import StorageError
+from sightmark_server.store.files.bucket import Bucket
+from sightmark_server.store.files.storage import StorageError
 
 
 class Provider(BaseHTTPRequestHandler):

@@ -13,17 +13,17 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import text
 
 from sightmark.errors import InputError, MismatchError
-from sightmark_server.catalogue.database import MIGRATIONS, REVISION
-from sightmark_server.catalogue.locks import BusyError
-from sightmark_server.catalogue.tables import metadata
 from sightmark_server.service import Service
 from sightmark_server.service.access import Access
-from sightmark_server.service.stores import open_catalogue
 from sightmark_server.settings import Settings, load_settings
+from sightmark_server.store.catalogue.database import MIGRATIONS, REVISION
+from sightmark_server.store.catalogue.locks import BusyError
+from sightmark_server.store.catalogue.tables import metadata
+from sightmark_server.store.stores import open_catalogue
 
 OPEN = """
 import sys, time
-from sightmark_server.catalogue.database import Catalogue
+from sightmark_server.store.catalogue.database import Catalogue
 from pathlib import Path
 print(flush=True); input()
 catalogue = Catalogue(Path(sys.argv[1]), sys.argv[2] or None)

@@ -8,9 +8,10 @@ from sqlalchemy import event
 
 from sightmark.errors import ConflictError, NotFoundError, PhotoError
 from sightmark.photos import read_photo
-from sightmark_server.catalogue.tables import segments
-from sightmark_server.service import Service, snapshots
-from sightmark_server.service.records import Standing
+from sightmark_server.records import Standing
+from sightmark_server.service import Service
+from sightmark_server.store import snapshots
+from sightmark_server.store.catalogue.tables import segments
 from tests.store.workshop import CITY, answers, eventually, named, references, rows_in, signature, stored
 
 

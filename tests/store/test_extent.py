@@ -8,7 +8,7 @@ import pytest
 
 from sightmark.geo import Position
 from sightmark_server.service import Service
-from sightmark_server.service.extent import Site, extent_of, site_of
+from sightmark_server.store.extent import Site, extent_of, site_of
 from tests.durability.keep_format import FORMATS
 from tests.store.workshop import CITY
 

@@ -1,8 +1,8 @@
 """What a repeated or resumed import relies on."""
 
 from sightmark.geo import Position
-from sightmark_server.index import segment
-from sightmark_server.service.records import Standing
+from sightmark_server.index.segment import LeanOptions
+from sightmark_server.records import Standing
 from tests.store.workshop import CITY, answers, import_offers, named, offer, references, stored
 
 
@@ -68,8 +68,8 @@ def test_another_city_reuses_what_was_extracted(service, town):
 
 
 def test_an_entry_that_a_large_segment_has_cut_down_is_not_reused(empty, town, monkeypatch):
-    monkeypatch.setattr(segment, "LEAN_PHOTOS", 0)
-    monkeypatch.setattr(segment, "LEAN_KEYPOINTS", 20)
+    monkeypatch.setattr(LeanOptions, "photos", 0)
+    monkeypatch.setattr(LeanOptions, "keypoints", 20)
     with empty.imports.begin(CITY) as job:
         job.add([known := offer(town.unknown)])
         assert job.reuse(known.extracted.digest) is None

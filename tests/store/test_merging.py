@@ -3,8 +3,8 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sightmark_server.index.segment import MAX_PHOTOS
-from sightmark_server.service.merging import Tier, choose_merge
+from sightmark.search.index.segment import MAX_PHOTOS
+from sightmark_server.maintenance.merging import Tier, choose_merge
 from tests.store.workshop import CITY, answers
 
 

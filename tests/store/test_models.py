@@ -3,11 +3,11 @@
 import pytest
 
 from sightmark.errors import FormatError, MismatchError, NotFoundError
-from sightmark.model import Model
+from sightmark.features.model import Model
+from sightmark.features.vocabulary import Vocabulary, default_vocabulary
 from sightmark.photos import read_photo
-from sightmark.vocabulary import Vocabulary, default_vocabulary
-from sightmark_server.service import coding
-from sightmark_server.service.files import model_key
+from sightmark_server.maintenance import coding
+from sightmark_server.store.files.files import model_key
 from tests.store.workshop import CITY, answers, import_offers, named, offer, references, stored, write_small_model
 
 
@@ -26,7 +26,7 @@ def described(monkeypatch):
 
 def coded(service, city=CITY):
     parts = service._stores.snapshots.latest(city).parts.values()
-    return [row.entry.code is not None for part in parts for row in part.segment.rows(without=part.deleted)]
+    return [row.entry.code is not None for part in parts for row in part.segment.photos(without=part.deleted)]
 
 
 def test_an_interrupted_install_resumes_and_codes_each_photo_once(

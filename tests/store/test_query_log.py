@@ -6,9 +6,9 @@ import pytest
 
 from sightmark.errors import ConflictError, NotFoundError
 from sightmark.photos import read_photo
-from sightmark_server.catalogue.tables import feedback, queries
+from sightmark_server.records import Statistics
 from sightmark_server.service import Service
-from sightmark_server.service.records import Statistics
+from sightmark_server.store.catalogue.tables import feedback, queries
 from tests.store.workshop import CITY, eventually, named, rows_in, signature
 
 

@@ -2,8 +2,8 @@
 
 from sqlalchemy import event, select
 
-from sightmark_server.catalogue.tables import photos
 from sightmark_server.service import Service
+from sightmark_server.store.catalogue.tables import photos
 from tests.store.workshop import CITY, named
 
 

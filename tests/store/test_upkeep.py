@@ -1,9 +1,10 @@
 """What a running server does for a city by itself."""
 
-from sightmark.vocabulary import default_vocabulary
-from sightmark.word_list import WordList
+from sightmark.features.vocabulary import default_vocabulary
+from sightmark.signature.word_list import WordList
 from sightmark_server.learning import linking
-from sightmark_server.service import Service, background, boosting
+from sightmark_server.maintenance import background, boosting
+from sightmark_server.service import Service
 from tests.store.workshop import CITY, eventually, import_offers, offer, references
 
 
@@ -58,7 +59,7 @@ def test_a_server_links_what_an_import_left_over(empty, settings, town, monkeypa
     def linked():
         return len(empty._stores.snapshots.latest(CITY).links.asked)
 
-    monkeypatch.setattr(linking, "MAX_ASKED", 2)
+    monkeypatch.setattr(linking.LinkingOptions, "asked", 2)
     import_offers(empty, [offer(path) for path in references(town)[:5]])
     assert linked() == 2
     with Service(settings, background=True):

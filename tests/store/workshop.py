@@ -10,14 +10,14 @@ from PIL import Image
 from PIL.ExifTags import GPS, IFD
 from sqlalchemy import func, select
 
-from sightmark import model
-from sightmark.learned_code import DIMENSIONS
+from sightmark.features import model
+from sightmark.features.model import DIMENSIONS
+from sightmark.features.vocabulary import default_vocabulary
 from sightmark.photos import read_photo
+from sightmark.signature.word_list import WordList
 from sightmark.signing import sign
-from sightmark.vocabulary import default_vocabulary
-from sightmark.word_list import WordList
-from sightmark_server.service.extraction import extract_reference
 from sightmark_server.service.imports import Offer
+from sightmark_server.store.extraction import extract_reference
 
 CITY = "town"
 

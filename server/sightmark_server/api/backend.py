@@ -1,7 +1,7 @@
 """What the routes work with."""
 
 from sightmark_server.api.body_buffer import BodyBuffer
-from sightmark_server.api.lanes import Lane
+from sightmark_server.api.executors import Executor
 from sightmark_server.api.monitoring import Metrics
 from sightmark_server.importing.cores import core_count, limit_threads, reuse_freed_memory
 from sightmark_server.service.service import Service
@@ -9,7 +9,7 @@ from sightmark_server.settings import Settings
 
 
 class Backend:
-    """The service, and the threads that call it. Light calls need no lane: FastAPI runs a plain `def` in a pool."""
+    """The service, and the threads that call it. Light calls need no executor: FastAPI runs a plain `def` in a pool."""
 
     def __init__(self, settings: Settings, *, pin: str | None) -> None:
         self.settings = settings
@@ -17,20 +17,20 @@ class Backend:
         self.metrics = Metrics()
         self.service = Service(settings, background=True)
         reuse_freed_memory()
-        self._thread_limit = limit_threads()  # the lanes share out the cores, not OpenCV or BLAS
+        self._thread_limit = limit_threads()  # the executors share out the cores, not OpenCV or BLAS
         cores = max(1, core_count() // settings.workers)
         # At least two, so that a city being opened does not hold up the others.
-        self.signature_searches = Lane("searches", threads=max(2, min(cores, 4)), places=2048)
+        self.signature_searches = Executor("searches", threads=max(2, min(cores, 4)), places=2048)
         # Decoding one photo may take hundreds of megabytes, and should leave cores to the searches.
         heavy = max(1, min(cores // 2, 4))
-        self.photo_searches = Lane("photos", threads=heavy, places=32)
-        self.uploads = Lane("uploads", threads=heavy, places=32)
-        self.boosts = Lane("boosts", threads=1, places=8)
+        self.photo_searches = Executor("photos", threads=heavy, places=32)
+        self.uploads = Executor("uploads", threads=heavy, places=32)
+        self.boosts = Executor("boosts", threads=1, places=8)
         self.search_bodies = BodyBuffer(limit=settings.max_photo_bytes, capacity=settings.waiting_bytes)
         self.upload_bodies = BodyBuffer(limit=settings.max_photo_bytes, capacity=settings.waiting_bytes)
 
     def close(self) -> None:
-        for lane in (self.signature_searches, self.photo_searches, self.uploads, self.boosts):
-            lane.close()
+        for executor in (self.signature_searches, self.photo_searches, self.uploads, self.boosts):
+            executor.close()
         self.service.close()
         self._thread_limit.close()

@@ -10,15 +10,15 @@ from PIL import Image
 
 from sightmark.arrays import Bools, Ints, Pixels
 from sightmark.errors import DamageError, NotFoundError
-from sightmark.features import extract
-from sightmark.hilbert import scan
+from sightmark.features.sift import extract
+from sightmark.hsbof.tree import NONE, build_tree
 from sightmark.photos import Photo
-from sightmark.signature import decode
-from sightmark.tree import NONE, build_tree
+from sightmark.signature.coding import decode
+from sightmark.signature.hilbert import scan
 from sightmark_server.api import schemas
-from sightmark_server.service.extraction import jpeg_of
-from sightmark_server.service.records import Answer
+from sightmark_server.records import Answer
 from sightmark_server.service.service import Service
+from sightmark_server.store.extraction import jpeg_of
 
 _HUES = np.array([colorsys.hsv_to_rgb(step * 5 % 12 / 12, 0.75, 255) for step in range(12)], np.uint8)  # far apart
 _MAIN_ALPHA, _OTHER_ALPHA = 170, 70

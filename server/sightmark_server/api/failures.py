@@ -21,7 +21,7 @@ from sightmark.errors import (
     TooLargeError,
 )
 from sightmark_server.api.monitoring import BY_OPERATOR
-from sightmark_server.storage import StorageError
+from sightmark_server.store.files.storage import StorageError
 
 log = logging.getLogger(__name__)
 

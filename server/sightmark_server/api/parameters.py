@@ -9,7 +9,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from sightmark.errors import InputError
 from sightmark.geo import Position
-from sightmark.signature_limits import MAX_BYTES, MIN_BYTES
+from sightmark.signature.limits import MAX_BYTES, MIN_BYTES
 from sightmark_server.service.searches import MAX_TOP
 
 

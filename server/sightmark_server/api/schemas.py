@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from sightmark_server.service import records
+from sightmark_server import records
 
 
 def _rounded(digits: int) -> AfterValidator:

@@ -28,6 +28,3 @@ def prepare_app() -> None:
         raise SightmarkError(
             'the app needs Kivy: in the project\'s folder, `uv sync --extra app` or `pip install ".[app]"`'
         )
-    from sightmark_server.importing import heif
-
-    heif.register()

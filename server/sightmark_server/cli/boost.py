@@ -15,8 +15,8 @@ from sightmark_server.cli.output import counted, progress, say
 if TYPE_CHECKING:
     from sightmark.photos import Photo
     from sightmark_server.importing.folders import Scan
+    from sightmark_server.records import Progress
     from sightmark_server.service import Service
-    from sightmark_server.service.records import Progress
 
 
 def boost(

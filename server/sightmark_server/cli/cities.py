@@ -7,19 +7,21 @@ from typer import Argument, BadParameter, Option
 
 from sightmark.errors import FormatError
 from sightmark.geo import Position
+from sightmark.scheme_names import Measure, SchemeName
 from sightmark_server.cli.local import open_service, show_records
-from sightmark_server.cli.options import AsJson, Centre, Measure, Scheme, Yes, refuse_both
+from sightmark_server.cli.options import AsJson, Centre, Yes, refuse_both
 from sightmark_server.cli.output import confirm, counted, progress, say
 
 if TYPE_CHECKING:
-    from sightmark.vocabulary import Vocabulary
+    from sightmark.features.vocabulary import Vocabulary
+    from sightmark_server.records import City, CityFields
     from sightmark_server.service import Service
-    from sightmark_server.service.records import City, CityFields
 
 CityId = Annotated[str, Argument(metavar="CITY", help="The city's id, as --city takes it.")]
 Name = Annotated[str | None, Option(metavar="TEXT", help="The name that travellers see.")]
 SchemeOption = Annotated[
-    Scheme | None, Option(help="Index the city by keypoints (the default), or by a region scheme of the HS-BoF paper.")
+    SchemeName | None,
+    Option(help="Index the city by keypoints (the default), or by a region scheme of the HS-BoF paper."),
 ]
 MeasureOption = Annotated[Measure | None, Option(help="How a region scheme compares photos.")]
 VocabularyFile = Annotated[
@@ -82,7 +84,7 @@ def delete(city: CityId, yes: Yes = False) -> None:
 
 
 def load_vocabulary(path: Path) -> "Vocabulary":
-    from sightmark.vocabulary import Vocabulary
+    from sightmark.features.vocabulary import Vocabulary
 
     try:
         return Vocabulary.from_bytes(path.read_bytes())
@@ -90,7 +92,7 @@ def load_vocabulary(path: Path) -> "Vocabulary":
         raise FormatError(f"{path}: {error}") from error
 
 
-def change_scheme(service: "Service", city: "City", scheme: Scheme | None, measure: Measure | None) -> None:
+def change_scheme(service: "Service", city: "City", scheme: SchemeName | None, measure: Measure | None) -> None:
     """Index the city anew, unless it is as wanted already."""
     scheme, measure = scheme or city.scheme, measure or city.measure
     if (scheme, measure) == (city.scheme, city.measure):

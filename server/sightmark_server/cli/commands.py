@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from sightmark_server.cli import access, cities, landmarks, model, photos, safekeeping, vocabulary
+from sightmark_server.cli import access, cities, landmarks, maintenance, model, photos, vocabulary
 from sightmark_server.cli.app import app
 from sightmark_server.cli.boost import boost
 from sightmark_server.cli.demo import demo
@@ -42,9 +42,9 @@ commands = _group(
         "app": app,
         "boost": boost,
         "evaluate": evaluate,
-        "check": safekeeping.check,
-        "backup": safekeeping.backup,
-        "restore": safekeeping.restore,
+        "check": maintenance.check,
+        "backup": maintenance.backup,
+        "restore": maintenance.restore,
         "token": access.token,
         "key": access.key,
         "pair": access.pair,

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, BadParameter, Option
 
-from sightmark.signature_limits import DEFAULT_BYTES, MAX_BYTES, MIN_BYTES
+from sightmark.signature.limits import DEFAULT_BYTES, MAX_BYTES, MIN_BYTES
 from sightmark_server.cli.importing import show_skipped
 from sightmark_server.cli.output import counted, progress, say, say_json, table, warn
 

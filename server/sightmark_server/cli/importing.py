@@ -13,7 +13,7 @@ from sightmark_server.cli.output import counted, progress, say, warn
 if TYPE_CHECKING:
     from sightmark_server.importing.folders import Skipped
     from sightmark_server.importing.report import ImportReport
-    from sightmark_server.service.records import City
+    from sightmark_server.records import City
 
 
 def import_photos(

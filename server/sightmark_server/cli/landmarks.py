@@ -11,7 +11,7 @@ from sightmark_server.cli.options import AsJson, CityName, at_option, refuse_bot
 from sightmark_server.cli.output import counted, say
 
 if TYPE_CHECKING:
-    from sightmark_server.service.records import LandmarkFields
+    from sightmark_server.records import LandmarkFields
 
 LandmarkId = Annotated[str, Argument(metavar="LANDMARK", help="The landmark's id: the name of its folder.")]
 Description = Annotated[str | None, Option(metavar="TEXT", help="What travellers read about it.")]

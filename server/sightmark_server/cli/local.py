@@ -12,11 +12,9 @@ if TYPE_CHECKING:
 
 
 def open_service() -> "Service":
-    from sightmark_server.importing import heif
     from sightmark_server.service import Service
     from sightmark_server.settings import load_settings
 
-    heif.register()
     return Service(load_settings())
 
 

@@ -7,7 +7,7 @@ from typer import BadParameter, Option
 
 from sightmark.errors import InputError
 from sightmark.geo import Position
-from sightmark.signature_limits import MAX_BYTES, MIN_BYTES
+from sightmark.signature.limits import MAX_BYTES, MIN_BYTES
 
 DEFAULT_PORT = 8000
 DEFAULT_SERVER = f"http://127.0.0.1:{DEFAULT_PORT}"

@@ -38,10 +38,10 @@ def add(
     refuse_both(landmark=landmark, background=background)
     if landmark is None and not background:
         raise BadParameter("give --landmark ID or --background")
-    from sightmark_server.importing.files import read_file
+    from sightmark.photos import read_file
     from sightmark_server.importing.report import warnings_about
     from sightmark_server.importing.sidecars import Sidecars, is_metadata
-    from sightmark_server.service.records import Standing
+    from sightmark_server.records import Standing
 
     failed, sidecars_in = False, cache(Sidecars.in_folder)
     with open_service() as service:

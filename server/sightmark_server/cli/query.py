@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from sightmark.errors import InputError, SightmarkError
-from sightmark.signature_limits import DEFAULT_BYTES
+from sightmark.signature.limits import DEFAULT_BYTES
 from sightmark_server.cli.options import (
     DEFAULT_SERVER,
     AllowHttp,

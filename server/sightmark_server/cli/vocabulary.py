@@ -6,8 +6,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from sightmark.errors import InputError
+from sightmark.scheme_names import SchemeName
 from sightmark_server.cli.importing import show_skipped
-from sightmark_server.cli.options import Scheme
 from sightmark_server.cli.output import counted, progress, say
 
 
@@ -16,7 +16,7 @@ def train(
     output: Annotated[
         Path, Option("--output", "-o", dir_okay=False, metavar="FILE", help="Where to write the vocabulary.")
     ],
-    scheme: Annotated[Scheme, Option(help="What a word stands for.")] = "keypoints",
+    scheme: Annotated[SchemeName, Option(help="What a word stands for.")] = "keypoints",
     words: Annotated[
         int | None, Option(min=2, max=65536, metavar="N", help="How many words. By default, the scheme's own.")
     ] = None,

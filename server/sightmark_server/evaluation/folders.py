@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sightmark.errors import InputError
-from sightmark.model import Model
-from sightmark.vocabulary import default_vocabulary
-from sightmark_server.catalogue.database import SQLITE_FILE
+from sightmark.features.model import Model
+from sightmark.features.vocabulary import default_vocabulary
 from sightmark_server.evaluation.figures import Figures, summarise
 from sightmark_server.evaluation.reader import Reader
 from sightmark_server.evaluation.splits import Split, cross_validation
 from sightmark_server.evaluation.trials import Method, run_trials
 from sightmark_server.importing.folders import Scan, Skipped, scan_flat, scan_landmarks
+from sightmark_server.records import Progress
 from sightmark_server.service import Service
-from sightmark_server.service.records import Progress
 from sightmark_server.settings import Settings
+from sightmark_server.store.catalogue.database import SQLITE_FILE
 
 
 @dataclass(frozen=True)

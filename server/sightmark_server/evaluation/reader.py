@@ -5,16 +5,16 @@ from pathlib import Path
 from typing import TypeVar
 
 from sightmark.errors import InputError, TooLargeError
-from sightmark.model import Model
+from sightmark.features.model import Model
+from sightmark.features.vocabulary import Vocabulary
 from sightmark.photos import Photo
+from sightmark.search.index.entry import Entry, describe_reference
 from sightmark.signing import Query, describe_query
-from sightmark.vocabulary import Vocabulary
 from sightmark_server.evaluation.samples import Sample, describe_files
 from sightmark_server.importing.filing import without_repeats
 from sightmark_server.importing.folders import Scan, Skipped
-from sightmark_server.index.entry import Entry, describe_reference
-from sightmark_server.service.progress import counter
-from sightmark_server.service.records import Progress
+from sightmark_server.progress import counter
+from sightmark_server.records import Progress
 
 T = TypeVar("T")
 

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from sightmark.errors import InputError
-from sightmark.photos import Photo, read_photo
+from sightmark.photos import Photo, read_file, read_photo
 from sightmark_server.importing.cores import on_all_cores
-from sightmark_server.importing.files import read_file
 from sightmark_server.importing.folders import Skipped, Source
-from sightmark_server.service.extraction import digest_of
+from sightmark_server.store.extraction import digest_of
 
 T = TypeVar("T")
 U = TypeVar("U")

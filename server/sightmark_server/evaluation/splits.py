@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from sightmark.search.index.entry import Entry
 from sightmark.signing import Query
 from sightmark_server.evaluation.samples import Sample
-from sightmark_server.index.entry import Entry
 
 
 @dataclass(frozen=True)

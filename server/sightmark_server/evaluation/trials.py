@@ -5,24 +5,24 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from sightmark.signature import decode
+from sightmark.features.vocabulary import Vocabulary
+from sightmark.scheme_names import Measure
+from sightmark.search.index.city import CityIndex
+from sightmark.search.index.entry import BACKGROUND, Entry, IndexedPhoto
+from sightmark.search.index.segment import Segment
+from sightmark.search.search import search
+from sightmark.signature.coding import decode
+from sightmark.signature.word_list import WordList
 from sightmark.signing import Query, compress
-from sightmark.vocabulary import Vocabulary
-from sightmark.word_list import WordList
 from sightmark_server.evaluation.outcomes import Outcome
 from sightmark_server.evaluation.samples import Sample
 from sightmark_server.evaluation.splits import Split
 from sightmark_server.importing.cores import on_all_cores
-from sightmark_server.index.city_index import CityIndex, Measure
-from sightmark_server.index.entry import Entry
-from sightmark_server.index.segment import BACKGROUND, Row, Segment, write_segment
+from sightmark_server.index.compiler import compile_kernels
 from sightmark_server.learning.boosting import boost
-from sightmark_server.learning.examples import Example
 from sightmark_server.learning.linking import link_photos
-from sightmark_server.ranking.search import search
+from sightmark_server.learning.word_gains import Example
 
 DEPTH = 1000  # of the ranking, as deep as the API gives it; a photo further down counts as not found
 
@@ -41,11 +41,10 @@ def run_trials(
     """For each budget, the outcomes of all the splits' queries and strangers."""
 
     def trial(split: Split) -> list[list[Outcome]]:
-        # Windows cannot remove a file that is still mapped.
-        with TemporaryDirectory(prefix="sightmark-", ignore_cleanup_errors=True) as folder:
-            city = _City(split, method, Path(folder))
-            return [[city.ask(each, budget) for each in (*split.queries, *split.strangers)] for budget in budgets]
+        city = _City(split, method)
+        return [[city.ask(each, budget) for each in (*split.queries, *split.strangers)] for budget in budgets]
 
+    compile_kernels()
     outcomes: dict[int, list[Outcome]] = {budget: [] for budget in budgets}
     for results in on_all_cores(trial, splits):
         for budget, each in zip(budgets, results, strict=True):
@@ -55,8 +54,8 @@ def run_trials(
 
 
 class _City:
-    def __init__(self, split: Split, method: Method, folder: Path) -> None:
-        self._method, self._folder, self._half = method, folder, split.half
+    def __init__(self, split: Split, method: Method) -> None:
+        self._method, self._half = method, split.half
         self._ids: dict[str | None, int] = {name: number for number, name in enumerate(split.landmarks, 1)}
         self._names = {number: name for name, number in self._ids.items()}
         self._relevant = Counter(sample.landmark for sample in split.references)
@@ -88,12 +87,14 @@ class _City:
         )
 
     def _import(self, samples: Sequence[Sample[Entry]]) -> None:
-        method, path = self._method, self._folder / f"segment-{len(self._index.segments)}"
-        rows = (
-            Row(next(self._photo_ids), self._ids.get(each.landmark, BACKGROUND), each.description) for each in samples
+        method = self._method
+        photos = (
+            IndexedPhoto(next(self._photo_ids), self._ids.get(each.landmark, BACKGROUND), each.description)
+            for each in samples
         )
-        write_segment(path, rows, vocabulary=method.vocabulary, model_id=method.model_id)
-        parts = [(segment, ()) for segment in (*self._index.segments, Segment.open(path))]
+        parts = [
+            (segment, ()) for segment in (*self._index.segments, Segment.of(photos, method.vocabulary, method.model_id))
+        ]
         index_with = partial(CityIndex, method.vocabulary, parts, model_id=method.model_id, measure=method.measure)
         self._index = index_with(links=link_photos(index_with(links=self._index.links)))
 

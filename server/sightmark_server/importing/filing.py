@@ -5,14 +5,14 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 
-from sightmark.vocabulary import default_vocabulary
+from sightmark.features.vocabulary import default_vocabulary
 from sightmark_server.importing.cores import core_count
 from sightmark_server.importing.folder_names import has_year, is_bin, is_collection, suggests_copy
 from sightmark_server.importing.folders import Scan, Skipped
 from sightmark_server.importing.survey import Pictures, Seen, survey
 from sightmark_server.importing.workers import local_workers
-from sightmark_server.service.names import MAX_NAME, search_text
-from sightmark_server.service.records import Holdings
+from sightmark_server.records import Holdings
+from sightmark_server.store.catalogue.names import MAX_NAME, search_text
 
 # A landmark's folder may hold a stray photo each of two neighbours. With this share of copies it is a collection.
 COLLECTED_SHARE = 0.25

@@ -2,7 +2,7 @@
 
 import re
 
-from sightmark_server.service.names import search_text
+from sightmark_server.store.catalogue.names import search_text
 
 _YEAR = r"(19|20)\d\d"
 _PHOTOS = (

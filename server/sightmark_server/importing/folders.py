@@ -9,12 +9,11 @@ from typing import NamedTuple
 
 from sightmark.errors import InputError
 from sightmark.geo import Position
-from sightmark.photos import Photo
-from sightmark_server.importing.files import open_photo, read_file
+from sightmark.photos import Photo, open_photo, read_file
 from sightmark_server.importing.folder_names import is_bin
 from sightmark_server.importing.sidecars import Sidecars, is_metadata
-from sightmark_server.service.names import clean_id
-from sightmark_server.service.records import Progress
+from sightmark_server.records import Progress
+from sightmark_server.store.catalogue.names import clean_id
 
 TABLE = "landmarks.csv"
 LOOSE = "not in a landmark's folder"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from sightmark_server.importing.survey import Pictures, Seen
-from sightmark_server.service.records import Holdings
+from sightmark_server.records import Holdings
 
 
 def groups_in(seen: Sequence[Seen], holdings: Holdings, pictures: Pictures) -> set[str]:

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from sightmark.errors import ConflictError, InputError, SightmarkError
+from sightmark.features.vocabulary import Vocabulary
 from sightmark.geo import Position
-from sightmark.vocabulary import Vocabulary
+from sightmark.photos import read_file
 from sightmark_server.importing.cores import ahead, core_count
-from sightmark_server.importing.files import read_file
 from sightmark_server.importing.filing import Filing
 from sightmark_server.importing.folders import LOOSE, Skipped, scan_flat, scan_landmarks
 from sightmark_server.importing.groups import groups_in
@@ -19,12 +19,12 @@ from sightmark_server.importing.reconciling import New, reconcile
 from sightmark_server.importing.report import ImportReport, by_cause
 from sightmark_server.importing.survey import Pictures, Seen, survey
 from sightmark_server.importing.workers import Pending, Workers, local_workers
+from sightmark_server.progress import counter
+from sightmark_server.records import Progress
 from sightmark_server.service import Service
-from sightmark_server.service.extent import FAR_KM
-from sightmark_server.service.extraction import Extracted, digest_of
 from sightmark_server.service.imports import ImportJob, Offer
-from sightmark_server.service.progress import counter
-from sightmark_server.service.records import Progress
+from sightmark_server.store.extent import FAR_KM
+from sightmark_server.store.extraction import Extracted, digest_of
 
 T = TypeVar("T")
 

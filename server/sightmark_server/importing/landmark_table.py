@@ -14,8 +14,8 @@ from sightmark.errors import InputError
 from sightmark_server.importing.coordinates import Notation, position_from_cell, position_from_cells
 from sightmark_server.importing.headings import KNOWN, Column, column_of
 from sightmark_server.importing.spreadsheet import Row, Sheet, loosely, read_sheet
+from sightmark_server.records import LandmarkFields
 from sightmark_server.service.landmarks import clean_fields
-from sightmark_server.service.records import LandmarkFields
 
 MAX_TABLE_BYTES = 50_000_000
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TypeVar
 
+from sightmark_server.records import Landmark, Page
 from sightmark_server.service import Service
-from sightmark_server.service.records import Landmark, Page
 
 T = TypeVar("T")
 

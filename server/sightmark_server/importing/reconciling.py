@@ -10,9 +10,9 @@ from sightmark_server.importing.filing import Filing
 from sightmark_server.importing.folders import Skipped, Source
 from sightmark_server.importing.report import ImportReport
 from sightmark_server.importing.survey import Pictures, Seen
+from sightmark_server.records import Holdings, KnownPhoto, Outcome, Standing
 from sightmark_server.service.imports import ImportJob
-from sightmark_server.service.names import storable
-from sightmark_server.service.records import Holdings, KnownPhoto, Outcome, Standing
+from sightmark_server.store.catalogue.names import storable
 
 
 class New(NamedTuple):

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from sightmark.search.index.entry import MIN_GOOD_KEYPOINTS
 from sightmark_server.importing.folders import Skipped, Source
-from sightmark_server.index.entry import MIN_GOOD_KEYPOINTS
-from sightmark_server.service.records import Outcome, Standing
+from sightmark_server.records import Outcome, Standing
 
 REMOVED = "deleted or moved since it was imported; `sightmark photo add` brings it back"
 FEW = 3  # files that get a line each, although they have one cause

@@ -9,9 +9,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from sightmark import xmp
 from sightmark.errors import InputError
 from sightmark.geo import Position
+from sightmark.photos import xmp
 
 MAX_BYTES = 10_000_000  # XMP with a long history of edits takes a megabyte or two
 _SUFFIXES = (".xmp", ".json", ".aae", ".pp3", ".dop", ".on1")

@@ -7,13 +7,13 @@ from functools import partial
 
 from sightmark.errors import InputError
 from sightmark.geo import Position
+from sightmark.photos import read_file
 from sightmark_server.importing.cores import ahead
-from sightmark_server.importing.files import read_file
 from sightmark_server.importing.folders import Skipped, Source
 from sightmark_server.importing.workers import Glance, LocalWorkers
-from sightmark_server.service.extraction import digest_of
-from sightmark_server.service.fingerprints import FingerprintIndex
-from sightmark_server.service.records import KnownPhoto
+from sightmark_server.records import KnownPhoto
+from sightmark_server.store.extraction import digest_of
+from sightmark_server.store.fingerprints import FingerprintIndex
 
 
 @dataclass(frozen=True)

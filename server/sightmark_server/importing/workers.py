@@ -15,14 +15,13 @@ from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
 from sightmark.errors import InputError
+from sightmark.features.model import Model
+from sightmark.features.vocabulary import Vocabulary
 from sightmark.geo import Position
-from sightmark.model import Model
 from sightmark.photos import read_photo
-from sightmark.vocabulary import Vocabulary
-from sightmark_server.importing import heif
 from sightmark_server.importing.cores import limit_threads, reuse_freed_memory
-from sightmark_server.service.extraction import THUMBNAIL_SIDE, Extracted, extract_reference
-from sightmark_server.service.fingerprints import fingerprint_of
+from sightmark_server.store.extraction import THUMBNAIL_SIDE, Extracted, extract_reference
+from sightmark_server.store.fingerprints import fingerprint_of
 
 T = TypeVar("T")
 Pending: TypeAlias = Callable[[], Extracted | str]
@@ -55,7 +54,6 @@ class Extractor:
     """What every worker runs, be it a thread, a process or a Ray task."""
 
     def __init__(self, vocabulary: Vocabulary, model: Model | None) -> None:
-        heif.register()
         reuse_freed_memory()
         self._vocabulary = vocabulary
         self._model = model

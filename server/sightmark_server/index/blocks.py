@@ -16,9 +16,8 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from sightmark.arrays import Array, Bools, Ints
+from sightmark.arrays import Array, Ints
 from sightmark.errors import DamageError
-from sightmark_server.compiled import compiled
 
 BLOCK = 16384
 _FOOTER = struct.Struct("<QIIH4s")
@@ -44,7 +43,7 @@ class BlockWriter:
         self.position = 0
 
     def write(self, data: bytes | memoryview) -> None:
-        """Bytes for the part that comes before all arrays, which a reader finds under `BlockFile.bytes`."""
+        """Bytes for the part that comes before all arrays, which a reader finds as the array `records`."""
         self._file.write(data)
         rest = memoryview(data)
         while rest:
@@ -89,31 +88,27 @@ class BlockFile:
         self.facts: dict[str, Any] = json.loads(tail[table_bytes:])
         self.bytes = np.frombuffer(self._map, np.uint8, end)
         self._checksums = np.frombuffer(tail[:table_bytes], "<u4")
-        self._sound = np.zeros(len(self._checksums), bool)
+        self._unchecked = np.ones(len(self._checksums), bool)
+        layout = {"records": (0, "|u1", (end,)), **self.facts["arrays"]}
+        self._offsets = {name: start for name, (start, _, _) in layout.items()}
+        self.arrays = {
+            name: np.ndarray(shape, kind, self.bytes, start) for name, (start, kind, shape) in layout.items()
+        }
 
-    def array(self, name: str) -> Array:
-        """Checked as a whole."""
-        array = self.unchecked(name)
-        self.check(name, np.array([0]), np.array([len(array)]))
+    def checked(self, name: str, starts: Ints, ends: Ints) -> Array:
+        """An array, with these ranges of its first axis checked."""
+        array, offset = self.arrays[name], self._offsets[name]
+        self._check(offset + starts * array.strides[0], offset + ends * array.strides[0])
         return array
 
-    def unchecked(self, name: str) -> Array:
-        """For a caller that calls `check` on the rows that it reads."""
-        start, kind, shape = self.facts["arrays"][name]
-        return np.ndarray(shape, kind, self.bytes, start)
-
-    def check(self, name: str, starts: Ints, ends: Ints) -> None:
-        """Check ranges of an array's rows."""
-        offset, kind, shape = self.facts["arrays"][name]
-        row_bytes = int(kind[2:]) * (shape[1] if len(shape) > 1 else 1)
-        self.check_bytes(offset + starts * row_bytes, offset + ends * row_bytes)
-
-    def check_bytes(self, starts: Ints, ends: Ints) -> None:
-        for block in _unchecked_blocks(self._sound, starts, ends).tolist():
-            if not self._sound[block]:
-                if zlib.crc32(self.bytes[block * BLOCK : (block + 1) * BLOCK].data) != self._checksums[block]:
-                    raise SegmentDamageError(self.path, "fails its checksum")
-                self._sound[block] = True
+    def _check(self, starts: Ints, ends: Ints) -> None:
+        firsts, lasts = starts // BLOCK, -(-ends // BLOCK)
+        blocks = firsts[:, None] + np.arange((lasts - firsts).max(initial=0))
+        blocks = blocks[blocks < lasts[:, None]]
+        for block in set(blocks[self._unchecked[blocks]].tolist()):
+            if zlib.crc32(self.bytes[block * BLOCK : (block + 1) * BLOCK].data) != self._checksums[block]:
+                raise SegmentDamageError(self.path, "fails its checksum")
+            self._unchecked[block] = False
 
     def check_unchanged(self) -> None:
         """Call before reading: a file that shrank under its mapping would kill the process."""
@@ -126,11 +121,11 @@ class BlockFile:
 
     def verify(self) -> None:
         """Check every block afresh."""
-        self._sound[:] = False
+        self._unchecked[:] = True
         step = 4096 * BLOCK
         for start in range(0, len(self.bytes), step):
             end = min(start + step, len(self.bytes))
-            self.check_bytes(np.array([start]), np.array([end]))
+            self._check(np.array([start]), np.array([end]))
             self.release(start, end)
 
     def fetch(self, starts: Ints, ends: Ints) -> None:
@@ -145,15 +140,3 @@ class BlockFile:
             run = 1 << 21
             start = max(0, start - run) // run * run
             self._map.madvise(mmap.MADV_DONTNEED, start, min(end + run, self._size) - start)
-
-
-@compiled
-def _unchecked_blocks(sound: Bools, starts: Ints, ends: Ints) -> Ints:
-    blocks = np.empty(((ends - starts) // BLOCK + 2).sum(), np.int64)
-    count = 0
-    for span in range(len(starts)):
-        for block in range(starts[span] // BLOCK, (ends[span] + BLOCK - 1) // BLOCK):
-            if not sound[block]:
-                blocks[count] = block
-                count += 1
-    return blocks[:count]

@@ -3,26 +3,28 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import cast
 
 import numpy as np
 
 from sightmark.arrays import Floats
-from sightmark.signature import Signature
-from sightmark.signing import Plan, Query, best_first, draft
-from sightmark.word_list import WordList
-from sightmark_server.index.city_index import CityIndex
-from sightmark_server.learning.examples import Example
+from sightmark.search.index.city import CityIndex
+from sightmark.search.shortlist import shortlist
+from sightmark.signature.coding import Signature
+from sightmark.signature.word_list import WordList
+from sightmark.signing import Plan, draft
 from sightmark_server.learning.word_choice import choose_words, levels_of
-from sightmark_server.learning.word_gains import word_gains
-from sightmark_server.ranking.shortlist import shortlist
+from sightmark_server.learning.word_gains import Example, word_gains
 
-MAX_REFERENCES = 3000  # that serve as queries
-HOLD_BACK = 6  # one in so many photos of a landmark
-MAX_HELD_BACK = 200
-MIN_HELD_BACK = 5  # with fewer, nothing can vouch for anonymous examples, and they are left out
-TRIAL = Plan(code_bytes=0, grid_side=40, residual_bits=0, keypoints=100)
-_WORK = 200_000_000  # references that serve as queries, times the city's photos
+
+class BoostingOptions:
+    references = 3000  # that serve as queries
+    work = 200_000_000  # and no more than this over the city's photos, as each search then takes longer
+    hold_back = 6  # one in so many photos of a landmark,
+    first_held_back = 4  # from this one on, so that a landmark with few keeps them all for learning
+    most_held_back = 200
+    least_held_back = 5  # with fewer, nothing can vouch for anonymous examples, and they are left out
+    anonymous = 0.3  # the weight of an anonymous example, beside an operator's 1
+    trial = Plan(code_bytes=0, grid_side=40, residual_bits=0, keypoints=100)  # a small signature, where lists differ
 
 
 @dataclass(frozen=True)
@@ -33,46 +35,40 @@ class Boosted:
     score_after: float
     held_back: int
 
-    @property
-    def words(self) -> int:
-        return self.word_list.listed
-
 
 def boost(index: CityIndex, current: WordList | None, examples: Sequence[Example] = ()) -> Boosted:
     """The references are always among the queries: logged signatures hold only what the last list favoured."""
-    standing = current or WordList.neutral(index.vocabulary)
-    training, held_back = _references(index)
+    standing, listed = current or WordList.neutral(index.vocabulary), set(index.labels[index.labelled].tolist())
+    numbers, held_back = _references(index)
+    training = [Example(int(index.labels[number]), index.photo_at(number).entry, number) for number in numbers]
     for example in examples:
-        vouched_for = len(held_back) >= MIN_HELD_BACK or not isinstance(example.asked, Signature)
-        if vouched_for and example.landmark_id in index.photo_counts:
+        vouched_for = len(held_back) >= BoostingOptions.least_held_back or not isinstance(example.asked, Signature)
+        if vouched_for and example.landmark_id in listed:
             training.append(example)
     if not training:
         return Boosted(standing, False, 0, 0, 0)
 
-    queries = [word_gains(index, example) for example in training]
-    chosen = choose_words(queries, _weights(training), index.vocabulary)
-    candidate = WordList.of(index.vocabulary, levels_of(chosen, index.vocabulary))
-    before, after = _trial(index, standing, held_back), _trial(index, candidate, held_back)
-    published = after >= before and candidate.id != standing.id
-    return Boosted(candidate if published else standing, published, before, after, len(held_back))
+    chosen = choose_words([word_gains(index, example) for example in training], _weights(training), index.vocabulary)
+    new = WordList.of(index.vocabulary, levels_of(chosen, index.vocabulary))
+    before = _trial(index, standing, held_back)
+    after = before if new.id == standing.id else _trial(index, new, held_back)
+    published = after >= before and new.id != standing.id
+    return Boosted(new if published else standing, published, before, after, len(held_back))
 
 
-def _references(index: CityIndex) -> tuple[list[Example], list[Example]]:
-    """References to train on and to hold back. The choice goes by age, so later photos do not change it."""
-    places = index.labelled[np.argsort(index.photo_ids[index.labelled], kind="stable")]
+def _references(index: CityIndex) -> tuple[list[int], list[int]]:
+    """The numbers of those to learn from and to hold back. The choice goes by age, so later photos do not change it."""
+    options, numbers = BoostingOptions, index.labelled[np.argsort(index.photo_ids[index.labelled], kind="stable")]
     seen: Counter[int] = Counter()
-    training: list[tuple[int, int]] = []  # each photo's turn among its landmark's, and its place
-    held_back: list[tuple[int, int]] = []
-    for place, landmark in zip(places.tolist(), index.landmark_ids[places].tolist(), strict=True):
+    turns = []  # each photo's turn among its landmark's, and its number
+    for number, landmark in zip(numbers.tolist(), index.labels[numbers].tolist(), strict=True):
         seen[landmark] += 1
-        (held_back if seen[landmark] % HOLD_BACK == 4 else training).append((seen[landmark], place))
-
-    def examples(chosen: list[tuple[int, int]], limit: int) -> list[Example]:
-        rows = ((place, index.row_at(place)) for _, place in sorted(chosen)[:limit])
-        return [Example(row.landmark_id, row.entry.as_query(index.vocabulary), place) for place, row in rows]
-
-    limit = min(MAX_REFERENCES, _WORK // max(1, index.photo_count))
-    return examples(training, limit), examples(held_back, min(MAX_HELD_BACK, limit // 4))
+        turns.append((seen[landmark], number))
+    turns.sort()
+    training = [number for turn, number in turns if turn % options.hold_back != options.first_held_back]
+    held_back = [number for turn, number in turns if turn % options.hold_back == options.first_held_back]
+    limit = min(options.references, options.work // max(1, index.photo_count))
+    return training[:limit], held_back[: min(options.most_held_back, limit // 4)]
 
 
 def _weights(examples: Sequence[Example]) -> Floats:
@@ -81,18 +77,17 @@ def _weights(examples: Sequence[Example]) -> Floats:
     counts, anonymous = Counter(groups), np.array([is_anonymous for _, is_anonymous in groups])
     weights: Floats = np.array([counts[group] ** -0.5 for group in groups])
     if anonymous.any():
-        weights[anonymous] *= min(0.3, weights[~anonymous].sum() / weights[anonymous].sum())
+        weights[anonymous] *= min(BoostingOptions.anonymous, weights[~anonymous].sum() / weights[anonymous].sum())
     return weights
 
 
-def _trial(index: CityIndex, word_list: WordList, held_back: Sequence[Example]) -> float:
-    """From 0 to 1: by how much the right landmark's best photo beats all others, on average, in a small signature."""
+def _trial(index: CityIndex, word_list: WordList, held_back: Sequence[int]) -> float:
+    """From 0 to 1: by how much the right landmark's best photo beats all others, on average."""
     margins = []
-    for example in held_back:
-        query = cast(Query, example.asked)
-        signature = draft(query, best_first(query, word_list)[: TRIAL.keypoints], TRIAL)
-        found = shortlist(index, signature, None, index.live_without(example.place))
-        right = index.landmark_ids[found.places] == example.landmark_id
+    for number in held_back:
+        query = index.photo_at(number).entry.as_query(index.vocabulary)
+        found = shortlist(index, draft(query, BoostingOptions.trial, word_list), index.live_without(number))
+        right = index.labels[found.numbers] == index.labels[number]
         ours, theirs = (float(found.geometry[side].max(initial=0)) + 1 for side in (right, ~right))
         margins.append(ours**2 / (ours**2 + theirs**2))
     return sum(margins) / max(1, len(margins))

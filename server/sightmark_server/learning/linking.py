@@ -2,52 +2,62 @@
 
 import numpy as np
 
-from sightmark.arrays import Floats, Ints
+from sightmark.arrays import Bools, Floats, Ints
+from sightmark.features.vocabulary import FINE_DIMENSIONS
+from sightmark.search.index.city import ABSENT, CityIndex
+from sightmark.search.index.entry import BACKGROUND
+from sightmark.search.index.links import Links
+from sightmark.search.index.whitening import learn_whitening
+from sightmark.search.shortlist import shortlist
+from sightmark.search.verification import MATCHED
 from sightmark.signing import Plan, draft
-from sightmark.vocabulary import FINE_DIMENSIONS
-from sightmark_server.index.city_index import NOWHERE, CityIndex
-from sightmark_server.index.links import Links
-from sightmark_server.index.segment import BACKGROUND
-from sightmark_server.index.whitening import learn_whitening
-from sightmark_server.ranking.shortlist import shortlist
 
-NEIGHBOURS = 16
-SURE = 100.0  # the geometric evidence at which a link has its full strength
-PLAN = Plan(code_bytes=0, grid_side=56, residual_bits=FINE_DIMENSIONS, keypoints=800)
-# One call asks about so many photos, and about fewer in a city so large that each search is slow. Labelled photos come
-# first; the rest wait for the next call. A photo without links is found all the same.
-MAX_ASKED = 5000
-_WORK = 200_000_000  # photos asked about, times the city's photos
-_MAX_WHITENED = 5000
+
+class LinkingOptions:
+    plan = Plan(code_bytes=0, grid_side=56, residual_bits=FINE_DIMENSIONS, keypoints=800)  # no budget binds here
+    neighbours = 16  # links from one photo; diffusion reaches the rest through them
+    sure = 100.0  # the evidence from which a link is sure: several times what chance gives
+    # Of a photo's best keypoints, a resized, cropped or retouched copy matches half or more. In the tuning photos, a
+    # photo of another landmark matches a ninth at most. A caption on both can match half, but only in its own corner.
+    copy_keypoints = 200
+    copy_share = 0.45
+    copy_cover = 0.6  # of the blocks that hold any keypoint, those with a match
+    block = 8  # regions of the grid along a block's side
+    asked = 5000  # photos in one call, labelled ones first. The rest wait, and are found all the same
+    work = 200_000_000  # and no more than this over the city's photos, as each search then takes longer
+    whitened = 5000  # photos that the city's metric is learned from
 
 
 def link_photos(index: CityIndex) -> Links:
     """The city's links, with those of its new photos."""
-    old = index.links
+    old, options = index.links, LinkingOptions
     done = np.isin(index.photo_ids, old.asked) & index.live
     due = np.flatnonzero(index.live & ~done)
     due = due[np.argsort(index.landmark_ids[due] == BACKGROUND, kind="stable")]
-    due = due[: min(MAX_ASKED, _WORK // max(1, index.photo_count))]
-
-    kept = np.isin(old.sources, index.photo_ids[done]) & (index.places_of(old.targets) != NOWHERE)
-    parts = [(old.sources[kept], old.targets[kept], old.strengths[kept])]
-    parts += (_links_from(index, place) for place in due.tolist())
-    sources, targets, strengths = map(np.concatenate, zip(*parts, strict=True))
+    due = due[: min(options.asked, options.work // max(1, index.photo_count))]
     done[due] = True
-    return Links(np.sort(index.photo_ids[done]), sources, targets, strengths, _whitening(index), index.model_id)
+
+    held = (index.numbers_of(old.sources) != ABSENT) & (index.numbers_of(old.targets) != ABSENT)
+    kept = held & ~np.isin(old.sources, index.photo_ids[due])
+    parts = [(old.sources[kept], old.targets[kept], old.strengths[kept], old.copies[kept])]
+    parts += (_links_from(index, number) for number in due.tolist())
+    sources, targets, strengths, copies = map(np.concatenate, zip(*parts, strict=True))
+    return Links(np.sort(index.photo_ids[done]), sources, targets, strengths, copies, _whitening(index), index.model_id)
 
 
-def _links_from(index: CityIndex, place: int) -> tuple[Ints, Ints, Floats]:
-    query = index.row_at(place).entry.as_query(index.vocabulary)
-    others = index.live_without(place)
-    found = shortlist(index, draft(query, np.arange(len(query.words))[: PLAN.keypoints], PLAN), None, others)
-    best = np.argsort(-found.geometry, kind="stable")[:NEIGHBOURS]
-    strengths = np.minimum(found.geometry[best] / SURE, 1) ** 2
-    return np.full(len(best), index.photo_ids[place]), index.photo_ids[found.places[best]], strengths
+def _links_from(index: CityIndex, number: int) -> tuple[Ints, Ints, Floats, Bools]:
+    query, options = index.photo_at(number).entry.as_query(index.vocabulary), LinkingOptions
+    found = shortlist(index, signature := draft(query, options.plan), index.live_without(number))
+    best = np.argsort(-found.geometry, kind="stable")[: options.neighbours]
+    strengths = (found.geometry[best] / options.sure) ** 2
+    matched = found.verified.evidence[best] > MATCHED
+    blocks = signature.cells // options.block @ (1, options.plan.grid_side)
+    cover = (matched @ (blocks[:, None] == np.unique(blocks))).mean(axis=1)
+    share = matched[:, : options.copy_keypoints].mean(axis=1)
+    copies = (share >= options.copy_share) & (cover >= options.copy_cover) & (strengths >= 1)
+    return np.full(len(best), index.photo_ids[number]), index.photo_ids[found.numbers[best]], strengths, copies
 
 
 def _whitening(index: CityIndex) -> Floats:
-    places = index.labelled[index.coded[index.labelled]][:_MAX_WHITENED]
-    if not len(places):
-        return Links.empty().whitening
-    return learn_whitening(index.codes_at(places), index.landmark_ids[places])
+    numbers = index.labelled[index.coded[index.labelled]][: LinkingOptions.whitened]
+    return learn_whitening(index.codes_at(numbers), index.labels[numbers]) if len(numbers) else Links.empty().whitening

@@ -7,61 +7,65 @@ import faiss
 import numpy as np
 
 from sightmark.arrays import Array, Floats, Ints
-from sightmark.descriptors import LENGTH
 from sightmark.errors import InputError
-from sightmark.features import extract
+from sightmark.features.descriptors import LENGTH
+from sightmark.features.sift import extract
+from sightmark.features.vocabulary import MAX_WORDS, Vocabulary, as_bytes, project
+from sightmark.hsbof.printed import scheme_named
+from sightmark.hsbof.scheme import Scheme
 from sightmark.photos import Photo
-from sightmark.signature_limits import MAX_WORD_BITS
-from sightmark.signing import PROBES
-from sightmark.vocabulary import Scheme, Vocabulary, as_bytes, project, things_to_name
+from sightmark.scheme_names import SchemeName
+from sightmark.signing import SigningOptions
 from sightmark_server.learning.projection import changes_of_view, discriminants, other_view
 
-KEYPOINT_WORDS = 16384
-REGION_WORDS = 10_000  # the paper's smallest codebook
-DIMENSIONS = 64
-MAX_SAMPLES = 3_000_000  # photos past this many keypoints are not read
-_MATCHED_PHOTOS = 200
-_MIN_SAMPLES_PER_WORD = 4
+
+class TrainingOptions:
+    samples = 3_000_000  # photos past this many keypoints are not read
+    samples_per_word = 4  # with fewer, the vocabulary gets fewer words
+    matched_photos = 200  # that are warped and matched, to learn what a change of view does
+    projected_samples = 200_000  # enough for a covariance of 128 dimensions
 
 
-def train_vocabulary(photos: Iterable[Photo], *, scheme: Scheme = "keypoints", words: int | None = None) -> Vocabulary:
+def train_vocabulary(
+    photos: Iterable[Photo], *, scheme: SchemeName = "keypoints", words: int | None = None
+) -> Vocabulary:
     """About `words` words; fewer if the photos are too few to tell so many apart."""
-    words = words or (KEYPOINT_WORDS if scheme == "keypoints" else REGION_WORDS)
-    if not 2 <= words <= 2**MAX_WORD_BITS:
-        raise InputError(f"a vocabulary has between 2 and {2**MAX_WORD_BITS} words, not {words}")
-    samples, changes = _samples(photos, scheme)
+    method, options = scheme_named(scheme), TrainingOptions
+    if not 2 <= (words := words or method.words) <= MAX_WORDS:
+        raise InputError(f"a vocabulary has between 2 and {MAX_WORDS} words, not {words}")
+    samples, changes = _samples(photos, method)
     count = sum(len(layers) for _, layers in samples)
-    if count < 16 * _MIN_SAMPLES_PER_WORD:
+    if count < 16 * options.samples_per_word:
         raise InputError("the photos have too little detail to train a vocabulary on")
 
-    some = np.concatenate([descriptors[:: 1 + count // 200_000] for descriptors, _ in samples]).astype(np.float32)
-    mean = some.mean(axis=0)
-    # The printed schemes cluster their descriptors whole.
-    projection = discriminants(some, changes, DIMENSIONS if scheme == "keypoints" else LENGTH)
+    step = 1 + count // options.projected_samples
+    some = np.concatenate([descriptors[::step] for descriptors, _ in samples]).astype(np.float32)
+    mean, projection = some.mean(axis=0), discriminants(some, changes, method.dimensions)
     samples = [(project(descriptors, mean, projection), layers) for descriptors, layers in samples]
     vectors, layers = (np.concatenate(column) for column in zip(*samples, strict=True))
-    tree = _tree(vectors, layers, min(words, count // _MIN_SAMPLES_PER_WORD))
+    tree = _tree(vectors, layers, min(words, count // options.samples_per_word))
     arrays = {"mean": mean, "projection": projection, **tree}
     bare = Vocabulary.of(scheme, **arrays, frequency=np.ones(math.prod(tree["leaves"].shape[:2])))
-    return Vocabulary.of(scheme, **arrays, frequency=_frequency(bare, samples))
+    # What chance looks like ships with the words, so that a city of one photo knows it too.
+    sent = (bare.nearest(*sample, count=1, probes=SigningOptions.probes)[0][:, 0] for sample in samples)
+    return Vocabulary.of(scheme, **arrays, frequency=method.frequency(sent, bare))
 
 
 def _samples(photos: Iterable[Photo], scheme: Scheme) -> tuple[list[tuple[Floats, Ints]], Floats]:
-    """Descriptors and layers of each photo (for keypoints, of a warped view too), and how a view changes them."""
-    chance = np.random.default_rng(0)
+    """Descriptors and layers of each photo (and of a warped view, if the scheme wants), and how a view changes them."""
+    rng, count = np.random.default_rng(0), 0
     samples: list[tuple[Floats, Ints]] = []
     changes: list[Floats] = [np.empty((0, LENGTH), np.float32)]
-    count = 0
     for photo in photos:
         views = [extract(photo)]
-        if scheme == "keypoints":
-            if len(changes) <= _MATCHED_PHOTOS:
-                changes.append(changes_of_view(photo, views[0], chance))
-            views.append(extract(other_view(photo, chance)[0]))
-        for features, layers in (things_to_name(view, scheme) for view in views):
+        if scheme.verified:
+            if len(changes) <= TrainingOptions.matched_photos:
+                changes.append(changes_of_view(photo, views[0], rng))
+            views.append(extract(other_view(photo, rng)[0]))
+        for features, layers in map(scheme.descriptors_to_quantise, views):
             samples.append((features.descriptors.astype(np.float16), layers))
             count += len(layers)
-        if count >= MAX_SAMPLES:
+        if count >= TrainingOptions.samples:
             break
     return samples, np.concatenate(changes)
 
@@ -93,15 +97,3 @@ def _kmeans(vectors: Floats, count: int) -> Floats:
     kmeans.cp.max_points_per_centroid = 1000
     kmeans.train(vectors)
     return np.asarray(kmeans.centroids)
-
-
-def _frequency(vocabulary: Vocabulary, samples: list[tuple[Floats, Ints]]) -> Floats:
-    """What chance looks like. It ships with the words, so that a city of one photo knows it too."""
-    counts = np.zeros(vocabulary.size)
-    for vectors, layers in samples:
-        words = vocabulary.nearest(vectors, layers, count=1, probes=PROBES)[0][:, 0]
-        np.add.at(counts, words if vocabulary.scheme == "keypoints" else np.unique(words), 1)
-    if vocabulary.scheme != "keypoints":
-        return (counts + 1) / (len(samples) + 2)
-    relative: Floats = (counts / counts.mean() + 0.2) / 1.2
-    return relative

@@ -12,19 +12,23 @@ from collections.abc import Sequence
 import numpy as np
 
 from sightmark.arrays import Floats, Ints
-from sightmark.vocabulary import Vocabulary
-from sightmark.word_list import TOP_LEVEL
+from sightmark.features.vocabulary import Vocabulary
+from sightmark.signature.word_list import TOP_LEVEL
 from sightmark_server.learning.word_gains import Gains
 
-LOSS_THRESHOLD = 0.02  # of the loss with no words
-ENOUGH = 0.35  # the share of a query's gains that cuts its loss to 1 / e
+
+class ChoiceOptions:
+    loss_threshold = 0.02  # of the loss with no words; the words after that serve one photo each
+    enough = 0.35  # the share of a query's gains that cuts its loss to 1 / e
+    slack = 0.9  # a word is taken while it is worth this share of the next best, which spares most weighing
+    local = 0.5  # the weight of the city's own photos in a word's cost, beside the world's 1: they are few
 
 
 def choose_words(queries: Sequence[Gains], weights: Floats, vocabulary: Vocabulary) -> Ints:
     """The words in the order of their choice."""
     asker = np.repeat(np.arange(len(queries)), [len(query.words) for query in queries])
     words = np.concatenate([query.words for query in queries])
-    gains = np.concatenate([query.gains / (ENOUGH * (query.gains.sum() + 1e-9)) for query in queries])
+    gains = np.concatenate([query.gains / (ChoiceOptions.enough * (query.gains.sum() + 1e-9)) for query in queries])
     by_word = np.argsort(words, kind="stable")
     asker, relief = asker[by_word], -np.expm1(-gains[by_word])
     starts = np.searchsorted(words[by_word], np.arange(vocabulary.size + 1)).tolist()
@@ -32,10 +36,11 @@ def choose_words(queries: Sequence[Gains], weights: Floats, vocabulary: Vocabula
 
     losses = weights / weights.sum() * np.array([len(query.words) > 0 for query in queries])
     total = float(losses.sum())
-    floor = total * (np.exp(-1 / ENOUGH) + LOSS_THRESHOLD)  # all words together leave the first term
+    floor = total * (
+        np.exp(-1 / ChoiceOptions.enough) + ChoiceOptions.loss_threshold
+    )  # all words together leave the first term
     first = np.bincount(words[by_word], losses[asker] * relief, vocabulary.size) / costs
-    # A word's worth only ever falls, so it is weighed again only at the top of the heap, and taken if it is still
-    # within a tenth of the next one's.
+    # A word's worth only ever falls, so it is weighed again only at the top of the heap.
     heap = [(-worth, word) for word, worth in enumerate(first.tolist()) if worth > 0]
     heapq.heapify(heap)
     chosen = []
@@ -44,7 +49,7 @@ def choose_words(queries: Sequence[Gains], weights: Floats, vocabulary: Vocabula
         own = slice(starts[word], starts[word + 1])
         saved = losses[asker[own]] * relief[own]
         worth = saved.sum() / costs[word]
-        if heap and worth < -0.9 * heap[0][0]:
+        if heap and worth < -ChoiceOptions.slack * heap[0][0]:
             heapq.heappush(heap, (-worth, word))
         else:
             chosen.append(word)
@@ -62,8 +67,8 @@ def levels_of(chosen: Ints, vocabulary: Vocabulary) -> Ints:
 
 
 def _costs(queries: Sequence[Gains], vocabulary: Vocabulary) -> Floats:
-    """How often each word would take up room in a signature: by the city's photos and, as they are few, the world's."""
+    """How often each word would take up room in a signature."""
     seen = np.bincount(np.concatenate([query.sent for query in queries]), minlength=vocabulary.size)
     world = vocabulary.frequency.astype(np.float64)
-    costs: Floats = 0.5 * seen / seen.mean() + world / world.mean()
+    costs: Floats = ChoiceOptions.local * seen / seen.mean() + world / world.mean()
     return costs

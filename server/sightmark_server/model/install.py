@@ -1,14 +1,16 @@
 """From published weights to the one file that `sightmark.model.Model` loads."""
 
+import hashlib
 from pathlib import Path
 
 import numpy as np
 import safetensors.numpy
 
-from sightmark.errors import SightmarkError
+from sightmark.errors import MismatchError, SightmarkError
+from sightmark.search.calibration import is_calibrated
 from sightmark_server.model.network import write_network
 from sightmark_server.model.weights import fetch_weights, read_weights
-from sightmark_server.service.records import Progress
+from sightmark_server.records import Progress
 
 WORLD_MEAN = Path(__file__).with_name("world_mean.txt")  # what all landmark photos have in common
 
@@ -20,6 +22,10 @@ def prepare_model(target: Path, *, source: Path | None = None, progress: Progres
     """
     weights = read_weights(source) if source else fetch_weights(progress)
     data = write_network(safetensors.numpy.load(weights), np.loadtxt(WORLD_MEAN, np.float32))
+    if not is_calibrated(hashlib.sha256(data).hexdigest()):
+        raise MismatchError(
+            "the model file came out other than the one that confidences were fitted to: please report this"
+        )
     draft = target.with_name(target.name + ".part")
     try:
         draft.write_bytes(data)

@@ -9,8 +9,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from sightmark.arrays import Floats
-from sightmark.learned_code import DIMENSIONS
-from sightmark.model import INPUT_NAME, INPUT_SIDE, OUTPUT_NAME
+from sightmark.features.model import DIMENSIONS, INPUT_NAME, INPUT_SIDE, OUTPUT_NAME
 from sightmark_server.model.graph import Graph, Value
 
 BLOCKS = 12

@@ -11,7 +11,7 @@ from platformdirs import user_cache_path
 
 from sightmark.errors import FormatError, InputError, SightmarkError
 from sightmark.proxies import through_proxy, with_proxies
-from sightmark_server.service.records import Progress
+from sightmark_server.records import Progress
 
 REPOSITORY = "facebook/dinov2-small"
 REVISION = "ed25f3a31f01632728cabb09d1542f84ab7b0056"

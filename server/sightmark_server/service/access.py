@@ -10,7 +10,7 @@ from filelock import FileLock
 
 from sightmark.errors import DamageError
 from sightmark_server.settings import Settings
-from sightmark_server.storage import Folder, disk_errors, make_folder
+from sightmark_server.store.files.storage import Folder, disk_errors, make_folder
 
 TOKEN_FILE = "token"
 

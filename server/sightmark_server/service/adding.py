@@ -9,30 +9,30 @@ from sqlalchemy import Connection, bindparam, func, select, true
 
 from sightmark.errors import DamageError
 from sightmark.photos import read_photo
-from sightmark_server.catalogue.tables import cities, landmarks, photos, removals, segments, state
-from sightmark_server.index.segment import BACKGROUND, Row
-from sightmark_server.service.change import Change
-from sightmark_server.service.extraction import Extracted, extract_reference
-from sightmark_server.service.files import photo_key, thumbnail_key, with_checksum
-from sightmark_server.service.fingerprints import FingerprintIndex, fill_fingerprints, fingerprint_of
-from sightmark_server.service.names import clean_id, storable
-from sightmark_server.service.records import Outcome, Standing, StoredPhoto
-from sightmark_server.service.rows import PHOTOS, CityRow, landmark_or_none, photo_record, position_columns, position_of
-from sightmark_server.service.segments import for_model, open_segment
-from sightmark_server.service.stores import Draft, Stores
-
-# Uploads call for a new word list each time they have grown a city by this factor. All those boosts together then cost
-# a few times the last one.
-BOOST_GROWTH = 1.4
+from sightmark.search.index.entry import BACKGROUND, IndexedPhoto
+from sightmark_server.maintenance.boosting import BOOST_GROWTH
+from sightmark_server.maintenance.coding import twins_of
+from sightmark_server.records import Outcome, Standing, StoredPhoto
+from sightmark_server.store.catalogue.names import clean_id, storable
+from sightmark_server.store.catalogue.rows import (
+    PHOTOS,
+    CityRow,
+    landmark_or_none,
+    photo_record,
+    position_columns,
+    position_of,
+)
+from sightmark_server.store.catalogue.tables import landmarks, photos, removals, state
+from sightmark_server.store.change import Change
+from sightmark_server.store.extraction import Extracted, extract_reference
+from sightmark_server.store.files.files import photo_key, thumbnail_key, with_checksum
+from sightmark_server.store.fingerprints import FingerprintIndex, fill_fingerprints, fingerprint_of
+from sightmark_server.store.segments import for_model, open_segment
+from sightmark_server.store.stores import Draft, Stores
 
 # `+ 0` keeps SQLite from walking the whole city's index in place of the digest's.
 _COPIES = PHOTOS.where(photos.c.digest == bindparam("digest"), photos.c.city + 0 == bindparam("city"))
 _REMOVALS = select(removals).where(removals.c.digest == bindparam("digest"), removals.c.city + 0 == bindparam("city"))
-_TWINS = (
-    select(*photos.c["id", "lat", "lon", "keypoints"], *segments.c["file", "model_id"], cities.c.vocabulary_id)
-    .select_from(photos.join(segments).join(cities, cities.c.key == photos.c.city))
-    .where(photos.c.digest == bindparam("digest"))
-)
 
 
 @dataclass(frozen=True)
@@ -65,19 +65,13 @@ def was_deleted(sql: Connection, city: CityRow, landmark: str) -> bool:
     return sql.execute(select(removals).filter_by(city=city.key, landmark_id=landmark, digest="")).first() is not None
 
 
-def twins_of(stores: Stores, digest: str) -> Sequence[Any]:
-    """Where these bytes are indexed, in any city."""
-    with stores.catalogue.read() as sql:
-        return sql.execute(_TWINS, {"digest": digest}).all()
-
-
 def reuse(stores: Stores, city: CityRow, digest: str) -> Extracted | None:
     for twin in twins_of(stores, digest):
         if twin.vocabulary_id != city.vocabulary_id:
             continue
         try:
             segment = open_segment(stores.storage, twin.file)
-            entry = for_model(segment.row(twin.id), segment, city.model_id).entry
+            entry = for_model(segment.photo(twin.id), segment, city.model_id).entry
             thumbnail = stores.files.thumbnail(digest)
         except DamageError:  # or merged away just now; either way the photo can be extracted again
             continue
@@ -139,7 +133,7 @@ def _store(stores: Stores, draft: Draft, offers: dict[int, Offer], *, importing:
             extracted = replace(extract_for(stores, city, offer.data), position=extracted.position)
         contents[photo_key(extracted.digest)] = offer.data
         contents[thumbnail_key(extracted.digest)] = with_checksum(extracted.thumbnail)
-        rows.append(Row(number, key or BACKGROUND, extracted.entry))
+        rows.append(IndexedPhoto(number, key or BACKGROUND, extracted.entry))
         facts = {"digest": extracted.digest, "name": offer.name, "keypoints": extracted.entry.keypoint_count}
         facts["fingerprint"] = fingerprint_of(read_photo(extracted.thumbnail))
         columns.append({"id": number, "landmark": key, **facts, **position_columns(extracted.position)})

@@ -7,18 +7,18 @@ from typing import Any, Unpack
 from sqlalchemy import ColumnElement, Connection, case, func, select, true
 
 from sightmark.errors import ConflictError, NotFoundError
+from sightmark.features.vocabulary import Vocabulary, default_vocabulary
 from sightmark.geo import EARTH_RADIUS_KM, Position
-from sightmark.vocabulary import Vocabulary, default_vocabulary
-from sightmark_server.catalogue.database import take_numbers
-from sightmark_server.catalogue.tables import cities, landmarks, photos, segments, state
-from sightmark_server.service.change import Change
-from sightmark_server.service.extent import RADIUS_KM
-from sightmark_server.service.files import discard, discard_photos, vocabulary_key
-from sightmark_server.service.names import clean_id, clean_name, folded_city, name_from_id, search_text
-from sightmark_server.service.records import City, CityFields, Page, ServedList
-from sightmark_server.service.rows import find_city, page_of, position_columns, position_of
-from sightmark_server.service.stores import Stores
-from sightmark_server.service.word_lists import current_list
+from sightmark_server.records import City, CityFields, Page, ServedList
+from sightmark_server.store.catalogue.database import take_numbers
+from sightmark_server.store.catalogue.names import clean_id, clean_name, folded_city, name_from_id, search_text
+from sightmark_server.store.catalogue.rows import find_city, page_of, position_columns, position_of
+from sightmark_server.store.catalogue.tables import cities, landmarks, photos, segments, state
+from sightmark_server.store.change import Change
+from sightmark_server.store.extent import RADIUS_KM
+from sightmark_server.store.files.files import discard, discard_photos, vocabulary_key
+from sightmark_server.store.stores import Stores
+from sightmark_server.store.word_lists import current_list
 
 KM_PER_DEGREE = math.radians(EARTH_RADIUS_KM)
 MAX_CITIES = 32  # searched for one photo, which bounds the work that one request can ask for

@@ -10,25 +10,25 @@ from sqlalchemy import Connection, select
 
 from sightmark.errors import ConflictError
 from sightmark.geo import Position
-from sightmark_server.catalogue.tables import cities, landmarks, photos, removals, state
-from sightmark_server.index.entry import Entry
-from sightmark_server.index.segment import BACKGROUND, MAX_PHOTOS, Row
+from sightmark.search.index.entry import BACKGROUND, Entry, IndexedPhoto
+from sightmark.search.index.segment import MAX_PHOTOS
+from sightmark_server.maintenance.boosting import Boosting
+from sightmark_server.maintenance.merging import merge
+from sightmark_server.maintenance.repair import repairing
+from sightmark_server.maintenance.routine import tend
+from sightmark_server.records import BoostReport, Holdings, KnownPhoto, LandmarkFields, Outcome
 from sightmark_server.service import cities as city_fields
 from sightmark_server.service.adding import Offer, add_photos, clean_label, reuse, standing_of, was_deleted
-from sightmark_server.service.boosting import Boosting
-from sightmark_server.service.extraction import Extracted
-from sightmark_server.service.files import model_key
-from sightmark_server.service.fingerprints import fill_fingerprints
 from sightmark_server.service.landmarks import add_landmark, set_fields
-from sightmark_server.service.merging import merge
-from sightmark_server.service.names import clean_id, name_from_id
 from sightmark_server.service.photos import moving
-from sightmark_server.service.placing import slips_among
-from sightmark_server.service.records import BoostReport, Holdings, KnownPhoto, LandmarkFields, Outcome
-from sightmark_server.service.repair import repairing
-from sightmark_server.service.rows import PHOTOS, CityRow, find_city, landmark_or_none, position_of
-from sightmark_server.service.stores import Stores
-from sightmark_server.service.upkeep import tend
+from sightmark_server.store.catalogue.names import clean_id, name_from_id
+from sightmark_server.store.catalogue.rows import PHOTOS, CityRow, find_city, landmark_or_none, position_of
+from sightmark_server.store.catalogue.tables import cities, landmarks, photos, removals, state
+from sightmark_server.store.extraction import Extracted
+from sightmark_server.store.files.files import model_key
+from sightmark_server.store.fingerprints import fill_fingerprints
+from sightmark_server.store.placing import slips_among
+from sightmark_server.store.stores import Stores
 
 __all__ = ["ImportJob", "Imports", "Offer"]
 
@@ -198,13 +198,13 @@ class ImportJob:
                 spare.extend(reversed(stores.take_numbers(state.c.last_landmark, KEYS_AT_ONCE)))
             return new.setdefault(clean_id(landmark, "landmark"), spare.pop())
 
-        def rows() -> Iterator[Row]:
+        def rows() -> Iterator[IndexedPhoto]:
             numbers = stores.take_numbers(state.c.last_photo, MAX_PHOTOS)
             for (landmark, entry), number in zip(entries, numbers, strict=False):
                 if landmark is not None and landmark not in keys:
                     keys[landmark] = key_of(landmark)
                 columns.append({"id": number, "landmark": keys[landmark], "keypoints": entry.keypoint_count})
-                yield Row(number, keys[landmark] or BACKGROUND, entry)
+                yield IndexedPhoto(number, keys[landmark] or BACKGROUND, entry)
 
         with stores.editing(self.city) as draft:
             segment = stores.write_segment(draft, rows())

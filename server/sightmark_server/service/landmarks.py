@@ -5,14 +5,10 @@ from typing import Any, Unpack
 from sqlalchemy import func, select
 
 from sightmark.errors import ConflictError, InputError
-from sightmark_server.catalogue.database import take_numbers
-from sightmark_server.catalogue.tables import landmarks, photos, state
-from sightmark_server.service import names
-from sightmark_server.service.change import Change
-from sightmark_server.service.fingerprints import fill_fingerprints
-from sightmark_server.service.placing import slips_among
-from sightmark_server.service.records import Landmark, LandmarkFields, Page
-from sightmark_server.service.rows import (
+from sightmark_server.records import Landmark, LandmarkFields, Page
+from sightmark_server.store.catalogue import names
+from sightmark_server.store.catalogue.database import take_numbers
+from sightmark_server.store.catalogue.rows import (
     find_city,
     find_landmark,
     landmark_or_none,
@@ -20,7 +16,11 @@ from sightmark_server.service.rows import (
     position_columns,
     position_of,
 )
-from sightmark_server.service.stores import Stores
+from sightmark_server.store.catalogue.tables import landmarks, photos, state
+from sightmark_server.store.change import Change
+from sightmark_server.store.fingerprints import fill_fingerprints
+from sightmark_server.store.placing import slips_among
+from sightmark_server.store.stores import Stores
 
 _COVER = select(func.min(photos.c.id)).where(photos.c.landmark == landmarks.c.key, ~photos.c.hidden).scalar_subquery()
 _LANDMARKS = select(landmarks, _COVER.label("cover"))

@@ -10,17 +10,17 @@ from typing import Any
 from sqlalchemy import select
 
 from sightmark.errors import NotFoundError
-from sightmark.model import Model
-from sightmark_server.catalogue.database import take_numbers
-from sightmark_server.catalogue.tables import cities, state
-from sightmark_server.service.coding import add_codes, uncoded_photos
-from sightmark_server.service.files import discard, model_key
-from sightmark_server.service.progress import counter
-from sightmark_server.service.records import InstalledModel, Progress
-from sightmark_server.service.repair import repairing
-from sightmark_server.service.stores import Stores
-from sightmark_server.service.upkeep import tend
-from sightmark_server.storage import store_file
+from sightmark.features.model import Model
+from sightmark_server.maintenance.coding import add_codes, uncoded_photos
+from sightmark_server.maintenance.repair import repairing
+from sightmark_server.maintenance.routine import tend
+from sightmark_server.progress import counter
+from sightmark_server.records import InstalledModel, Progress
+from sightmark_server.store.catalogue.database import take_numbers
+from sightmark_server.store.catalogue.tables import cities, state
+from sightmark_server.store.files.files import discard, model_key
+from sightmark_server.store.files.storage import store_file
+from sightmark_server.store.stores import Stores
 
 
 class Models:

@@ -10,8 +10,8 @@ from sqlalchemy import select
 from sightmark.errors import ConflictError, InputError
 from sightmark.geo import Position
 from sightmark.photos import read_photo
-from sightmark_server.catalogue.tables import photos
-from sightmark_server.index.segment import BACKGROUND
+from sightmark.search.index.entry import BACKGROUND
+from sightmark_server.records import Outcome, Page, Standing, StoredPhoto
 from sightmark_server.service.adding import (
     Offer,
     add_photos,
@@ -21,12 +21,8 @@ from sightmark_server.service.adding import (
     reuse,
     standing_of,
 )
-from sightmark_server.service.change import Change
-from sightmark_server.service.extraction import digest_of
-from sightmark_server.service.fingerprints import FingerprintIndex, fill_fingerprints, fingerprint_of
-from sightmark_server.service.names import storable
-from sightmark_server.service.records import Outcome, Page, Standing, StoredPhoto
-from sightmark_server.service.rows import (
+from sightmark_server.store.catalogue.names import storable
+from sightmark_server.store.catalogue.rows import (
     PHOTOS,
     find_city,
     find_landmark,
@@ -36,8 +32,12 @@ from sightmark_server.service.rows import (
     photo_number,
     photo_record,
 )
-from sightmark_server.service.segments import current_rows
-from sightmark_server.service.stores import Draft, Stores
+from sightmark_server.store.catalogue.tables import photos
+from sightmark_server.store.change import Change
+from sightmark_server.store.extraction import digest_of
+from sightmark_server.store.fingerprints import FingerprintIndex, fill_fingerprints, fingerprint_of
+from sightmark_server.store.segments import current_rows
+from sightmark_server.store.stores import Draft, Stores
 
 
 class Photos:

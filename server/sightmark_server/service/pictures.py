@@ -4,11 +4,11 @@ from sqlalchemy import exists, select
 
 from sightmark.errors import DamageError, NotFoundError
 from sightmark.photos import read_photo
-from sightmark_server.catalogue.tables import photos
-from sightmark_server.service.extraction import THUMBNAIL_SIDE, jpeg_of
-from sightmark_server.service.records import StoredPhoto
-from sightmark_server.service.rows import find_city, find_photo, photo_record
-from sightmark_server.service.stores import Stores
+from sightmark_server.records import StoredPhoto
+from sightmark_server.store.catalogue.rows import find_city, find_photo, photo_record
+from sightmark_server.store.catalogue.tables import photos
+from sightmark_server.store.extraction import THUMBNAIL_SIDE, jpeg_of
+from sightmark_server.store.stores import Stores
 
 PREVIEW_SIDE = 640
 

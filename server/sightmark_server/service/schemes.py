@@ -7,19 +7,20 @@ from typing import get_args
 from sqlalchemy import select
 
 from sightmark.errors import ConflictError, DamageError, InputError
+from sightmark.features.vocabulary import Vocabulary, default_vocabulary
 from sightmark.photos import Photo, read_photo
-from sightmark.vocabulary import Vocabulary, default_vocabulary
-from sightmark_server.catalogue.tables import photos
+from sightmark.scheme_names import Measure, SchemeName
 from sightmark_server.learning.training import train_vocabulary
-from sightmark_server.service.boosting import Boosting
+from sightmark_server.maintenance.boosting import Boosting
+from sightmark_server.maintenance.rebuilding import rebuild_segment
+from sightmark_server.progress import counter
+from sightmark_server.records import City, Progress
 from sightmark_server.service.cities import Cities
-from sightmark_server.service.files import discard, vocabulary_key
-from sightmark_server.service.progress import counter
-from sightmark_server.service.rebuilding import rebuild_segment
-from sightmark_server.service.records import City, Measure, Progress, Scheme
-from sightmark_server.service.segments import segments_of
-from sightmark_server.service.stores import Stores
-from sightmark_server.service.word_lists import replace_list
+from sightmark_server.store.catalogue.tables import photos
+from sightmark_server.store.files.files import discard, vocabulary_key
+from sightmark_server.store.segments import segments_of
+from sightmark_server.store.stores import Stores
+from sightmark_server.store.word_lists import replace_list
 
 TRAINING_PHOTOS = 2000
 
@@ -33,14 +34,14 @@ class Schemes:
     def choose(
         self,
         city: str,
-        scheme: Scheme,
+        scheme: SchemeName,
         *,
         measure: Measure = "chi-square",
         words: int | None = None,
         progress: Progress | None = None,
     ) -> City:
         """`keypoints` means the default vocabulary, unless `words` is given. Any other is trained on the city."""
-        _require(scheme, get_args(Scheme), "scheme")
+        _require(scheme, get_args(SchemeName), "scheme")
         _require(measure, get_args(Measure), "measure")
         if scheme == "keypoints" and words is None:
             vocabulary = default_vocabulary()

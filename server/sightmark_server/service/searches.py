@@ -8,17 +8,18 @@ from sightmark.arrays import Floats
 from sightmark.errors import DamageError, InputError, NotFoundError
 from sightmark.geo import Position
 from sightmark.photos import Photo
-from sightmark.signature import decode
-from sightmark.signature_limits import DEFAULT_BYTES
+from sightmark.search.index.entry import BACKGROUND
+from sightmark.search.naming import Candidate
+from sightmark.search.search import Result, matched_keypoints, search
+from sightmark.signature.coding import decode
+from sightmark.signature.limits import DEFAULT_BYTES
 from sightmark.signing import sign
-from sightmark_server.index.segment import BACKGROUND
-from sightmark_server.ranking.search import Candidate, Result, matched_keypoints, search
+from sightmark_server.records import Answer, Match, Reference
 from sightmark_server.service.cities import Cities
-from sightmark_server.service.query_log import QueryLog
-from sightmark_server.service.records import Answer, Match, Reference
-from sightmark_server.service.rows import find_city, find_photo
-from sightmark_server.service.snapshots import Snapshot
-from sightmark_server.service.stores import Stores
+from sightmark_server.store.catalogue.rows import find_city, find_photo
+from sightmark_server.store.query_log import QueryLog
+from sightmark_server.store.snapshots import Snapshot
+from sightmark_server.store.stores import Stores
 
 MAX_TOP = 1000
 

@@ -5,27 +5,27 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
-from sightmark_server.ranking.search import warm_up
+from sightmark_server.index.compiler import warm_up
+from sightmark_server.maintenance.background import Background
+from sightmark_server.maintenance.backups.backup import backup
+from sightmark_server.maintenance.backups.manifest import Manifest
+from sightmark_server.maintenance.boosting import Boosting
+from sightmark_server.maintenance.check import CheckReport, check
+from sightmark_server.maintenance.routine import Upkeep
+from sightmark_server.records import Progress
 from sightmark_server.service.access import Access
-from sightmark_server.service.background import Background
-from sightmark_server.service.backup import backup
-from sightmark_server.service.boosting import Boosting
-from sightmark_server.service.check import CheckReport, check
 from sightmark_server.service.cities import Cities
 from sightmark_server.service.imports import Imports
 from sightmark_server.service.landmarks import Landmarks
-from sightmark_server.service.manifest import Manifest
 from sightmark_server.service.models import Models
 from sightmark_server.service.photos import Photos
 from sightmark_server.service.pictures import Pictures
-from sightmark_server.service.query_log import QueryLog
-from sightmark_server.service.records import Progress
 from sightmark_server.service.schemes import Schemes
 from sightmark_server.service.searches import Searches
-from sightmark_server.service.stores import Stores
-from sightmark_server.service.upkeep import Upkeep
 from sightmark_server.settings import Settings
-from sightmark_server.storage import StorageError
+from sightmark_server.store.files.storage import StorageError
+from sightmark_server.store.query_log import QueryLog
+from sightmark_server.store.stores import Stores
 
 log = logging.getLogger(__name__)
 

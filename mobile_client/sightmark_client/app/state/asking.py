@@ -5,7 +5,7 @@ from collections.abc import Callable
 from enum import Enum
 
 from sightmark.errors import MismatchError, NotFoundError, TooLittleDetailError
-from sightmark.signature_limits import DEFAULT_BYTES
+from sightmark.signature.limits import DEFAULT_BYTES
 from sightmark_client.app.devices.device import Source
 from sightmark_client.app.state import wording
 from sightmark_client.app.state.journal import Journal

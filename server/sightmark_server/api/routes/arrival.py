@@ -13,7 +13,7 @@ from sightmark_server.api.access import ForSearchers
 from sightmark_server.api.caching import BYTES, FOREVER, REVALIDATE, ResumableFile, download_of, unless_cached
 from sightmark_server.api.failures import documented
 from sightmark_server.api.parameters import LATITUDE, LONGITUDE, CityId, Digest
-from sightmark_server.service.records import ServedList
+from sightmark_server.records import ServedList
 
 router = APIRouter(tags=["Arrival"], responses=documented(404))
 

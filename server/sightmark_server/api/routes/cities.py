@@ -9,7 +9,7 @@ from sightmark_server.api import edits, schemas
 from sightmark_server.api.access import ForOperator, ForSearchers
 from sightmark_server.api.failures import JSON_BODY_FAILURES, documented
 from sightmark_server.api.parameters import PAGE_SIZE, After, CityId, Latitude, Limit, Longitude, Matching, position_of
-from sightmark_server.service.names import folded_city
+from sightmark_server.store.catalogue.names import folded_city
 
 router = APIRouter(prefix="/v1/cities", tags=["Cities"], responses=documented(404))
 

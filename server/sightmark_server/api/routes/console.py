@@ -8,7 +8,7 @@ from starlette.responses import RedirectResponse
 from sightmark.errors import NotFoundError
 from sightmark_server.api.caching import tagged_by_content
 
-_FOLDER = Path(__file__).parents[2] / "console"
+_FOLDER = Path(__file__).parents[2] / "web" / "console"
 # Stated here because a system's own table may call JavaScript plain text, which browsers refuse to run.
 _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 _FILES = {path.relative_to(_FOLDER).as_posix(): path for path in _FOLDER.rglob("*") if path.suffix in _MEDIA_TYPES}

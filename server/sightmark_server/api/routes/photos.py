@@ -12,7 +12,7 @@ from sightmark_server.api.caching import download_of, tagged_by_content
 from sightmark_server.api.failures import JSON_BODY_FAILURES, documented
 from sightmark_server.api.parameters import PAGE_SIZE, After, CityId, Limit, PhotoId
 from sightmark_server.importing.report import warnings_about
-from sightmark_server.service.records import Standing
+from sightmark_server.records import Standing
 
 router = APIRouter(prefix="/v1/cities/{city}/photos", tags=["Photos"], responses=documented(404))
 

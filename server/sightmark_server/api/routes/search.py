@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query, Request, Response
 from sightmark.errors import InputError
 from sightmark.geo import Position
 from sightmark.photos import Photo, read_photo
-from sightmark.signature_limits import DEFAULT_BYTES, MAX_BYTES
+from sightmark.signature.limits import DEFAULT_BYTES, MAX_BYTES
 from sightmark_server.api import schemas
 from sightmark_server.api.access import ForSearchers, IsOperator
 from sightmark_server.api.backend import Backend
@@ -15,9 +15,9 @@ from sightmark_server.api.bodies import PHOTO_BODY, SIGNATURE_BODY, read_body
 from sightmark_server.api.explanation import explain
 from sightmark_server.api.failures import documented
 from sightmark_server.api.parameters import Budget, Candidates, CityId, Latitude, Longitude, Top, position_of
-from sightmark_server.service import query_ids
+from sightmark_server.records import Answer
 from sightmark_server.service.cities import MAX_CITIES
-from sightmark_server.service.records import Answer
+from sightmark_server.store import query_ids
 
 router = APIRouter(tags=["Search"], responses=documented(400, 404, 408, 409, 413))
 

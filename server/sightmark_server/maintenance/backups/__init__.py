@@ -1,0 +1,1 @@
+"""Backing up, verifying a backup, and restoring it."""

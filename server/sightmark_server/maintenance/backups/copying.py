@@ -1,0 +1,66 @@
+"""Copying a catalogue's rows, and the files that they name, to another catalogue and storage."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+from sqlalchemy import Connection, func, select
+
+from sightmark_server.progress import counter
+from sightmark_server.records import Progress, T
+from sightmark_server.store.catalogue import tables
+from sightmark_server.store.files import files
+from sightmark_server.store.files.storage import Folder, Storage, store_file
+
+ROWS_AT_ONCE = 5000
+COUNTERS = ("last_serial", "last_landmark", "last_photo")
+MODEL_COLUMNS = ("model_id", "model_bytes", "model_ready")
+CONTENT = [table for table in tables.metadata.sorted_tables if table not in (tables.state, tables.garbage)]
+
+
+def named_files(sql: Connection) -> Iterator[str]:
+    for digest in sql.scalars(select(tables.photos.c.digest).distinct()):
+        if digest:
+            yield from (files.photo_key(digest), files.thumbnail_key(digest))
+    yield from sql.scalars(select(tables.segments.c.file))
+    yield from filter(None, sql.scalars(select(tables.cities.c.links_file)))
+    yield from map(files.vocabulary_key, sql.scalars(select(tables.cities.c.vocabulary_id).distinct()))
+    yield from map(files.model_key, filter(None, sql.scalars(select(tables.state.c.model_id))))
+
+
+def each_file(work: Callable[[str], T], keys: list[str], progress: Progress | None) -> list[T]:
+    advance, results = counter(progress, len(keys)), []
+    with ThreadPoolExecutor(files.TRANSFERS) as pool:
+        for start in range(0, len(keys), files.BATCH):
+            for result in pool.map(work, keys[start : start + files.BATCH]):
+                results.append(result)
+                advance(1)
+    return results
+
+
+def copy_file(source: Storage, target: Storage, key: str) -> None:
+    """A segment is large, so it is streamed. But a bucket is read past its cache, which may be stale or full."""
+    if key.endswith(".segment") and isinstance(source, Folder):
+        store_file(target, key, source.path(key))
+    else:
+        target.write(key, source.read(key))
+
+
+def count_rows(sql: Connection) -> tuple[int, int]:
+    """Of cities, and of photos."""
+    cities, photos = (sql.scalar(select(func.count()).select_from(t)) or 0 for t in (tables.cities, tables.photos))
+    return cities, photos
+
+
+def copy_rows(source: Connection, target: Connection) -> None:
+    """Replace the target's content. It keeps its identity and its secret, and its counters never go back."""
+    old = target.execute(select(tables.state).with_for_update()).mappings().one()
+    new = source.execute(select(tables.state)).mappings().one()
+    for table in reversed(CONTENT):
+        target.execute(table.delete())
+    for table in CONTENT:
+        for rows in source.execute(select(table).execution_options(yield_per=ROWS_AT_ONCE)).mappings().partitions():
+            target.execute(table.insert(), [dict(row) for row in rows])
+    counters = {name: max(old[name], new[name]) + 1 for name in COUNTERS}
+    target.execute(tables.state.update().values(counters | {name: new[name] for name in MODEL_COLUMNS}))
+    for table in (tables.cities, tables.landmarks, tables.segments):  # so that running servers read all of it afresh
+        target.execute(table.update().values(generation=counters["last_serial"]))

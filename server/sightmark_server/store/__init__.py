@@ -1,0 +1,1 @@
+"""What is stored: the catalogue, the files and snapshots of them, and the transactions and locks that change them."""

@@ -1,0 +1,1 @@
+"""Photos and index files, in a folder or a bucket."""

@@ -1,0 +1,136 @@
+"""One immutable view of a city's index. Its photos are numbered through all segments, in order."""
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from sightmark.arrays import Bools, Floats, Ints
+from sightmark.errors import DamageError
+from sightmark.features.model import DIMENSIONS
+from sightmark.features.vocabulary import Vocabulary
+from sightmark.hsbof.printed import scheme_named
+from sightmark.scheme_names import Measure
+from sightmark.search.index.copies import redundant_copies
+from sightmark.search.index.entry import BACKGROUND, IndexedPhoto
+from sightmark.search.index.graph import Graph, graph_of
+from sightmark.search.index.links import Links
+from sightmark.search.index.segment import Segment
+
+ABSENT = -1  # in place of a photo's number
+
+
+class CityIndex:
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        parts: Sequence[tuple[Segment, Collection[int]]],
+        *,
+        links: Links | None = None,
+        model_id: str | None = None,
+        measure: Measure = "chi-square",
+    ) -> None:
+        """`parts` are segments, each with the ids of its deleted photos. `measure` ranks the two printed schemes."""
+        self.vocabulary = vocabulary
+        self.scheme = scheme_named(vocabulary.scheme, measure)
+        self.links = links or Links.empty()
+        self.model_id = model_id
+        self._parts = [part for part in parts if len(part[0].photo_ids)]
+        self.segments = [segment for segment, _ in self._parts]
+        self.starts = np.cumsum([0, *(len(segment.photo_ids) for segment in self.segments)])
+        if any(segment.vocabulary_id != vocabulary.id for segment in self.segments):
+            raise DamageError("a part of the index was built with another vocabulary")
+
+    @cached_property
+    def photo_ids(self) -> Ints:
+        return np.concatenate([np.empty(0, np.int64), *(segment.photo_ids for segment in self.segments)])
+
+    @cached_property
+    def landmark_ids(self) -> Ints:
+        return np.concatenate([np.empty(0, np.int64), *(segment.landmark_ids for segment in self.segments)])
+
+    @cached_property
+    def labels(self) -> Ints:
+        """The landmark that each photo speaks for. Of a photo's copies under several landmarks, one landmark's do."""
+        if not self.links.copies.any():
+            return self.landmark_ids
+        sources, targets, held = self._linked
+        linked = sources, targets, self.links.strengths[held], self.links.copies[held]
+        labels = self.landmark_ids.copy()
+        labels[redundant_copies(np.where(self.live, labels, BACKGROUND), self.photo_ids, *linked)] = BACKGROUND
+        return labels
+
+    @cached_property
+    def live(self) -> Bools:
+        alive = (~np.isin(segment.photo_ids, list(deleted)) for segment, deleted in self._parts)
+        return np.concatenate([np.empty(0, bool), *alive])
+
+    @cached_property
+    def coded(self) -> Bools:
+        """Which photos have a code from the city's model."""
+        own = (segment.has_code & (segment.model_id == self.model_id) for segment in self.segments)
+        coded: Bools = np.concatenate([np.empty(0, bool), *own]) & self.live
+        return coded
+
+    @cached_property
+    def labelled(self) -> Ints:
+        """The numbers of the photos that speak for a landmark."""
+        return np.flatnonzero(self.live & (self.labels != BACKGROUND))
+
+    @cached_property
+    def photo_count(self) -> int:
+        return int(np.count_nonzero(self.live))
+
+    @cached_property
+    def graph(self) -> Graph:
+        sources, targets, held = self._linked
+        return graph_of(sources, targets, self.links.strengths[held], len(self.live))
+
+    def live_without(self, number: int | None) -> Bools:
+        """Leave one out: a reference that serves as a query may not find itself."""
+        others = self.live.copy()
+        if number is not None:
+            others[number] = False
+        return others
+
+    def numbers_of(self, photo_ids: Ints) -> Ints:
+        """ABSENT for a photo that is not in the city."""
+        if not len(photo_ids) or not self.photo_count:
+            return np.full(len(photo_ids), ABSENT)
+        numbers, ids = self._by_id
+        at = np.minimum(np.searchsorted(ids, photo_ids), len(ids) - 1)
+        return np.where(ids[at] == photo_ids, numbers[at], ABSENT)
+
+    def photo_at(self, number: int) -> IndexedPhoto:
+        part = int(np.searchsorted(self.starts, number, side="right")) - 1
+        photo = self.segments[part].photo_at(number - int(self.starts[part]))
+        return photo if self.coded[number] else photo._replace(entry=photo.entry.with_code(None))
+
+    def codes_at(self, numbers: Ints) -> Floats:
+        """(photos, DIMENSIONS) for rising numbers; zeros for a photo that has no code."""
+        codes = np.zeros((len(numbers), DIMENSIONS), np.float32)
+        for segment, within, share in self.by_segment(numbers):
+            if segment.model_id == self.model_id:
+                codes[share] = segment.codes(within)
+        return codes
+
+    def by_segment(self, numbers: Ints) -> Iterator[tuple[Segment, Ints, slice]]:
+        """For rising numbers: each segment that holds some, their numbers within it, and which of them they are."""
+        bounds = np.searchsorted(numbers, self.starts).tolist()
+        for part, segment in enumerate(self.segments):
+            if bounds[part] < bounds[part + 1]:
+                share = slice(bounds[part], bounds[part + 1])
+                yield segment, numbers[share] - self.starts[part], share
+
+    @property
+    def _linked(self) -> tuple[Ints, Ints, Bools]:
+        """The numbers at both ends of the links whose photos are in the city, and which links those are."""
+        sources, targets = self.numbers_of(self.links.sources), self.numbers_of(self.links.targets)
+        held = (sources != ABSENT) & (targets != ABSENT)
+        return sources[held], targets[held], held
+
+    @cached_property
+    def _by_id(self) -> tuple[Ints, Ints]:
+        numbers = np.flatnonzero(self.live)
+        numbers = numbers[np.argsort(self.photo_ids[numbers], kind="stable")]
+        return numbers, self.photo_ids[numbers]

@@ -1,0 +1,32 @@
+"""A city's own metric for learned codes: directions in which one landmark's photos differ count for less."""
+
+import numpy as np
+
+from sightmark.arrays import Floats, Ints
+
+
+class WhiteningOptions:
+    directions = 64  # that are shrunk, of 384: those in which views of one landmark differ most
+    trust = 0.1  # the variance that a direction needs before it is shrunk much
+    usual_photos = 300  # beyond so many, that grows with their number, so that a large city is not whitened harder
+
+
+def learn_whitening(codes: Floats, landmark_ids: Ints) -> Floats:
+    """(directions, DIMENSIONS), for `whiten`. Landmarks of one photo teach nothing, and leave it all zeros."""
+    _, group, counts = np.unique(landmark_ids, return_inverse=True, return_counts=True)
+    sums = np.zeros((len(counts), codes.shape[1]))
+    np.add.at(sums, group, codes)
+    differences = codes - (sums / counts[:, None])[group]
+    options = WhiteningOptions
+    trust = options.trust * (1 + len(codes) / options.usual_photos)
+    variances, axes = np.linalg.eigh(differences.T @ differences / trust)
+    shrinkage = 1 - (1 + np.maximum(variances[-options.directions :], 0)) ** -0.5
+    scaled: Floats = (axes[:, -options.directions :] * np.sqrt(shrinkage)).T.astype(np.float32, order="C")
+    return scaled
+
+
+def whiten(codes: Floats, whitening: Floats) -> Floats:
+    """(n, DIMENSIONS) of unit length."""
+    shrunk = codes - codes @ whitening.T @ whitening
+    unit: Floats = shrunk / (np.linalg.norm(shrunk, axis=1, keepdims=True) + 1e-9)
+    return unit

@@ -1,0 +1,60 @@
+"""The order of a city's photos for a query. Photos are never grouped by their label."""
+
+import numpy as np
+
+from sightmark.arrays import Floats
+from sightmark.search.index.city import CityIndex
+from sightmark.search.index.graph import diffuse
+from sightmark.search.index.whitening import whiten
+from sightmark.search.shortlist import Learned, Shortlist, best_of
+
+
+class OrderingOptions:
+    """Chosen for mean average precision on the tuning photos."""
+
+    sharpness = 6  # a seed is a photo's share of the best score, to this power: only the few best pass theirs on
+    onward = 0.95  # of its score that a photo passes on: links are all that reaches a landmark's far side
+    onward_with_code = 0.8  # less, as the code itself finds other sides
+    votes = 0.2  # their weight in a seed, beside geometry's 1; they part photos that geometry leaves at chance
+    tie_votes = 1e-4  # and outside the seeds, where they only order what diffusion does not reach
+    similarity = 0.7  # the weight of a photo's own cosine, beside what diffusion brings it
+    whitened = 200  # photos whose codes are compared again in the city's own metric
+    unwhitened = 0.1  # what is left of the others' cosines, which are far from the query in any metric
+    chance_geometry = 25  # evidence that unrelated photos reach
+    geometry = 0.3  # what `above_chance` adds to a cosine
+
+
+def order_scores(index: CityIndex, found: Shortlist) -> Floats:
+    """(photos,), higher for a better one. Scores compare the photos of one answer, and mean nothing across answers."""
+    options = OrderingOptions
+    if found.learned:
+        similarity = _in_the_citys_metric(index, found, found.learned)
+        fused = np.maximum(similarity, 0)
+        fused[found.numbers] += options.geometry * above_chance(found.geometry)
+        diffused = diffuse(index.graph, _shares(fused) ** options.sharpness, onward=options.onward_with_code)
+        return 10 * (diffused + options.similarity * similarity)
+    if not index.scheme.verified:
+        return found.votes
+    votes, seeds = np.maximum(found.votes[found.numbers], 0), np.zeros_like(found.votes)
+    seeds[found.numbers] = _shares(_shares(found.geometry) + options.votes * _shares(votes)) ** options.sharpness
+    return 10 * diffuse(index.graph, seeds, onward=options.onward) + np.float32(10 * options.tie_votes) * found.votes
+
+
+def above_chance(geometry: Floats) -> Floats:
+    """Geometric evidence on a scale where chance is next to nothing."""
+    return np.log1p(np.square(geometry / OrderingOptions.chance_geometry))
+
+
+def _shares(values: Floats) -> Floats:
+    shares: Floats = values / (values.max(initial=0) + np.float32(1e-9))
+    return shares
+
+
+def _in_the_citys_metric(index: CityIndex, found: Shortlist, learned: Learned) -> Floats:
+    if index.links.model_id != index.model_id:
+        return learned.similarity
+    numbers = np.sort(best_of(learned.similarity, found.allowed & index.coded, OrderingOptions.whitened))
+    whitened = whiten(np.vstack([learned.vector, index.codes_at(numbers)]), index.links.whitening)
+    own: Floats = np.minimum(learned.similarity, 0) + np.float32(OrderingOptions.unwhitened) * learned.similarity
+    own[numbers] = whitened[1:] @ whitened[0]
+    return own

@@ -1,0 +1,52 @@
+"""A query, from its signature to its answer: shortlist and verify, then order the photos and name the landmark."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from sightmark.arrays import Floats
+from sightmark.errors import NotFoundError
+from sightmark.search.index.city import ABSENT, CityIndex
+from sightmark.search.index.entry import COORDINATE
+from sightmark.search.naming import Candidate, name
+from sightmark.search.ordering import order_scores
+from sightmark.search.shortlist import best_of, require_fit, shortlist
+from sightmark.search.verification import MATCHED, verify
+from sightmark.signature.coding import Signature
+
+
+class Hit(NamedTuple):
+    photo_id: int
+    landmark_id: int
+    score: float
+
+
+@dataclass(frozen=True)
+class Result:
+    references: list[Hit]  # best first
+    match: Candidate | None  # the first candidate, if it is sure enough
+    candidates: list[Candidate]  # best first
+
+
+def search(index: CityIndex, signature: Signature, *, top: int = 5) -> Result:
+    found = shortlist(index, signature, index.live)
+    scores = order_scores(index, found)
+    best = best_of(scores, index.live, top)
+    best = best[np.lexsort((index.photo_ids[best], -scores[best]))]
+    columns = index.photo_ids[best].tolist(), index.landmark_ids[best].tolist(), scores[best].tolist()
+    return Result(list(map(Hit, *columns)), *name(index, signature, found))
+
+
+def matched_keypoints(index: CityIndex, signature: Signature, photo_id: int) -> Floats:
+    """(m, 4): x and y in the query, then in the reference, as fractions of each one's width and height."""
+    require_fit(index, signature)
+    numbers = index.numbers_of(np.array([photo_id]))
+    if numbers[0] == ABSENT:
+        raise NotFoundError(f"there is no photo {photo_id} in this city")
+    entry = index.photo_at(int(numbers[0])).entry
+    evidence, partners, _ = verify(index, signature, numbers)
+    matched = evidence[0] > MATCHED
+    ours = (signature.cells[matched] + 0.5) / signature.grid
+    theirs = COORDINATE[entry.keypoints[partners[0, matched], :2]] / entry.frame
+    return np.minimum(np.column_stack([ours, theirs]), 1)
