@@ -10,7 +10,7 @@ from benchmarks.accuracy.cache import Cache
 from sightmark.features.sift import extract
 from sightmark.photos import Photo, open_photo
 from sightmark_server.evaluation.samples import Sample, describe_files
-from sightmark_server.importing.folders import Source, scan_flat, scan_landmarks
+from sightmark_server.importing.folders.scan import Source, scan_flat, scan_landmarks
 
 T = TypeVar("T")
 

@@ -18,7 +18,7 @@ from platformdirs import user_cache_path
 from benchmarks.speed import adding, importing, report, scale, searching, signing, starting, wire
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.meters import on_core
-from sightmark_server.importing.cores import reuse_freed_memory
+from sightmark_server.cores import reuse_freed_memory
 from sightmark_server.settings import PREFIX
 
 PARTS = {

@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import TypeVar
 
-from sightmark_server.importing.cores import limit_threads
+from sightmark_server.cores import limit_threads
 
 T = TypeVar("T")
 

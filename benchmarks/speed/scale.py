@@ -26,7 +26,7 @@ from sightmark.search.search import search
 from sightmark.signature.coding import decode
 from sightmark.signature.limits import DEFAULT_BYTES
 from sightmark.signing import compress
-from sightmark_server.importing.cores import reuse_freed_memory
+from sightmark_server.cores import reuse_freed_memory
 from sightmark_server.index.compiler import compile_kernels, warm_up
 from sightmark_server.index.segment import StoredSegment
 from sightmark_server.learning.boosting import boost

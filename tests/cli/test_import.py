@@ -9,7 +9,7 @@ from PIL import Image
 
 from sightmark.features.vocabulary import default_vocabulary
 from sightmark_server.importing import importer
-from sightmark_server.importing.workers import local_workers
+from sightmark_server.importing.workers.local import local_workers
 
 
 @pytest.fixture

@@ -4,8 +4,8 @@ import pytest
 
 from sightmark.errors import InputError
 from sightmark.geo import Position
-from sightmark_server.importing.coordinates import position_from_cell
-from sightmark_server.importing.landmark_table import read_landmark_table
+from sightmark_server.importing.table.coordinates import position_from_cell
+from sightmark_server.importing.table.landmarks import read_landmark_table
 
 IDS = ["all_souls", "Café Lumière", "007", "東京タワー"]
 CLEAN = (

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from sightmark.geo import Position
-from sightmark_server.importing.sidecars import Sidecars
+from sightmark_server.importing.folders.sidecars import Sidecars
 
 LONG = "Screenshot_2024-05-17-12-00-01_of a long name_com.example"
 XMP = '<x xmlns:exif="http://ns.adobe.com/exif/1.0/" exif:GPSLatitude="51,45N" exif:GPSLongitude="1,15W"/>'

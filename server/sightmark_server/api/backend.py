@@ -3,7 +3,7 @@
 from sightmark_server.api.body_buffer import BodyBuffer
 from sightmark_server.api.executors import Executor
 from sightmark_server.api.monitoring import Metrics
-from sightmark_server.importing.cores import core_count, limit_threads, reuse_freed_memory
+from sightmark_server.cores import core_count, limit_threads, reuse_freed_memory
 from sightmark_server.service.service import Service
 from sightmark_server.settings import Settings
 

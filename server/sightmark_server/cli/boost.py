@@ -14,7 +14,7 @@ from sightmark_server.cli.output import counted, progress, say
 
 if TYPE_CHECKING:
     from sightmark.photos import Photo
-    from sightmark_server.importing.folders import Scan
+    from sightmark_server.importing.folders.scan import Scan
     from sightmark_server.records import Progress
     from sightmark_server.service import Service
 
@@ -30,7 +30,7 @@ def boost(
     It learns from the reference photos, the server's query log and --log. The new word list is published only if it
     does no worse than the old one on photos that were held back.
     """
-    from sightmark_server.importing.folders import Scan
+    from sightmark_server.importing.folders.scan import Scan
 
     with open_service() as service:
         name = service.cities.get(city).name
@@ -49,7 +49,7 @@ def boost(
 
 
 def _scan_log(service: "Service", city: str, folder: Path) -> "Scan":
-    from sightmark_server.importing.folders import Skipped, scan_landmarks
+    from sightmark_server.importing.folders.scan import Skipped, scan_landmarks
     from sightmark_server.importing.listing import landmarks_by_folder
 
     scan, known = scan_landmarks(folder), landmarks_by_folder(service, city)
@@ -62,6 +62,6 @@ def _scan_log(service: "Service", city: str, folder: Path) -> "Scan":
 
 
 def _examples(scan: "Scan", advance: "Progress") -> "Iterator[tuple[str, Photo]]":
-    from sightmark_server.importing.folders import read_photos
+    from sightmark_server.importing.folders.scan import read_photos
 
     return ((str(source.landmark), photo) for source, photo in read_photos(scan, advance))

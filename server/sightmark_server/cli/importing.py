@@ -11,7 +11,7 @@ from sightmark_server.cli.options import Centre, CityName, refuse_both
 from sightmark_server.cli.output import counted, progress, say, warn
 
 if TYPE_CHECKING:
-    from sightmark_server.importing.folders import Skipped
+    from sightmark_server.importing.folders.scan import Skipped
     from sightmark_server.importing.report import ImportReport
     from sightmark_server.records import City
 

@@ -39,8 +39,8 @@ def add(
     if landmark is None and not background:
         raise BadParameter("give --landmark ID or --background")
     from sightmark.photos import read_file
+    from sightmark_server.importing.folders.sidecars import Sidecars, is_metadata
     from sightmark_server.importing.report import warnings_about
-    from sightmark_server.importing.sidecars import Sidecars, is_metadata
     from sightmark_server.records import Standing
 
     failed, sidecars_in = False, cache(Sidecars.in_folder)

@@ -21,7 +21,7 @@ from sightmark_client import (
     UnreachableError,
 )
 from sightmark_server.cli.output import progress_on_demand
-from sightmark_server.importing.cores import core_count, on_all_cores
+from sightmark_server.cores import core_count, on_all_cores
 
 _CITIES_SHOWN = 5
 _ADVICE: dict[type[SightmarkError], str] = {

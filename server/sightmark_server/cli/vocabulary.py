@@ -24,7 +24,7 @@ def train(
     """Train a vocabulary, for `import --vocabulary`."""
     if not output.parent.is_dir():
         raise InputError(f"there is no folder {output.parent} to write into")
-    from sightmark_server.importing.folders import read_photos, scan_flat
+    from sightmark_server.importing.folders.scan import read_photos, scan_flat
     from sightmark_server.learning.training import train_vocabulary
 
     scan = scan_flat(folder)

@@ -11,7 +11,7 @@ from sightmark_server.evaluation.figures import Figures, summarise
 from sightmark_server.evaluation.reader import Reader
 from sightmark_server.evaluation.splits import Split, cross_validation
 from sightmark_server.evaluation.trials import Method, run_trials
-from sightmark_server.importing.folders import Scan, Skipped, scan_flat, scan_landmarks
+from sightmark_server.importing.folders.scan import Scan, Skipped, scan_flat, scan_landmarks
 from sightmark_server.records import Progress
 from sightmark_server.service import Service
 from sightmark_server.settings import Settings

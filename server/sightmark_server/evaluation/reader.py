@@ -11,8 +11,8 @@ from sightmark.photos import Photo
 from sightmark.search.index.entry import Entry, describe_reference
 from sightmark.signing import Query, describe_query
 from sightmark_server.evaluation.samples import Sample, describe_files
-from sightmark_server.importing.filing import without_repeats
-from sightmark_server.importing.folders import Scan, Skipped
+from sightmark_server.importing.folders.scan import Scan, Skipped
+from sightmark_server.importing.matching.landmarks import without_repeats
 from sightmark_server.progress import counter
 from sightmark_server.records import Progress
 

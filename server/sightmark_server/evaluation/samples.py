@@ -6,8 +6,8 @@ from typing import Generic, TypeVar
 
 from sightmark.errors import InputError
 from sightmark.photos import Photo, read_file, read_photo
-from sightmark_server.importing.cores import on_all_cores
-from sightmark_server.importing.folders import Skipped, Source
+from sightmark_server.cores import on_all_cores
+from sightmark_server.importing.folders.scan import Skipped, Source
 from sightmark_server.store.extraction import digest_of
 
 T = TypeVar("T")

@@ -15,10 +15,10 @@ from sightmark.search.search import search
 from sightmark.signature.coding import decode
 from sightmark.signature.word_list import WordList
 from sightmark.signing import Query, compress
+from sightmark_server.cores import on_all_cores
 from sightmark_server.evaluation.outcomes import Outcome
 from sightmark_server.evaluation.samples import Sample
 from sightmark_server.evaluation.splits import Split
-from sightmark_server.importing.cores import on_all_cores
 from sightmark_server.index.compiler import compile_kernels
 from sightmark_server.learning.boosting import boost
 from sightmark_server.learning.linking import link_photos

@@ -10,15 +10,15 @@ from sightmark.errors import ConflictError, InputError, SightmarkError
 from sightmark.features.vocabulary import Vocabulary
 from sightmark.geo import Position
 from sightmark.photos import read_file
-from sightmark_server.importing.cores import ahead, core_count
-from sightmark_server.importing.filing import Filing
-from sightmark_server.importing.folders import LOOSE, Skipped, scan_flat, scan_landmarks
-from sightmark_server.importing.groups import groups_in
+from sightmark_server.cores import ahead, core_count
+from sightmark_server.importing.folders.scan import LOOSE, Skipped, scan_flat, scan_landmarks
 from sightmark_server.importing.listing import landmarks_by_folder, landmarks_of
-from sightmark_server.importing.reconciling import New, reconcile
+from sightmark_server.importing.matching.groups import groups_in
+from sightmark_server.importing.matching.landmarks import FolderMatch
+from sightmark_server.importing.matching.photos import New, reconcile
+from sightmark_server.importing.matching.survey import Pictures, Seen, survey
 from sightmark_server.importing.report import ImportReport, by_cause
-from sightmark_server.importing.survey import Pictures, Seen, survey
-from sightmark_server.importing.workers import Pending, Workers, local_workers
+from sightmark_server.importing.workers.local import Pending, Workers, local_workers
 from sightmark_server.progress import counter
 from sightmark_server.records import Progress
 from sightmark_server.service import Service
@@ -71,7 +71,7 @@ def import_folder(
             local = stack.enter_context(local_workers(*recipe, count=count, photos=len(scan.files)))
             pool: Workers = local
             if ray_address is not None:
-                from sightmark_server.importing.ray_workers import ray_workers
+                from sightmark_server.importing.workers.cluster import ray_workers
 
                 pool = stack.enter_context(ray_workers(ray_address, *recipe, count=workers))
 
@@ -83,12 +83,12 @@ def import_folder(
                 scan = scan_landmarks(folder, avoid=service.settings.data, groups=groups)
                 sources = {source.name: source for source in scan.files}
                 seen = [replace(each, source=sources[name]) for each in seen if (name := each.source.name) in sources]
-            filing = Filing(seen, holdings, pictures)
+            matched = FolderMatch(seen, holdings, pictures)
             report.skipped += [*scan.skipped, *(each for each in looks if isinstance(each, Skipped))]
-            report.skipped += map(Skipped._make, filing.passed_over.items())
-            report.warnings += scan.warnings + filing.warnings
+            report.skipped += map(Skipped._make, matched.passed_over.items())
+            report.warnings += scan.warnings + matched.warnings
 
-            new = reconcile(seen, holdings, pictures, filing, job, report)
+            new = reconcile(seen, holdings, pictures, matched, job, report)
             started = _start(_counted(new, advance, _SURVEY_SHARE - 1), job, pool, report)
             _commit(ahead(started, 3 * pool.count), job, report)
             stack.close()
@@ -96,10 +96,10 @@ def import_folder(
             repeated = any(pictures.known_copies(each) for each in seen)
             if scan.files and not (report.added or report.present or report.removed or repeated):
                 raise _unusable(folder, report.skipped)
-            if filing.renamed:
-                job.follow(filing.renamed)
+            if matched.renamed:
+                job.follow(matched.renamed)
             for table in scan.tables:
-                _describe(table, landmarks_by_folder(service, city) | filing.landmarks, job, report)
+                _describe(table, landmarks_by_folder(service, city) | matched.landmarks, job, report)
             job.finish()
     report.close()
     report.warnings += _doubts_on_positions(service, report.city)
@@ -177,8 +177,8 @@ def _batches(started: Iterable[_Started], report: ImportReport) -> Iterator[list
 
 def _describe(path: Path, landmarks: Mapping[str, str], job: ImportJob, report: ImportReport) -> None:
     """`landmarks` holds the ids by what a row may call them."""
-    from sightmark_server.importing.landmark_table import read_landmark_table
-    from sightmark_server.importing.spreadsheet import loosely
+    from sightmark_server.importing.table.landmarks import read_landmark_table
+    from sightmark_server.importing.table.spreadsheet import loosely
 
     # A row under a landmark's old name must not make a row under the new one ambiguous.
     current = {loosely(name) for name, landmark in landmarks.items() if name != landmark}

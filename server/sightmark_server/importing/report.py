@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from sightmark.search.index.entry import MIN_GOOD_KEYPOINTS
-from sightmark_server.importing.folders import Skipped, Source
+from sightmark_server.importing.folders.scan import Skipped, Source
 from sightmark_server.records import Outcome, Standing
 
 REMOVED = "deleted or moved since it was imported; `sightmark photo add` brings it back"

@@ -19,7 +19,7 @@ from sightmark.features.model import Model
 from sightmark.features.vocabulary import Vocabulary
 from sightmark.geo import Position
 from sightmark.photos import read_photo
-from sightmark_server.importing.cores import limit_threads, reuse_freed_memory
+from sightmark_server.cores import limit_threads, reuse_freed_memory
 from sightmark_server.store.extraction import THUMBNAIL_SIDE, Extracted, extract_reference
 from sightmark_server.store.fingerprints import fingerprint_of
 

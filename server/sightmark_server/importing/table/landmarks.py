@@ -11,9 +11,9 @@ from itertools import islice, zip_longest
 from pathlib import Path
 
 from sightmark.errors import InputError
-from sightmark_server.importing.coordinates import Notation, position_from_cell, position_from_cells
-from sightmark_server.importing.headings import KNOWN, Column, column_of
-from sightmark_server.importing.spreadsheet import Row, Sheet, loosely, read_sheet
+from sightmark_server.importing.table.coordinates import Notation, position_from_cell, position_from_cells
+from sightmark_server.importing.table.headings import KNOWN, Column, column_of
+from sightmark_server.importing.table.spreadsheet import Row, Sheet, loosely, read_sheet
 from sightmark_server.records import LandmarkFields
 from sightmark_server.service.landmarks import clean_fields
 

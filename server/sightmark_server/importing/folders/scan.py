@@ -10,8 +10,8 @@ from typing import NamedTuple
 from sightmark.errors import InputError
 from sightmark.geo import Position
 from sightmark.photos import Photo, open_photo, read_file
-from sightmark_server.importing.folder_names import is_bin
-from sightmark_server.importing.sidecars import Sidecars, is_metadata
+from sightmark_server.importing.folders.names import is_bin
+from sightmark_server.importing.folders.sidecars import Sidecars, is_metadata
 from sightmark_server.records import Progress
 from sightmark_server.store.catalogue.names import clean_id
 

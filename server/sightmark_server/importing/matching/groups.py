@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from sightmark_server.importing.survey import Pictures, Seen
+from sightmark_server.importing.matching.survey import Pictures, Seen
 from sightmark_server.records import Holdings
 
 

@@ -13,8 +13,8 @@ from urllib.parse import urlsplit
 from sightmark.errors import SightmarkError
 from sightmark.features.model import Model
 from sightmark.features.vocabulary import Vocabulary
-from sightmark_server.importing.cores import limit_threads
-from sightmark_server.importing.workers import CRASHED, Extractor, Pending, Workers
+from sightmark_server.cores import limit_threads
+from sightmark_server.importing.workers.local import CRASHED, Extractor, Pending, Workers
 from sightmark_server.store.extraction import Extracted
 
 # Under `uv run`, Ray would upload the current folder to the cluster, photos and secrets included. It reads this once,

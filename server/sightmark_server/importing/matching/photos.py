@@ -6,10 +6,10 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from sightmark.geo import Position
-from sightmark_server.importing.filing import Filing
-from sightmark_server.importing.folders import Skipped, Source
+from sightmark_server.importing.folders.scan import Skipped, Source
+from sightmark_server.importing.matching.landmarks import FolderMatch
+from sightmark_server.importing.matching.survey import Pictures, Seen
 from sightmark_server.importing.report import ImportReport
-from sightmark_server.importing.survey import Pictures, Seen
 from sightmark_server.records import Holdings, KnownPhoto, Outcome, Standing
 from sightmark_server.service.imports import ImportJob
 from sightmark_server.store.catalogue.names import storable
@@ -22,13 +22,18 @@ class New(NamedTuple):
 
 
 def reconcile(
-    seen: Sequence[Seen], holdings: Holdings, pictures: Pictures, filing: Filing, job: ImportJob, report: ImportReport
+    seen: Sequence[Seen],
+    holdings: Holdings,
+    pictures: Pictures,
+    matched: FolderMatch,
+    job: ImportJob,
+    report: ImportReport,
 ) -> list[New]:
     """Bring the city's photos into line with their files, and return the files that are to be added."""
     files = [
-        (each, each.source._replace(landmark=filing.landmarks.get(each.source.landmark or "")))
+        (each, each.source._replace(landmark=matched.landmarks.get(each.source.landmark or "")))
         for each in seen
-        if each.source.landmark not in filing.passed_over
+        if each.source.landmark not in matched.passed_over
     ]
     unchanged = {(source.landmark, each.digest) for each, source in files}
     labels: dict[int, set[str]] = defaultdict(set)
@@ -60,7 +65,7 @@ def reconcile(
             report.present += 1
         elif landmark is None and any(copy.landmark for copy in stored):
             report.skipped.append(Skipped(source.name, "a photo of a landmark, which the background must not repeat"))
-        elif landmark and (photo := _moved(stored, landmark, picture, filing, moves)):
+        elif landmark and (photo := _moved(stored, landmark, picture, matched, moves)):
             moves[str(photo.id)] = landmark
             report.present += 1
         else:
@@ -81,14 +86,14 @@ def reconcile(
 
 
 def _moved(
-    stored: Sequence[KnownPhoto], landmark: str, picture: int, filing: Filing, moves: dict[str, str]
+    stored: Sequence[KnownPhoto], landmark: str, picture: int, matched: FolderMatch, moves: dict[str, str]
 ) -> KnownPhoto | None:
     """The photo whose file this is, if that has left another landmark's folder. An uploaded photo was never in one."""
     if any(copy.landmark == landmark for copy in stored):
         return None
     for copy in stored:
         imported, free = "/" in copy.name, moves.get(str(copy.id), landmark) == landmark
-        if copy.landmark and imported and free and filing.gives_up(copy.landmark, picture):
+        if copy.landmark and imported and free and matched.gives_up(copy.landmark, picture):
             return copy
     return None
 

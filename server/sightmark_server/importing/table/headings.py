@@ -4,8 +4,8 @@ import re
 import unicodedata
 from dataclasses import dataclass, field
 
-from sightmark_server.importing.coordinates import Notation
-from sightmark_server.importing.spreadsheet import loosely
+from sightmark_server.importing.table.coordinates import Notation
+from sightmark_server.importing.table.spreadsheet import loosely
 
 HEADINGS = {
     "folder": ("folder", "folder name", "directory", "id", "landmark", "landmark id"),

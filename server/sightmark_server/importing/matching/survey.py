@@ -8,9 +8,9 @@ from functools import partial
 from sightmark.errors import InputError
 from sightmark.geo import Position
 from sightmark.photos import read_file
-from sightmark_server.importing.cores import ahead
-from sightmark_server.importing.folders import Skipped, Source
-from sightmark_server.importing.workers import Glance, LocalWorkers
+from sightmark_server.cores import ahead
+from sightmark_server.importing.folders.scan import Skipped, Source
+from sightmark_server.importing.workers.local import Glance, LocalWorkers
 from sightmark_server.records import KnownPhoto
 from sightmark_server.store.extraction import digest_of
 from sightmark_server.store.fingerprints import FingerprintIndex

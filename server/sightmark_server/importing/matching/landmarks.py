@@ -6,11 +6,11 @@ from dataclasses import replace
 from itertools import count
 
 from sightmark.features.vocabulary import default_vocabulary
-from sightmark_server.importing.cores import core_count
-from sightmark_server.importing.folder_names import has_year, is_bin, is_collection, suggests_copy
-from sightmark_server.importing.folders import Scan, Skipped
-from sightmark_server.importing.survey import Pictures, Seen, survey
-from sightmark_server.importing.workers import local_workers
+from sightmark_server.cores import core_count
+from sightmark_server.importing.folders.names import has_year, is_bin, is_collection, suggests_copy
+from sightmark_server.importing.folders.scan import Scan, Skipped
+from sightmark_server.importing.matching.survey import Pictures, Seen, survey
+from sightmark_server.importing.workers.local import local_workers
 from sightmark_server.records import Holdings
 from sightmark_server.store.catalogue.names import MAX_NAME, search_text
 
@@ -36,7 +36,7 @@ class _Sets:
         return dict(shared)
 
 
-class Filing:
+class FolderMatch:
     def __init__(self, seen: Sequence[Seen], holdings: Holdings, pictures: Pictures) -> None:
         self.landmarks: dict[str, str] = {}  # ids, by folder
         self.passed_over: dict[str, str] = {}  # reasons, by folder
@@ -196,8 +196,8 @@ class Filing:
         for folder in sorted(filter(copied, self._open()), key=likelihood, reverse=True):
             others = self._others_with(folder, moved_too=False)
             swallows = any(2 * len(shared) > self._size(other) for other, shared in others.items())
-            suspect = suggests_copy(folder) or (has_year(folder) and not all(map(has_year, others)))
-            if (suspect and (swallows or copied(folder) >= COLLECTED_SHARE)) or (
+            named_as_copy = suggests_copy(folder) or (has_year(folder) and not all(map(has_year, others)))
+            if (named_as_copy and (swallows or copied(folder) >= COLLECTED_SHARE)) or (
                 copied(folder) > 0.5 and not self._is_undecidable(folder, others)
             ):
                 self._pass_over(folder, others)
@@ -242,7 +242,7 @@ def without_repeats(scan: Scan) -> Scan:
         return scan
     with local_workers(default_vocabulary(), None, count=core_count(), photos=0) as pool:
         seen = [each for each in survey(scan.files, [], pool) if isinstance(each, Seen)]
-    passed_over = Filing(seen, Holdings([], {}, {}), Pictures([], seen)).passed_over
+    passed_over = FolderMatch(seen, Holdings([], {}, {}), Pictures([], seen)).passed_over
     files = [source for source in scan.files if source.landmark not in passed_over]
     return replace(scan, files=files, skipped=[*scan.skipped, *map(Skipped._make, passed_over.items())])
 

@@ -1,0 +1,1 @@
+"""Walking an operator's folders, to find the photos and their positions."""

@@ -1,0 +1,1 @@
+"""Matching folders with the landmarks that a city has, and files with its photos."""

@@ -1,0 +1,1 @@
+"""Reading `landmarks.csv`, as people and spreadsheets really save it."""
