@@ -1,5 +1,6 @@
 """The Python client: arrive in a city, sign a photo, search. The Kivy app is in `sightmark_client.app`."""
 
+from sightmark.answer import Answer, Match, Reference
 from sightmark_client.address import Pairing
 from sightmark_client.arrivals import Arrival
 from sightmark_client.client import Client
@@ -14,7 +15,7 @@ from sightmark_client.errors import (
     UnexpectedReplyError,
     UnreachableError,
 )
-from sightmark_client.records import Answer, City, Landmark, Match, ModelOffer, Reference
+from sightmark_client.records import City, Landmark, ModelOffer
 
 __all__ = [
     "Answer",

@@ -16,7 +16,7 @@ from sightmark_client.cache import Cache, SavedCity
 from sightmark_client.connection import Connection, api_path
 from sightmark_client.errors import DownloadError
 from sightmark_client.models import Models, Progress
-from sightmark_client.records import City, model_id_from, page_of_cities
+from sightmark_client.records import City, checked_model_id
 
 # A list is checked before a search once it is older than so many round trips. Checking then takes under 1% of the
 # time on any link: a fast one checks often, and one with a 400 ms round trip at most once a minute.
@@ -63,7 +63,7 @@ class Arrivals:
         """The cities that cover a position, nearest landmark first."""
         rounded = position.rounded()
         params = {"lat": rounded.lat, "lon": rounded.lon, "limit": MAX_CITIES}
-        cities, _ = self._connection.get(api_path("cities"), params=params).parse(page_of_cities)
+        cities, _ = self._connection.get(api_path("cities"), params=params).page("cities", City)
         if not cities:
             raise NotFoundError(f"this server has no city around {rounded.lat},{rounded.lon}")
         self._around[rounded] = cities
@@ -141,7 +141,7 @@ class Arrivals:
         headers = {"If-None-Match": f'"{known.word_list.id}"'} if known else {}
         reply = self._connection.get(api_path("cities", city, "word-list"), headers=headers)
         try:
-            model_id = model_id_from(offered) if (offered := reply.headers.get("Sightmark-Model")) else None
+            model_id = checked_model_id(offered) if (offered := reply.headers.get("Sightmark-Model")) else None
         except ValueError:
             raise reply.unexpected() from None
         if known and reply.status == httpx.codes.NOT_MODIFIED:
@@ -149,7 +149,7 @@ class Arrivals:
         if "Sightmark-City" not in reply.headers:
             raise reply.unexpected()
         word_list = WordList.from_bytes(reply.body)
-        details = details or self._connection.get(api_path("cities", city)).parse(City.from_dict)
+        details = details or self._connection.get(api_path("cities", city)).parse(City)
         return SavedCity(details, word_list, model_id)
 
     def _vocabulary_at_hand(self, saved: SavedCity) -> Vocabulary | None:

@@ -11,7 +11,7 @@ from sightmark.errors import FormatError
 from sightmark.features.vocabulary import Vocabulary
 from sightmark.signature.word_list import WordList
 from sightmark_client.files import file_name, read_checked, write_checked
-from sightmark_client.records import City
+from sightmark_client.records import City, from_json
 from sightmark_client.replies import MALFORMED
 
 log = logging.getLogger(__name__)
@@ -67,7 +67,7 @@ def _read_city(path: Path) -> SavedCity | None:
     heading, _, word_list = (read_checked(path) or b"").partition(b"\n")
     try:
         fields = json.loads(heading)
-        return SavedCity(City.from_dict(fields["city"]), WordList.from_bytes(word_list), fields["model"])
+        return SavedCity(from_json(City, fields["city"]), WordList.from_bytes(word_list), fields["model"])
     except MALFORMED:
         return None
 

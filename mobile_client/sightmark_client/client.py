@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Self, TypeAlias
 
+from sightmark.answer import Answer
 from sightmark.errors import InputError, PhotoError
 from sightmark.geo import Position
 from sightmark.photos import Photo, open_photo, read_photo
@@ -14,7 +15,7 @@ from sightmark_client.connection import Connection, api_path
 from sightmark_client.errors import UnavailableError
 from sightmark_client.models import Models, Progress
 from sightmark_client.places import cache_folder
-from sightmark_client.records import Answer, City, Landmark, ModelOffer, page_of_cities
+from sightmark_client.records import City, Landmark, ModelOffer
 from sightmark_client.searching import DEFAULT_TOP, Search, SearchOptions, sign_for
 
 PhotoSource: TypeAlias = Photo | bytes | Path | str
@@ -126,7 +127,7 @@ class Client:
         params: dict[str, str | float] = {"q": matching} if matching else {}
         while len(found) < limit:
             params["limit"] = min(limit - len(found), 100)
-            page, after = self._connection.get(api_path("cities"), params=params).parse(page_of_cities)
+            page, after = self._connection.get(api_path("cities"), params=params).page("cities", City)
             found += page
             if not page or after is None:
                 break
@@ -138,10 +139,10 @@ class Client:
         return [saved.details for saved in self._cache.cities()]
 
     def city(self, city: str) -> City:
-        return self._connection.get(api_path("cities", city)).parse(City.from_dict)
+        return self._connection.get(api_path("cities", city)).parse(City)
 
     def landmark(self, city: str, landmark: str) -> Landmark:
-        return self._connection.get(api_path("cities", city, "landmarks", landmark)).parse(Landmark.from_dict)
+        return self._connection.get(api_path("cities", city, "landmarks", landmark)).parse(Landmark)
 
     def thumbnail(self, city: str, photo: str) -> bytes:
         """A reference photo, as a small JPEG. NotFoundError for a background or hidden photo."""

@@ -30,7 +30,7 @@ class Models:
 
     def offer(self) -> ModelOffer | None:
         try:
-            return self._connection.get(api_path("model")).parse(ModelOffer.from_dict)
+            return self._connection.get(api_path("model")).parse(ModelOffer)
         except NotFoundError:
             return None
 

@@ -1,14 +1,15 @@
-"""What a server says, as frozen dataclasses. `from_dict` checks every type, since the JSON comes from outside."""
+"""What a server says besides answers, and the reading of JSON into any such frozen dataclass."""
 
 import math
 import re
-from dataclasses import asdict, dataclass
-from typing import Any, TypeAlias
+from dataclasses import MISSING, dataclass, fields, is_dataclass
+from enum import Enum
+from types import UnionType
+from typing import Any, TypeVar, cast, get_args, get_origin
 
 from sightmark.geo import Position
 
-Json: TypeAlias = dict[str, Any]
-Region: TypeAlias = tuple[float, float, float, float]
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -19,12 +20,6 @@ class City:
     radius_km: float
     landmarks: int
     vocabulary: str = ""  # Its id. Cities that share one can be searched with the same signature.
-
-    @classmethod
-    def from_dict(cls, data: Json) -> "City":
-        centre, radius_km = position_from(data["centre"]), _number(data["radius_km"])
-        landmarks, vocabulary = int(_number(data["landmarks"])), _text(data.get("vocabulary", ""))
-        return cls(_text(data["id"]), _text(data["name"]), centre, radius_km, landmarks, vocabulary)
 
     def km_from(self, position: Position) -> float:
         """The distance to the centre; infinite for a city that has none."""
@@ -38,89 +33,10 @@ class City:
 class Landmark:
     id: str
     name: str
-    description: str
-    link: str
-    position: Position | None
+    description: str = ""
+    link: str = ""
+    position: Position | None = None
     cover: str = ""  # A photo to show it by, if it has one that is not hidden.
-
-    @classmethod
-    def from_dict(cls, data: Json) -> "Landmark":
-        description, link = _text(data["description"] or ""), _text(data["link"] or "")
-        position, cover = position_from(data["position"]), _text(data.get("cover") or "")
-        return cls(_text(data["id"]), _text(data["name"]), description, link, position, cover)
-
-
-@dataclass(frozen=True)
-class Match:
-    """A landmark that a photo may show.
-
-    `photo` is its best reference photo. `region` is where it was recognised: left, top, right and bottom, as
-    fractions of the width and height of the photo that was asked about.
-    """
-
-    landmark: str
-    name: str
-    confidence: float
-    photo: str
-    position: Position | None
-    region: Region | None
-
-    @classmethod
-    def from_dict(cls, data: Json) -> "Match":
-        region = None
-        if data.get("region") is not None:
-            left, top, right, bottom = map(_number, data["region"])
-            region = (left, top, right, bottom)
-        landmark, name, photo = _text(data["landmark"]), _text(data["name"]), _text(data["photo"])
-        return cls(landmark, name, _number(data["confidence"]), photo, position_from(data.get("position")), region)
-
-
-@dataclass(frozen=True)
-class Reference:
-    """A photo in the city's index. `landmark` is None for a background photo."""
-
-    photo: str
-    landmark: str | None
-    score: float
-
-    @classmethod
-    def from_dict(cls, data: Json) -> "Reference":
-        landmark = None if data["landmark"] is None else _text(data["landmark"])
-        return cls(_text(data["photo"]), landmark, _number(data["score"]))
-
-
-@dataclass(frozen=True)
-class Answer:
-    """`match` is None for "not known". `bytes` is the sum of all request bodies sent for the photo."""
-
-    city: str
-    query: str
-    bytes: int
-    match: Match | None
-    references: tuple[Reference, ...]
-    candidates: tuple[Match, ...] = ()
-
-    @classmethod
-    def from_dict(cls, data: Json) -> "Answer":
-        return cls(
-            _text(data["city"]),
-            _text(data["query"]),
-            int(_number(data["bytes"])),
-            None if data["match"] is None else Match.from_dict(data["match"]),
-            tuple(map(Reference.from_dict, data["references"])),
-            tuple(map(Match.from_dict, data.get("candidates") or ())),
-        )
-
-    def to_dict(self) -> Json:
-        """The answer in the shape of the HTTP API."""
-        data = {
-            "city": self.city,
-            "query": self.query,
-            "bytes": self.bytes,
-            "match": self.match and asdict(self.match),
-            "references": [dict(vars(reference)) for reference in self.references],
-        }
-        return data | {"candidates": list(map(asdict, self.candidates))} if self.candidates else data
 
 
 @dataclass(frozen=True)
@@ -130,33 +46,34 @@ class ModelOffer:
     id: str
     bytes: int
 
-    @classmethod
-    def from_dict(cls, data: Json) -> "ModelOffer":
-        return cls(model_id_from(data["id"]), int(_number(data["bytes"])))
+    def __post_init__(self) -> None:
+        checked_model_id(self.id)
 
 
-def page_of_cities(data: Json) -> tuple[list[City], str | None]:
-    return [City.from_dict(city) for city in data["cities"]], None if data["next"] is None else str(data["next"])
-
-
-def position_from(data: Json | None) -> Position | None:
-    return None if data is None else Position(_number(data["lat"]), _number(data["lon"]))
-
-
-def model_id_from(value: object) -> str:
+def checked_model_id(model_id: str) -> str:
     """A model's id names a file in the cache, so it must be a SHA-256 and nothing else."""
-    if not re.fullmatch(r"[0-9a-f]{64}", model_id := _text(value)):
+    if not re.fullmatch(r"[0-9a-f]{64}", model_id):
         raise ValueError("a model's id is a SHA-256")
     return model_id
 
 
-def _text(value: object) -> str:
-    if not isinstance(value, str):
-        raise TypeError("expected text")
-    return value
+def from_json(kind: type[T], data: object) -> T:
+    """Checks every type, since JSON comes from outside. A field that is null or missing takes its default, if any."""
+    return cast(T, _read(kind, data))
 
 
-def _number(value: object) -> float:
-    if not isinstance(value, int | float) or not math.isfinite(value):
-        raise TypeError("expected a number")
-    return value
+def _read(kind: Any, data: Any) -> object:
+    origin, parts = get_origin(kind), get_args(kind)
+    if isinstance(kind, UnionType):  # Always `X | None`.
+        return None if data is None else _read(parts[0], data)
+    if origin in (list, tuple) and isinstance(data, list):
+        kinds = parts[:1] * len(data) if origin is list or ... in parts else parts
+        return origin(_read(*pair) for pair in zip(kinds, data, strict=True))
+    if isinstance(kind, type) and is_dataclass(kind):
+        given = [each for each in fields(kind) if data.get(each.name) is not None or each.default is MISSING]
+        return kind(**{each.name: _read(each.type, data[each.name]) for each in given})
+    if issubclass(kind, Enum) or type(data) is kind is not float:
+        return kind(data)
+    if kind in (int, float) and math.isfinite(data):
+        return kind(data)
+    raise TypeError(f"expected {kind}")

@@ -3,13 +3,13 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import httpx
 
 from sightmark import errors
 from sightmark_client.errors import BusyError, ServerError, UnauthorizedError, UnavailableError, UnexpectedReplyError
-from sightmark_client.records import Json
+from sightmark_client.records import from_json
 
 T = TypeVar("T")
 
@@ -40,17 +40,24 @@ class Reply:
     headers: httpx.Headers
     body: bytes
 
-    def parse(self, from_dict: Callable[[Json], T]) -> T:
+    def parse(self, kind: type[T]) -> T:
         """The JSON body as a record."""
+        return self._read(lambda data: from_json(kind, data))
+
+    def page(self, name: str, kind: type[T]) -> tuple[list[T], str | None]:
+        """The records that a listing holds under `name`, and the `after` of its next page."""
+        return self._read(lambda data: ([from_json(kind, each) for each in data[name]], data["next"]))
+
+    def _read(self, pick: Callable[[Any], T]) -> T:
         try:
-            return from_dict(json.loads(self.body))
+            return pick(json.loads(self.body))
         except MALFORMED:
             raise self.unexpected() from None
 
     def error(self) -> errors.SightmarkError:
         """The exception that the server raised, or the nearest to what a proxy before it said."""
         try:
-            code, message = self.parse(lambda data: (str(data["error"]["code"]), str(data["error"]["message"])))
+            code, message = self._read(lambda data: (str(data["error"]["code"]), str(data["error"]["message"])))
         except UnexpectedReplyError as error:
             if self.status == httpx.codes.TOO_MANY_REQUESTS:
                 return BusyError("the server is getting too many requests: try again later")

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
+from sightmark.answer import Answer, Match
 from sightmark.errors import MismatchError, NotFoundError
 from sightmark.photos import Photo
 from sightmark.signature.limits import MIN_BYTES
@@ -12,7 +13,7 @@ from sightmark_client.arrivals import Arrival, Arrivals
 from sightmark_client.budget import Budget
 from sightmark_client.connection import Connection, api_path
 from sightmark_client.errors import UnavailableError
-from sightmark_client.records import Answer, City, Match
+from sightmark_client.records import City
 
 DEFAULT_TOP = 5
 QUARTER_TURNS = (0, 1, 3, 2)  # Likeliest first: hardly any photo is upside down.
@@ -91,7 +92,7 @@ class Search:
             self._arrivals.doubt(arrival)  # The next search then tests the link with a request that has no body.
             raise
         self._arrivals.note_answer(arrival, reply.headers)
-        answer = reply.parse(Answer.from_dict)
+        answer = reply.parse(Answer)
         self._params.setdefault("follows", answer.query)  # The server logs all tries as one query.
         return answer
 

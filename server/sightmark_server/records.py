@@ -127,34 +127,6 @@ class InstalledModel:
 
 
 @dataclass(frozen=True)
-class Match:
-    landmark: str
-    name: str
-    confidence: float
-    photo: str  # the best reference
-    position: Position | None
-    region: tuple[float, float, float, float] | None
-
-
-@dataclass(frozen=True)
-class Reference:
-    photo: str
-    landmark: str | None
-    score: float
-
-
-@dataclass(frozen=True)
-class Answer:
-    city: str
-    query: str  # the id to give feedback on
-    signature: bytes
-    list_id: str
-    match: Match | None
-    references: list[Reference]
-    candidates: list[Match]  # landmarks other than the match, best first
-
-
-@dataclass(frozen=True)
 class LoggedQuery:
     id: str
     time: datetime

@@ -30,12 +30,12 @@ def keep(target):
             service.photos.add(CITY, landmark, (town.references / landmark / "front.jpg").read_bytes())
         service.boosting.run(CITY)
         asked = {landmark: read_photo(town.views[landmark].read_bytes()) for landmark in landmarks}
-        answers = {landmark: service.searches.by_photo(CITY, photo, budget=2048) for landmark, photo in asked.items()}
+        queries = {landmark: service.searches.sign(CITY, photo, 2048)[0] for landmark, photo in asked.items()}
         shutil.rmtree(target, ignore_errors=True)
         service.backup(target)
     shutil.rmtree(target / "locks")
-    for landmark, answer in answers.items():
-        (target / f"{landmark}.signature").write_bytes(answer.signature)
+    for landmark, query in queries.items():
+        (target / f"{landmark}.signature").write_bytes(query.signature)
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from sightmark.errors import ConflictError, NotFoundError, PhotoError
 from sightmark.photos import read_photo
 from sightmark_server.records import Standing
 from sightmark_server.service import Service
+from sightmark_server.service.searches import Query
 from sightmark_server.store import snapshots
 from sightmark_server.store.catalogue.tables import segments
 from tests.store.workshop import CITY, answers, eventually, named, references, rows_in, signature, stored
@@ -23,7 +24,7 @@ def test_an_answer_names_and_places_the_landmark(service, views):
     assert service.photos.get(CITY, answer.match.photo).landmark == landmark
     assert [reference.landmark for reference in answer.references] == [landmark] * 2
     assert landmark not in [candidate.landmark for candidate in answer.candidates]
-    assert answer.list_id == service.cities.word_list(CITY).id
+    assert service.searches.run([Query([CITY], signature(view))]).list_id == service.cities.word_list(CITY).id
     assert service.searches.by_photo(CITY, read_photo(view.read_bytes())).match.landmark == landmark
 
 

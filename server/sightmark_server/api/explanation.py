@@ -16,7 +16,7 @@ from sightmark.photos import Photo
 from sightmark.signature.coding import decode
 from sightmark.signature.hilbert import scan
 from sightmark_server.api import schemas
-from sightmark_server.records import Answer
+from sightmark_server.service.searches import Searched
 from sightmark_server.service.service import Service
 from sightmark_server.store.extraction import jpeg_of
 
@@ -25,17 +25,17 @@ _MAIN_ALPHA, _OTHER_ALPHA = 170, 70
 _NO_REGION = (10, 14, 14, 150)
 
 
-def explain(service: Service, photo: Photo, answer: Answer, *, public: bool) -> schemas.Explanation:
+def explain(service: Service, photo: Photo, searched: Searched, *, public: bool) -> schemas.Explanation:
     """`public` is for a visitor, who sees no more of a reference than its thumbnail."""
-    reference, matches = None, []
+    answer, reference, matches = searched.answer, None, []
     if best := answer.match or next(iter(answer.references), None):
         picture_of = service.pictures.thumbnail if public else service.pictures.preview
         with suppress(NotFoundError, DamageError):  # the answer stands without its picture
             reference = _picture(picture_of(answer.city, best.photo))
-            matches = service.searches.matched_keypoints(answer.city, answer.signature, best.photo).tolist()
-    signature = decode(answer.signature)
+            matches = service.searches.matched_keypoints(answer.city, searched.signature, best.photo).tolist()
+    signature = decode(searched.signature)
     return schemas.Explanation(
-        answer=schemas.Answer.of(answer),
+        answer=answer,
         photo=_picture(jpeg_of(photo, max(photo.rgb.shape))),
         reference=reference,
         keypoints=((signature.cells + 0.5) / signature.grid).tolist(),

@@ -1,23 +1,42 @@
 """The JSON that the API returns. Most models are read off the service's records, attribute by attribute."""
 
+from dataclasses import replace
 from datetime import datetime
-from typing import Annotated, Self
+from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, with_config
 
+from sightmark import geo
+from sightmark.answer import Answer, Match
 from sightmark_server import records
 
 
-def _rounded(digits: int) -> AfterValidator:
-    """Short numbers, since every byte of an answer crosses a slow network."""
-    return AfterValidator(lambda value: round(value, digits))
+def shortened(answer: Answer) -> Answer:
+    """With short numbers, since every byte of an answer crosses a slow network."""
+    references = tuple(replace(each, score=float(f"{each.score:.3g}")) for each in answer.references)
+    match, candidates = answer.match and _short_match(answer.match), tuple(map(_short_match, answer.candidates))
+    return replace(answer, match=match, references=references, candidates=candidates)
 
 
-Fraction = Annotated[float, _rounded(3)]
-Score = Annotated[float, AfterValidator(lambda value: float(f"{value:.3g}"))]
-CityId = Annotated[str, Field(examples=["oxford"])]
+def _short_match(match: Match) -> Match:
+    region: Any = match.region and tuple(round(edge, 3) for edge in match.region)
+    position = match.position and _short_position(match.position)
+    return replace(match, confidence=round(match.confidence, 3), position=position, region=region)
+
+
+def _short_position(position: geo.Position) -> geo.Position:
+    return geo.Position(round(position.lat, 6), round(position.lon, 6))
+
+
+def _show_degrees(schema: dict[str, Any]) -> None:
+    schema.pop("description", None)
+    schema["properties"]["lat"]["examples"], schema["properties"]["lon"]["examples"] = [51.7532], [-1.2531]
+
+
+with_config(json_schema_extra=_show_degrees)(geo.Position)
+Position = Annotated[geo.Position, AfterValidator(_short_position)]
+Fraction = Annotated[float, AfterValidator(lambda value: round(value, 3))]
 LandmarkId = Annotated[str, Field(examples=["all_souls"])]
-LandmarkName = Annotated[str, Field(examples=["All Souls"])]
 PhotoId = Annotated[str, Field(examples=["17"])]
 QueryId = Annotated[str, Field(description="Names the query in feedback.", examples=["azeFvkY2v0aQx7LwR1cT9mPq"])]
 Cursor = Annotated[str | None, Field(description="The `after` of the next page; null on the last.", examples=[None])]
@@ -27,16 +46,11 @@ class Schema(BaseModel):
     model_config = ConfigDict(from_attributes=True)
 
 
-class Position(Schema):
-    lat: Annotated[float, _rounded(6)] = Field(examples=[51.7532])
-    lon: Annotated[float, _rounded(6)] = Field(examples=[-1.2531])
-
-
 class City(Schema):
-    id: CityId
+    id: str = Field(examples=["oxford"])
     name: str = Field(examples=["Oxford"])
     centre: Position | None
-    radius_km: Annotated[float, _rounded(2)] = Field(examples=[15])
+    radius_km: Annotated[float, AfterValidator(lambda km: round(km, 2))] = Field(examples=[15])
     scheme: records.Scheme
     vocabulary: str = Field(description="Cities that share one take the same signature.", examples=["5c1e0b7a92d4f368"])
     landmarks: int = Field(examples=[11])
@@ -50,7 +64,7 @@ class Cities(Schema):
 
 class Landmark(Schema):
     id: LandmarkId
-    name: LandmarkName
+    name: str = Field(examples=["All Souls"])
     description: str = Field(examples=["A college of fellows, founded in 1438."])
     link: str | None = Field(examples=["https://example.org/all-souls"])
     position: Position | None
@@ -82,37 +96,6 @@ class Upload(Schema):
     warnings: list[str] = Field(examples=[[]])
 
 
-class Match(Schema):
-    landmark: LandmarkId
-    name: LandmarkName
-    confidence: Fraction = Field(description="The probability that this is right.", examples=[0.99])
-    photo: PhotoId = Field(description="The best reference photo.")
-    position: Position | None
-    region: tuple[Fraction, Fraction, Fraction, Fraction] | None = Field(
-        description="What was recognised: left, top, right and bottom, as fractions of the photo's width and height.",
-        examples=[[0.21, 0.1, 0.84, 0.77]],
-    )
-
-
-class Reference(Schema):
-    photo: PhotoId
-    landmark: LandmarkId | None = Field(description="Null for a background photo.")
-    score: Score = Field(description="Comparable within one answer only.", examples=[41.2])
-
-
-class Answer(Schema):
-    city: CityId = Field(description="The city that the answer comes from.")
-    query: QueryId
-    bytes: int = Field(description="The size of the signature.", examples=[498])
-    match: Match | None = Field(description="Null when the landmark is not known.")
-    references: list[Reference] = Field(description="The best reference photos, best first.")
-    candidates: list[Match] = Field(default=[], description="Other landmarks, best first. Only when asked for.")
-
-    @classmethod
-    def of(cls, answer: records.Answer) -> Self:
-        return cls.model_validate(vars(answer) | {"bytes": len(answer.signature)})
-
-
 class Picture(Schema):
     url: str = Field(description="A data URL.", examples=["data:image/jpeg;base64,/9j/4AAQ"])
     width: int = Field(examples=[640])
@@ -129,7 +112,7 @@ class Grouping(Schema):
 class Explanation(Schema):
     """Coordinates are fractions of a picture's width and height."""
 
-    answer: Answer
+    answer: Annotated[Answer, AfterValidator(shortened)]
     photo: Picture
     reference: Picture | None = Field(
         description="The match's best reference photo, or else the best of all. Without the token it is a thumbnail, "

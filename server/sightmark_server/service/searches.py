@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from typing import NamedTuple
 
+from sightmark.answer import Answer, Match, Reference
 from sightmark.arrays import Floats
 from sightmark.errors import DamageError, InputError, NotFoundError
 from sightmark.geo import Position
@@ -14,7 +15,6 @@ from sightmark.search.search import Result, matched_keypoints, search
 from sightmark.signature.coding import decode
 from sightmark.signature.limits import DEFAULT_BYTES
 from sightmark.signing import sign
-from sightmark_server.records import Answer, Match, Reference
 from sightmark_server.service.cities import Cities
 from sightmark_server.store.catalogue.rows import find_city, find_photo
 from sightmark_server.store.query_log import QueryLog
@@ -22,6 +22,20 @@ from sightmark_server.store.snapshots import Snapshot
 from sightmark_server.store.stores import Stores
 
 MAX_TOP = 1000
+
+
+class Query(NamedTuple):
+    """A signature, and the cities to search with it. They share its vocabulary."""
+
+    cities: Sequence[str]
+    signature: bytes
+
+
+class Searched(NamedTuple):
+    answer: Answer
+    signature: bytes  # the one that it answers
+    list_id: str  # of the first city, which a client signs for
+    model_id: str | None  # likewise
 
 
 class _Found(NamedTuple):
@@ -40,21 +54,13 @@ class Searches:
         self._on_damage = on_damage
 
     def by_signature(
-        self,
-        city: str,
-        data: bytes,
-        *,
-        also: Sequence[str] = (),
-        follows: str | None = None,
-        top: int = 5,
-        candidates: int = 0,
+        self, city: str, data: bytes, *, follows: str | None = None, top: int = 5, candidates: int = 0
     ) -> Answer:
-        """`also` are more cities to search. `follows` is the query of an earlier try with the same photo."""
-        return self._answer([([city, *also], data)], top, candidates, log=True, follows=follows)
+        return self.run([Query([city], data)], follows=follows, top=top, candidates=candidates).answer
 
     def by_photo(
         self,
-        place: str | Position,
+        where: str | Position,
         photo: Photo,
         *,
         budget: int = DEFAULT_BYTES,
@@ -62,17 +68,38 @@ class Searches:
         candidates: int = 0,
         log: bool = True,
     ) -> Answer:
-        """Sign the photo as a client would, and search one city or all that cover a position."""
-        if isinstance(place, str):
-            groups = [[place]]
-        else:
-            groups = [[city.id for city in group] for group in Cities(self._stores).groups_at(place)]
-        signed = [(group, self._sign(group[0], photo, budget)) for group in groups]
-        return self._answer(signed, top, candidates, log=log)
+        return self.run(self.sign(where, photo, budget), top=top, candidates=candidates, log=log).answer
 
-    def served_model_id(self, city: str) -> str | None:
-        with self._snapshot(city) as snapshot:
-            return snapshot.city.served_model_id
+    def sign(self, where: str | Position, photo: Photo, budget: int) -> list[Query]:
+        """As a client would: for one city, or for each vocabulary among those that cover a position."""
+        if isinstance(where, str):
+            groups = [[where]]
+        else:
+            groups = [[city.id for city in group] for group in Cities(self._stores).groups_at(where)]
+        return [Query(group, self._sign(group[0], photo, budget)) for group in groups]
+
+    def run(
+        self, queries: list[Query], *, top: int = 5, candidates: int = 0, log: bool = True, follows: str | None = None
+    ) -> Searched:
+        """`follows` is the query of an earlier try with the same photo."""
+        if not (0 <= top <= MAX_TOP and 0 <= candidates <= MAX_TOP):
+            raise InputError(f"an answer lists between 0 and {MAX_TOP} references, and as many candidates")
+        found = self._search(queries, top)
+        snapshot, data, result = max(found, key=lambda each: each.result.match.confidence if each.result.match else 0)
+        match = _match(snapshot, result.match) if result.match else None
+        named = result.match.landmark_id if result.match else BACKGROUND
+        others = tuple(_match(snapshot, c) for c in result.candidates[: candidates + 1] if c.landmark_id != named)
+        references = tuple(
+            Reference(
+                str(hit.photo_id),
+                None if hit.landmark_id == BACKGROUND else snapshot.labels[hit.landmark_id].id,
+                float(hit.score),
+            )
+            for hit in result.references
+        )
+        query = self._log.record(snapshot.city, data, match, keep=log, follows=follows)
+        answer, first = Answer(snapshot.city.id, query, len(data), match, references, others[:candidates]), found[0]
+        return Searched(answer, data, first.snapshot.word_list.id, first.snapshot.city.served_model_id)
 
     def matched_keypoints(self, city: str, signature: bytes, photo: str) -> Floats:
         """(m, 4): x and y in the query, then in the reference, as fractions of width and height."""
@@ -93,36 +120,14 @@ class Searches:
             model = self._stores.model(snapshot.city.served_model_id)
             return sign(photo, snapshot.vocabulary, snapshot.word_list, budget=budget, model=model)
 
-    def _search(self, signed: list[tuple[list[str], bytes]], top: int) -> list[_Found]:
+    def _search(self, queries: list[Query], top: int) -> list[_Found]:
         """A city after the first may be gone. No other is left out, lest a look-alike be named in its place."""
         found: list[_Found] = []
-        for group, data in signed:
+        for group, data in queries:
             for city in group:
                 with suppress(NotFoundError) if found else nullcontext(), self._snapshot(city) as snapshot:
                     found.append(_Found(snapshot, data, search(snapshot.index, decode(data), top=top)))
         return found
-
-    def _answer(
-        self, signed: list[tuple[list[str], bytes]], top: int, candidates: int, *, log: bool, follows: str | None = None
-    ) -> Answer:
-        if not (0 <= top <= MAX_TOP and 0 <= candidates <= MAX_TOP):
-            raise InputError(f"an answer lists between 0 and {MAX_TOP} references, and as many candidates")
-        found = self._search(signed, top)
-        snapshot, data, result = max(found, key=lambda each: each.result.match.confidence if each.result.match else 0)
-        match = _match(snapshot, result.match) if result.match else None
-        named = result.match.landmark_id if result.match else BACKGROUND
-        others = [_match(snapshot, c) for c in result.candidates[: candidates + 1] if c.landmark_id != named]
-        references = [
-            Reference(
-                str(hit.photo_id),
-                None if hit.landmark_id == BACKGROUND else snapshot.labels[hit.landmark_id].id,
-                float(hit.score),
-            )
-            for hit in result.references
-        ]
-        query = self._log.record(snapshot.city, data, match, keep=log, follows=follows)
-        list_id = found[0].snapshot.word_list.id  # of the city that the client signs for
-        return Answer(snapshot.city.id, query, data, list_id, match, references, others[:candidates])
 
 
 def _match(snapshot: Snapshot, candidate: Candidate) -> Match:

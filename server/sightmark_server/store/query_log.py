@@ -9,8 +9,9 @@ from typing import Any
 from sqlalchemy import Connection, Insert, func, select, tuple_
 from sqlalchemy.dialects import postgresql, sqlite
 
+from sightmark.answer import Match
 from sightmark.errors import ConflictError, NotFoundError
-from sightmark_server.records import LoggedQuery, Match, Page, Statistics
+from sightmark_server.records import LoggedQuery, Page, Statistics
 from sightmark_server.store.catalogue.database import insert_if_new
 from sightmark_server.store.catalogue.names import storable
 from sightmark_server.store.catalogue.rows import CityRow, find_city, find_landmark, page_of

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sightmark.answer import Region
 from sightmark.arrays import Floats
 from sightmark.search.calibration import calibrations, is_calibrated, probabilities
 from sightmark.search.candidates import candidates_of
@@ -11,8 +12,6 @@ from sightmark.search.index.city import CityIndex
 from sightmark.search.shortlist import Shortlist
 from sightmark.search.verification import MATCHED
 from sightmark.signature.coding import Signature
-
-Region = tuple[float, float, float, float]  # left, top, right, bottom, as fractions of the photo's width and height
 
 
 class RegionOptions:

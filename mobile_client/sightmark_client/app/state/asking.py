@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from enum import Enum
 
+from sightmark.answer import Answer
 from sightmark.errors import MismatchError, NotFoundError, TooLittleDetailError
 from sightmark.signature.limits import DEFAULT_BYTES
 from sightmark_client.app.devices.device import Source
@@ -14,7 +15,6 @@ from sightmark_client.app.state.workers import Job, Workers
 from sightmark_client.arrivals import Arrival
 from sightmark_client.client import Client
 from sightmark_client.errors import ServerError, UnreachableError
-from sightmark_client.records import Answer
 from sightmark_client.searching import QUARTER_TURNS
 
 CANDIDATES = 3

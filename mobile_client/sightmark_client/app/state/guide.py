@@ -4,6 +4,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from sightmark.answer import Match
 from sightmark.errors import InputError, NotFoundError
 from sightmark.geo import Position
 from sightmark.photos import Photo
@@ -19,7 +20,7 @@ from sightmark_client.app.state.sighting import Sighting
 from sightmark_client.app.state.visit import Visit
 from sightmark_client.app.state.workers import Workers
 from sightmark_client.client import Client
-from sightmark_client.records import Landmark, Match
+from sightmark_client.records import Landmark
 
 
 class Guide:

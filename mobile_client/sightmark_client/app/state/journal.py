@@ -3,7 +3,7 @@
 import io
 import json
 import shutil
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from sightmark.photos import Photo
 from sightmark_client.app.devices.device import Source
 from sightmark_client.app.state.sighting import Sighting, Status
 from sightmark_client.files import file_name, read_checked, write_atomically, write_checked
+from sightmark_client.records import from_json
 from sightmark_client.replies import MALFORMED
 
 PHOTO_SIDE = 1000  # Sharp on a phone's screen, and a 12-megapixel JPEG decodes to it at a quarter of its size.
@@ -73,7 +74,7 @@ class Journal:
     def _put(self, sighting: Sighting) -> None:
         self._by_id[sighting.id] = sighting  # First, so that a full disk does not also cost the answer on screen.
         self._arrange()
-        write_checked(self._folder / sighting.id / _RECORD, json.dumps(sighting.to_dict()).encode())
+        write_checked(self._folder / sighting.id / _RECORD, json.dumps(asdict(sighting)).encode())
 
     def _arrange(self) -> None:
         self.sightings = tuple(sorted(self._by_id.values(), key=lambda sighting: -sighting.taken_at))
@@ -82,7 +83,7 @@ class Journal:
 
 def _read(folder: Path) -> Sighting | None:
     try:
-        return Sighting.from_dict(json.loads(read_checked(folder / _RECORD) or b""))
+        return from_json(Sighting, json.loads(read_checked(folder / _RECORD) or b""))
     except MALFORMED:
         return None
 

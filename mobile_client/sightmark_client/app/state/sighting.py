@@ -1,11 +1,12 @@
 """One photo, from being taken to being answered."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from enum import StrEnum
 
+from sightmark.answer import Answer, Match
 from sightmark.geo import Position
 from sightmark_client.app.devices.device import Source
-from sightmark_client.records import Answer, Json, Landmark, Match, position_from
+from sightmark_client.records import Landmark
 
 WORTH_A_GUESS = 0.1  # Below this confidence, a photo that is not known gets no suggestion.
 
@@ -64,18 +65,3 @@ class Sighting:
 
     def details_of(self, match: Match) -> Landmark | None:
         return next((landmark for landmark in self.landmarks if landmark.id == match.landmark), None)
-
-    def to_dict(self) -> Json:
-        return asdict(self)
-
-    @classmethod
-    def from_dict(cls, data: Json) -> "Sighting":
-        nested: Json = {
-            "source": Source(data["source"]),
-            "position": position_from(data["position"]),
-            "status": Status(data["status"]),
-            "answer": data["answer"] and Answer.from_dict(data["answer"]),
-            "landmarks": tuple(map(Landmark.from_dict, data["landmarks"])),
-            "verdict": data["verdict"] and Verdict(**data["verdict"]),
-        }
-        return cls(**data | nested)

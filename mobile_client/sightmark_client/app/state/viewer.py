@@ -3,6 +3,7 @@
 import time
 import uuid
 
+from sightmark.answer import Match
 from sightmark.geo import Position
 from sightmark_client.app.devices.device import Shot, Source
 from sightmark_client.app.state import wording
@@ -14,7 +15,7 @@ from sightmark_client.app.state.navigation import Navigation, Page
 from sightmark_client.app.state.sighting import Sighting, Status
 from sightmark_client.app.state.whereabouts import Whereabouts
 from sightmark_client.app.state.workers import Job, Workers
-from sightmark_client.records import City, Match
+from sightmark_client.records import City
 
 
 class Viewer:

@@ -11,11 +11,11 @@ from kivy.metrics import dp
 from kivy.uix.widget import Widget
 from PIL import Image, ImageOps
 
+from sightmark.answer import Region
 from sightmark.arrays import Pixels
 from sightmark.photos import Photo
 from sightmark_client.app.ui import drawings, theme
 from sightmark_client.app.ui.theme import Colour
-from sightmark_client.records import Region
 
 
 def texture_of(pixels: Pixels) -> Texture:

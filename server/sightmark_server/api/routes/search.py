@@ -1,9 +1,12 @@
 """Searching, by signature or by photo."""
 
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
+from pydantic_core import to_json
 
+from sightmark.answer import Answer
 from sightmark.errors import InputError
 from sightmark.geo import Position
 from sightmark.photos import Photo, read_photo
@@ -15,7 +18,7 @@ from sightmark_server.api.bodies import PHOTO_BODY, SIGNATURE_BODY, read_body
 from sightmark_server.api.explanation import explain
 from sightmark_server.api.failures import documented
 from sightmark_server.api.parameters import Budget, Candidates, CityId, Latitude, Longitude, Top, position_of
-from sightmark_server.records import Answer
+from sightmark_server.service import searches
 from sightmark_server.service.cities import MAX_CITIES
 from sightmark_server.store import query_ids
 
@@ -40,7 +43,7 @@ Follows = Annotated[
 ]
 
 
-@router.post("/v1/cities/{city}/search", response_model=schemas.Answer, openapi_extra=SIGNATURE_BODY)
+@router.post("/v1/cities/{city}/search", response_model=Answer, openapi_extra=SIGNATURE_BODY)
 async def search_by_signature(
     backend: ForSearchers,
     request: Request,
@@ -55,20 +58,16 @@ async def search_by_signature(
     The header `Sightmark-List` gives the id of the city's current word list, and `Sightmark-Model` the start of the
     model's, if there is one.
     """
-    signature, searches = await read_body(request, MAX_BYTES), backend.service.searches
-
-    def search() -> tuple[Answer, str | None]:
-        answer = searches.by_signature(city, signature, also=also, follows=follows, top=top, candidates=candidates)
-        return answer, searches.served_model_id(city)
-
-    answer, model_id = await backend.signature_searches.run(search)
-    response = _respond(backend, answer, with_candidates=candidates > 0)
-    if model_id:
-        response.headers["Sightmark-Model"] = model_id[:MODEL_DIGITS]
+    query = searches.Query([city, *also], await read_body(request, MAX_BYTES))
+    search = partial(backend.service.searches.run, [query], follows=follows, top=top, candidates=candidates)
+    searched = await backend.signature_searches.run(search)
+    response = _respond(backend, searched, with_candidates=candidates > 0)
+    if searched.model_id:
+        response.headers["Sightmark-Model"] = searched.model_id[:MODEL_DIGITS]
     return response
 
 
-@router.post("/v1/search", response_model=schemas.Answer, openapi_extra=PHOTO_BODY)
+@router.post("/v1/search", response_model=Answer, openapi_extra=PHOTO_BODY)
 async def search_by_photo(
     backend: ForSearchers,
     request: Request,
@@ -82,13 +81,13 @@ async def search_by_photo(
     """Signs a photo as a client would, and searches `city`, or all that cover the position: by default, its own."""
     service, position = backend.service, position_of(lat, lon)
 
-    def search(file: bytes) -> Answer:
-        place, photo = _locate(file, city or position)
-        return service.searches.by_photo(place, photo, budget=budget, top=top, candidates=candidates)
+    def search(file: bytes) -> searches.Searched:
+        where, photo = _locate(file, city or position)
+        return service.searches.run(service.searches.sign(where, photo, budget), top=top, candidates=candidates)
 
     async with backend.search_bodies.photo(request) as file:
-        answer = await backend.photo_searches.run(search, file.data)
-    return _respond(backend, answer, with_candidates=candidates > 0)
+        searched = await backend.photo_searches.run(search, file.data)
+    return _respond(backend, searched, with_candidates=candidates > 0)
 
 
 @router.post("/v1/explain", openapi_extra=PHOTO_BODY)
@@ -105,23 +104,25 @@ async def explain_a_search(
     service, position = backend.service, position_of(lat, lon)
 
     def search(file: bytes) -> schemas.Explanation:
-        place, photo = _locate(file, city or position)
-        answer = service.searches.by_photo(place, photo, budget=budget, candidates=3, log=False)
-        return explain(service, photo, answer, public=not operator)
+        where, photo = _locate(file, city or position)
+        searched = service.searches.run(service.searches.sign(where, photo, budget), candidates=3, log=False)
+        return explain(service, photo, searched, public=not operator)
 
     async with backend.search_bodies.photo(request) as file:
         return await backend.photo_searches.run(search, file.data)
 
 
-def _locate(file: bytes, place: str | Position | None) -> tuple[str | Position, Photo]:
+def _locate(file: bytes, where: str | Position | None) -> tuple[str | Position, Photo]:
     """Where to search, and the photo in the file."""
     photo = read_photo(file, memory=DECODING_BYTES)
-    if (place := place or photo.position) is None:
+    if (where := where or photo.position) is None:
         raise InputError("the photo has no position in it, so name the city, or give lat and lon")
-    return place, photo
+    return where, photo
 
 
-def _respond(backend: Backend, answer: Answer, *, with_candidates: bool) -> Response:
-    backend.metrics.searches.labels("named" if answer.match else "not_known").inc()
-    body = schemas.Answer.of(answer).model_dump_json(exclude=None if with_candidates else {"candidates"})
-    return Response(body, headers={"Sightmark-List": answer.list_id}, media_type="application/json")
+def _respond(backend: Backend, searched: searches.Searched, *, with_candidates: bool) -> Response:
+    backend.metrics.searches.labels("named" if searched.answer.match else "not_known").inc()
+    body = schemas.shortened(searched.answer).to_dict()
+    if with_candidates:
+        body.setdefault("candidates", [])
+    return Response(to_json(body), headers={"Sightmark-List": searched.list_id}, media_type="application/json")

@@ -4,6 +4,7 @@ from functools import partial
 
 from kivy.uix.widget import Widget
 
+from sightmark.answer import Match
 from sightmark_client.app.state import wording
 from sightmark_client.app.state.guide import Guide
 from sightmark_client.app.state.links import web_link
@@ -14,7 +15,6 @@ from sightmark_client.app.ui.controls import Text, button, fact
 from sightmark_client.app.ui.images import Icon, Thumbnail
 from sightmark_client.app.ui.layout import Column, Live, Row, gap
 from sightmark_client.app.ui.pages import card, list_row
-from sightmark_client.records import Match
 
 LONG_NAME = 40  # From so many characters a name is set smaller.
 

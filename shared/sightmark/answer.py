@@ -1,0 +1,54 @@
+"""What a search gives: the same in the library, over HTTP and on the phone."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any, TypeAlias
+
+from sightmark.geo import Position
+
+Region: TypeAlias = tuple[float, float, float, float]
+
+
+def _about(description: str | None = None, *, example: object = None) -> dict[str, Any]:
+    """A field's entry in the API's OpenAPI document."""
+    return {"description": description, "examples": None if example is None else [example]}
+
+
+@dataclass(frozen=True)
+class Match:
+    landmark: str = field(metadata=_about(example="all_souls"))
+    name: str = field(metadata=_about(example="All Souls"))
+    confidence: float = field(metadata=_about("The probability that this is right.", example=0.99))
+    photo: str = field(metadata=_about("The best reference photo.", example="17"))
+    position: Position | None
+    region: Region | None = field(
+        metadata=_about(
+            "What was recognised: left, top, right and bottom, as fractions of the photo's width and height.",
+            example=[0.21, 0.1, 0.84, 0.77],
+        )
+    )
+
+
+@dataclass(frozen=True)
+class Reference:
+    photo: str = field(metadata=_about(example="17"))
+    landmark: str | None = field(metadata=_about("Null for a background photo.", example="all_souls"))
+    score: float = field(metadata=_about("Comparable within one answer only.", example=41.2))
+
+
+@dataclass(frozen=True)
+class Answer:
+    city: str = field(metadata=_about("The city that the answer comes from.", example="oxford"))
+    query: str = field(metadata=_about("Names the query in feedback.", example="azeFvkY2v0aQx7LwR1cT9mPq"))
+    # A client that sent several signatures for one photo gives their sum.
+    bytes: int = field(metadata=_about("The size of the signature.", example=498))
+    match: Match | None = field(metadata=_about("Null when the landmark is not known."))
+    references: tuple[Reference, ...] = field(metadata=_about("The best reference photos, best first."))
+    candidates: tuple[Match, ...] = field(
+        default=(), metadata=_about("Other landmarks, best first. Only when asked for.")
+    )
+
+    def to_dict(self) -> dict[str, Any]:
+        """The answer in the shape of the HTTP API."""
+        data = asdict(self)
+        data["references"], candidates = list(data["references"]), list(data.pop("candidates"))
+        return data | {"candidates": candidates} if candidates else data
