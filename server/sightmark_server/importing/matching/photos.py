@@ -25,15 +25,15 @@ def reconcile(
     seen: Sequence[Seen],
     holdings: Holdings,
     pictures: Pictures,
-    matched: FolderMatch,
+    folders: FolderMatch,
     job: ImportJob,
     report: ImportReport,
 ) -> list[New]:
     """Bring the city's photos into line with their files, and return the files that are to be added."""
     files = [
-        (each, each.source._replace(landmark=matched.landmarks.get(each.source.landmark or "")))
+        (each, each.source._replace(landmark=folders.landmarks.get(each.source.landmark or "")))
         for each in seen
-        if each.source.landmark not in matched.passed_over
+        if each.source.landmark not in folders.passed_over
     ]
     unchanged = {(source.landmark, each.digest) for each, source in files}
     labels: dict[int, set[str]] = defaultdict(set)
@@ -65,7 +65,7 @@ def reconcile(
             report.present += 1
         elif landmark is None and any(copy.landmark for copy in stored):
             report.skipped.append(Skipped(source.name, "a photo of a landmark, which the background must not repeat"))
-        elif landmark and (photo := _moved(stored, landmark, picture, matched, moves)):
+        elif landmark and (photo := _moved(stored, landmark, picture, folders, moves)):
             moves[str(photo.id)] = landmark
             report.present += 1
         else:
@@ -86,14 +86,14 @@ def reconcile(
 
 
 def _moved(
-    stored: Sequence[KnownPhoto], landmark: str, picture: int, matched: FolderMatch, moves: dict[str, str]
+    stored: Sequence[KnownPhoto], landmark: str, picture: int, folders: FolderMatch, moves: dict[str, str]
 ) -> KnownPhoto | None:
     """The photo whose file this is, if that has left another landmark's folder. An uploaded photo was never in one."""
     if any(copy.landmark == landmark for copy in stored):
         return None
     for copy in stored:
         imported, free = "/" in copy.name, moves.get(str(copy.id), landmark) == landmark
-        if copy.landmark and imported and free and matched.gives_up(copy.landmark, picture):
+        if copy.landmark and imported and free and folders.gives_up(copy.landmark, picture):
             return copy
     return None
 
