@@ -5,6 +5,7 @@ The figures that it prints, and the threshold, come from fits that left each cas
 
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from functools import partial
 
 import numpy as np
@@ -45,7 +46,7 @@ def main() -> None:
         stored = json.loads(WEIGHTS_FILE.read_bytes())
         with_code = kind in ("code", "fused")
         kinds = stored["by model id"].setdefault(learned_model().id, {}) if with_code else stored["without a model"]
-        kinds[kind] = vars(fit(table)) | {"threshold": threshold}
+        kinds[kind] = asdict(fit(table)) | {"threshold": threshold}
         WEIGHTS_FILE.write_text(json.dumps(stored) + "\n")
 
 

@@ -98,7 +98,8 @@ class BlockFile:
     def checked(self, name: str, starts: Ints, ends: Ints) -> Array:
         """An array, with these ranges of its first axis checked."""
         array, offset = self.arrays[name], self._offsets[name]
-        self._check(offset + starts * array.strides[0], offset + ends * array.strides[0])
+        if self._unchecked[offset // BLOCK : -(-(offset + array.nbytes) // BLOCK)].any():
+            self._check(offset + starts * array.strides[0], offset + ends * array.strides[0])
         return array
 
     def _check(self, starts: Ints, ends: Ints) -> None:

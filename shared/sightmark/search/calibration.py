@@ -3,12 +3,12 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
 
-from sightmark.arrays import Array, Floats
+from sightmark.arrays import Floats
 
 WEIGHTS_FILE = Path(__file__).with_name("calibration.json")
 CONSTANT = "constant"  # the name of a feature that is always 1
@@ -27,10 +27,16 @@ class Calibration:
     threshold: float  # the confidence from which a landmark is named
 
     def log_odds(self, features: Mapping[str, Floats]) -> Floats:
-        values: dict[str, Array] = {CONSTANT: np.ones(()), **features}
-        units = np.tanh(sum(np.multiply.outer(values[name], weights) for name, weights in self.inner.items()))
-        log_odds: Floats = sum(values[name] * weight for name, weight in self.linear.items()) + units @ self.outer
+        names, linear, inner = self._matrices
+        values = np.stack([features[name] for name in names], axis=-1)
+        log_odds: Floats = values @ linear[:-1] + linear[-1] + np.tanh(values @ inner[:-1] + inner[-1]) @ self.outer
         return log_odds
+
+    @cached_property
+    def _matrices(self) -> tuple[list[str], Floats, Floats]:
+        names = [*sorted(self.linear.keys() - {CONSTANT}), CONSTANT]
+        inner = [self.inner.get(name, [0.0] * len(self.outer)) for name in names]
+        return names[:-1], np.array([self.linear[name] for name in names]), np.array(inner)
 
 
 @cache

@@ -52,6 +52,7 @@ def probe_of(signature: Signature, vocabulary: Vocabulary) -> Probe:
     words, bits = signature.words, signature.residual_bits
     x, y = np.ascontiguousarray((signature.cells.T + 0.5) / max(signature.grid), np.float32)
     order = np.argsort(words, kind="stable")
+    # Where each keypoint's word starts and ends in that order.
     starts, ends = (np.searchsorted(words[order], words, side) for side in ("left", "right"))
     following = np.zeros(len(words), np.uint16)
     chained = np.arange(1, len(words)) < np.minimum(ends, starts + MAX_REPEATS)[order[:-1]]
@@ -59,8 +60,9 @@ def probe_of(signature: Signature, vocabulary: Vocabulary) -> Probe:
     first = np.zeros(vocabulary.size, np.uint16)
     first[words] = order[starts] + 1
     signs = (signature.residuals[:, None] >> np.arange(bits)[::-1] & 1).astype(np.int16) * 2 - 1
+    offsets = 255 - signs * vocabulary.centres[words, :bits]
     weights, octave = (GAIN / np.sqrt(ends - starts)).astype(np.float32), (signature.scales / 2).astype(np.float32)
-    return Probe(x, y, octave, weights, first, following, signs, 255 - signs * vocabulary.centres[words, :bits])
+    return Probe(x, y, octave, weights, first, following, signs, offsets)
 
 
 @kernel
@@ -76,7 +78,7 @@ def pair_up(probe: Probe, data: Array, starts: Ints, ends: Ints) -> Corresponden
         ratio[pair] = probe.weights[ours[pair]] * ODDS[data[np.uint64(odds[reference[pair]] + assignment[pair])]]
         for byte in range(3):
             stored[pair, byte] = data[np.uint64(keypoints[reference[pair]] + 4 * theirs[pair] + byte)]
-    for pair in each(len(ours) * bool(probe.signs.shape[1])):
+    for pair in each(len(ours) if probe.signs.shape[1] else 0):  # Hamming embedding (Jégou et al., 2008), weighted
         keypoint, start = ours[pair], fine[reference[pair]] + FINE_DIMENSIONS * np.int64(theirs[pair])
         worth = np.float32(0)
         for bit in range(probe.signs.shape[1]):

@@ -11,9 +11,10 @@ import numpy as np
 from sightmark.arrays import Floats, Ints
 from sightmark.search.kernels import Lanes, at_highest, each, kernel, total
 
-PROPOSALS = 64  # the first pairs; more find no further photos
-HYPOTHESES = 2  # proposals that are refined: the best supported may be a row of windows, shifted by one
-_FITS = 3  # of each; a fourth moves nothing
+_PROPOSALS = 48  # the likeliest pairs: a true match has several right ones among them
+_HYPOTHESES = 2  # proposals that are refined: the best supported may be a row of windows, shifted by one
+_FITS = 3  # of each; every fit takes in pairs from farther out
+_FAR = 1e6  # the misfit of a slot that holds no pair
 # A plain number would turn compiled arithmetic to 64 bits.
 _ZERO: Lanes = np.float32(0)
 _ONE: Lanes = np.float32(1)
@@ -46,21 +47,23 @@ class Pairs(NamedTuple):
 
 
 @kernel
-def fit_transforms(table: Pairs, counts: Ints, options: GeometryOptions, misfits: Floats) -> None:
-    """Set `misfits` (HYPOTHESES, references, pairs): half of each pair's squared error, in sigmas."""
-    weights, supports = np.zeros_like(table.x), np.zeros((len(counts), PROPOSALS), np.float32)
+def fit_transforms(table: Pairs, counts: Ints, options: GeometryOptions) -> Floats:
+    """Misfits (_HYPOTHESES, references, pairs): half of each pair's squared error, in sigmas."""
+    weights, supports = np.zeros_like(table.x), np.zeros((len(counts), _PROPOSALS), np.float32)
+    misfits = np.full((_HYPOTHESES, len(counts), table.x.shape[1]), _FAR, np.float32)
     for r in each(len(counts)):
         pairs = Pairs(table.x[r].T, table.y[r].T, table.u[r].T, table.v[r].T, table.zoom[r].T, table.gain[r].T)
         _propose(pairs, counts[r], options, supports[r].T)
-        for hypothesis in range(HYPOTHESES):
+        for hypothesis in range(_HYPOTHESES):
             _refine(pairs, counts[r], options, supports[r].T, weights[r].T, misfits[hypothesis, r].T)
+    return misfits
 
 
 @kernel
 def _propose(pairs: Pairs, count: Lanes, options: GeometryOptions, support: Floats) -> None:
     """Set each proposal's support: the gains of its inliers."""
     x, y, u, v, zoom, gain = pairs
-    for k in range(min(np.max(count), PROPOSALS)):
+    for k in range(min(np.max(count), _PROPOSALS)):
         scale, summed = np.exp2(zoom[k]), _ZERO
         for pair in each(count):
             moved = x[pair] - x[k], y[pair] - y[k], u[pair] - u[k], v[pair] - v[k], zoom[pair] - zoom[k]
@@ -83,7 +86,7 @@ def _refine(
         _refit(
             pairs, count, options.point_sigma * (options.looseness if step == 0 else _ONE), options, weights, misfits
         )
-    for k in each(np.minimum(count, PROPOSALS)):  # this proposal and its inliers would only find the same again
+    for k in each(np.minimum(count, _PROPOSALS)):  # this proposal and its inliers would only find the same again
         support[k] *= ((x[k] != x0) | (y[k] != y0) | (u[k] != u0) | (v[k] != v0)) & (2 * weights[k] < gain[k])
 
 

@@ -7,7 +7,9 @@
 In numpy the body runs once, with `pair` a slice. Compiled, it runs for each number in turn. So a body holds only
 arithmetic, indexing and the functions below, and what one item does must not depend on another.
 
-numpy also takes a batch: an array may have a last axis of lanes, and each number is then an array with one for each.
+Loops over `each` may nest. The outer one's items are then lanes: in numpy, the inner one sees arrays with a last axis
+of lanes, and each of its numbers is an array with one for each lane. Indices are cast to unsigned where that spares
+compiled code the test for negative ones.
 """
 
 from collections.abc import Callable, Iterable

@@ -18,8 +18,8 @@ _SAMPLED = 64
 
 
 class ShortlistOptions:
-    photos = 100  # that are verified, which takes most of a search's time
-    by_code = 40  # of them are those with the nearest codes, where the query has one
+    photos = 90  # that are verified, which takes most of a search's time; with fewer, hard queries begin to miss
+    by_code = 36  # of them are those with the nearest codes, where the query has one
 
 
 class Learned(NamedTuple):

@@ -9,16 +9,18 @@ import numpy as np
 
 from sightmark.arrays import Array, Floats, Ints
 from sightmark.search.correspondences import Correspondences, Probe, pair_up, probe_of
-from sightmark.search.geometry import HYPOTHESES, GeometryOptions, Pairs, fit_transforms
+from sightmark.search.geometry import GeometryOptions, Pairs, fit_transforms
 from sightmark.search.index.city import CityIndex
 from sightmark.search.index.entry import COORDINATE, MAX_KEYPOINTS, OCTAVE
 from sightmark.search.kernels import append, each, kernel, raise_to
 from sightmark.signature.coding import Signature
 
 MATCHED = 1.0  # the evidence from which a keypoint counts as matched
+_MAX_REFERENCES = 255  # in one call: a sort key has one byte for the reference
 _MAX_PAIRS = 4096  # of one reference, which bounds the work for any signature; the likeliest are kept
 _MAX_MISFIT = 7  # a pair that is farther off counts for next to nothing
 _GAIN_STEPS = 16  # pairs are ordered by their gain, to within one part in so many
+_VECTOR = 16  # rows are padded to a multiple, so that compiled loops have no slow remainder
 _OPTIONS = GeometryOptions._make(map(np.float32, GeometryOptions()))
 
 
@@ -30,33 +32,35 @@ class Verified(NamedTuple):
     offered: Floats  # (r,) what all pairs would count for if all lay right: chance does better where more is offered
 
 
+class _Table(NamedTuple):
+    """The correspondences that are likelier than chance, laid out for `fit_transforms`."""
+
+    pairs: Pairs  # a row for each reference, with a spare slot at its end that takes any excess
+    counts: Ints  # (r,) the pairs in each row, with padding
+    sources: Ints  # for each pair, row by row: which correspondence it is,
+    slots: Ints  # and its slot in its row
+
+
 def verify(index: CityIndex, signature: Signature, numbers: Ints) -> Verified:
-    """Check the photos with these numbers, which rise. There are at most 255."""
+    """Check the photos with these numbers, which rise."""
+    assert len(numbers) <= _MAX_REFERENCES
     shape = len(numbers), len(signature.words)
-    verified = Verified(np.zeros(shape, np.float32), np.zeros(shape, np.int16), np.zeros(len(numbers), np.float32))
-    if not verified.evidence.size:
-        return verified
+    evidence, partners = np.zeros(shape, np.float32), np.zeros(shape, np.int16)
+    if not evidence.size:
+        return Verified(evidence, partners, np.zeros(len(numbers), np.float32))
     probe = probe_of(signature, index.vocabulary)
     found = _correspondences(index, probe, numbers)
-    gains = np.log(1 + found.ratio)
-    keys, counts = _sort_keys(found, gains, len(numbers))
-    order = np.argsort(keys, kind="stable")[: counts.sum()]
-    starts, counts = np.cumsum(counts) - counts, np.minimum(counts, _MAX_PAIRS)
-    pairs = Pairs._make(np.zeros((len(Pairs._fields), len(numbers), counts.max() + 1), np.float32))
-    slots = _lay_out(probe, found, gains, order, starts, pairs)
-    misfits = np.empty((HYPOTHESES, *pairs.x.shape), np.float32)
-    misfits[..., -1] = _MAX_MISFIT
-    fit_transforms(pairs, counts, _OPTIONS, misfits)
+    table = _table_of(probe, found, len(numbers))
     best = np.zeros(len(numbers))
-    for misfit in misfits:
-        kept, evidence = _one_to_one(found, order, slots, misfit)
-        totals = np.bincount(references := found.reference[kept], evidence, len(numbers))
-        verified.evidence[totals > best] = 0
-        better = (totals > best)[references]
-        where = references[better], found.ours[kept[better]]
-        verified.evidence[where], verified.partners[where] = evidence[better], found.theirs[kept[better]]
-        best = np.maximum(best, totals)
-    return verified._replace(offered=pairs.gain.sum(axis=1))
+    for misfits in fit_transforms(table.pairs, table.counts, _OPTIONS):  # each photo keeps its better transform
+        inliers, values = _one_to_one(found, table, misfits)
+        totals = np.bincount(found.reference[inliers], values, len(numbers))
+        better, best = totals > best, np.maximum(totals, best)
+        taken = better[found.reference[inliers]]
+        where = found.reference[inliers[taken]], found.ours[inliers[taken]]
+        evidence[better] = 0
+        evidence[where], partners[where] = values[taken], found.theirs[inliers[taken]]
+    return Verified(evidence, partners, table.pairs.gain.sum(axis=1))
 
 
 def _correspondences(index: CityIndex, probe: Probe, numbers: Ints) -> Correspondences:
@@ -68,22 +72,35 @@ def _correspondences(index: CityIndex, probe: Probe, numbers: Ints) -> Correspon
     return Correspondences._make(map(np.concatenate, zip(*parts, strict=True))) if len(parts) > 1 else parts[0]
 
 
+def _table_of(probe: Probe, found: Correspondences, references: int) -> _Table:
+    gains = np.log(1 + found.ratio)
+    keys, counts = _sort_keys(found, gains)
+    counts = counts[:references]
+    sources = np.argsort(keys, kind="stable")[: counts.sum()]
+    held = np.minimum(-(-counts // _VECTOR) * _VECTOR, _MAX_PAIRS)
+    pairs = Pairs._make(np.zeros((len(Pairs._fields), references, held.max() + 1), np.float32))
+    return _Table(pairs, held, sources, _fill(pairs, probe, found, gains, sources, np.cumsum(counts) - counts))
+
+
 @kernel
-def _sort_keys(found: Correspondences, gains: Floats, references: int) -> tuple[Array, Ints]:
-    """Keys that order pairs by reference, likeliest first, with those no likelier than chance last of all."""
+def _sort_keys(found: Correspondences, gains: Floats) -> tuple[Array, Ints]:
+    """Two bytes for each: its reference, or _MAX_REFERENCES if it is no likelier than chance; then its falling gain.
+
+    And how many have each first byte.
+    """
     keys = np.empty(len(gains), np.uint16)
     for pair in each(len(gains)):
-        falling = 255 - np.uint8(np.minimum(_GAIN_STEPS * gains[pair], 255))
-        keys[pair] = (256 * found.reference[pair] + falling) | np.uint16(0xFF00) * (found.ratio[pair] <= 1)
-    return keys, np.bincount(keys >> 8, minlength=256)[:references]
+        row = np.maximum(found.reference[pair], np.uint16(_MAX_REFERENCES) * (found.ratio[pair] <= 1))
+        keys[pair] = 256 * row + 255 - np.uint8(np.minimum(_GAIN_STEPS * gains[pair], 255))
+    return keys, np.bincount(keys >> 8, minlength=256)
 
 
 @kernel
-def _lay_out(probe: Probe, found: Correspondences, gains: Floats, order: Ints, starts: Ints, pairs: Pairs) -> Ints:
-    """Fill `pairs` in this order. Returns each one's slot among its reference's; the last slot takes any excess."""
-    slots = np.arange(len(order))
-    for item in each(len(order)):
-        pair = np.uint32(order[item])
+def _fill(pairs: Pairs, probe: Probe, found: Correspondences, gains: Floats, sources: Ints, starts: Ints) -> Ints:
+    """`starts` says where each reference's begin among the sources. Returns the slots."""
+    slots = np.arange(len(sources))
+    for item in each(len(sources)):
+        pair = np.uint32(sources[item])
         slots[item] = np.minimum(slots[item] - starts[found.reference[pair]], _MAX_PAIRS)
         at, ours = (found.reference[pair], np.uint32(slots[item])), found.ours[pair]
         pairs.x[at], pairs.y[at], pairs.gain[at] = probe.x[ours], probe.y[ours], gains[pair]
@@ -93,15 +110,18 @@ def _lay_out(probe: Probe, found: Correspondences, gains: Floats, order: Ints, s
 
 
 @kernel
-def _one_to_one(found: Correspondences, order: Ints, slots: Ints, misfits: Floats) -> tuple[Ints, Floats]:
-    """The pairs that fit, and their evidence. Each keypoint counts once: in the pair where it has most."""
-    kept, evidence, count = np.empty(len(order) + 1, np.int64), np.empty(len(order) + 1, np.float32), 0
-    for item in each(len(order)):
-        misfit = misfits[found.reference[order[item]], slots[item]]
+def _one_to_one(found: Correspondences, table: _Table, misfits: Floats) -> tuple[Ints, Floats]:
+    """The correspondences that fit, and their evidence. Each keypoint counts once: in the pair where it has most."""
+    sources, slots, count = table.sources, table.slots, 0
+    kept, evidence = np.empty(len(sources) + 1, np.int64), np.empty(len(sources) + 1, np.float32)
+    for item in each(len(sources)):
+        misfit = misfits[found.reference[sources[item]], slots[item]]
         append(evidence, count, misfit, misfit < _MAX_MISFIT)
-        count = append(kept, count, order[item], misfit < _MAX_MISFIT)
+        count = append(kept, count, sources[item], misfit < _MAX_MISFIT)
     for item in each(count):
         evidence[item] = np.log(np.float32(1) + found.ratio[kept[item]] * np.exp(-evidence[item]))
+
+    # By keypoint and reference. Only what is used is cleared.
     highest, sole = np.empty(len(misfits) * MAX_KEYPOINTS, np.float32), np.ones(count, np.bool_)
     for keypoints in (found.ours, found.theirs):
         keys = np.empty(count, np.uint32)
