@@ -22,7 +22,7 @@ def test_the_apk_holds_the_core_and_the_client_and_nothing_else():
         path.relative_to(ROOT).with_suffix(".pyc" if path.suffix == ".py" else path.suffix)
         for package in ("shared/sightmark", "mobile_client/sightmark_client")
         for path in (ROOT / package).rglob("*")
-        if path.is_file() and path.suffix not in (".pyc", ".typed")
+        if path.is_file() and path.suffix != ".typed" and "__pycache__" not in path.parts
     }
     assert held == needed | {Path("main.pyc"), Path("sitecustomize.pyc")}
 
