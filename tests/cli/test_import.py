@@ -175,7 +175,7 @@ def test_worker_processes_give_what_threads_give_even_if_one_is_killed(town):
     with local_workers(default_vocabulary(), None, count=1, photos=1000) as processes:
         doomed = processes.submit(photos[0])
         (worker,) = set(multiprocessing.active_children()) - others
-        worker.kill()
+        worker.terminate()
         results = [doomed(), processes.submit(photos[1])()]
         assert "not a JPEG" in processes.submit(b"text")()
     for result, wanted in zip(results, expected, strict=True):

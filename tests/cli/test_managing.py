@@ -5,6 +5,8 @@ import stat
 import pytest
 
 from sightmark_server.demo.town import CITY
+from sightmark_server.service.service import Service
+from sightmark_server.settings import load_settings
 
 IN_TOWN = ("--city", CITY)
 
@@ -47,9 +49,7 @@ def test_moving_and_deleting_photos(in_town):
 
 
 def test_listings_go_past_one_page(sightmark):
-    from sightmark_server.cli.local import open_service
-
-    with open_service() as service:
+    with Service(load_settings()) as service:
         service.cities.add("big")
         with service.imports.begin("big") as job:
             job.describe({f"landmark {number}": {"description": "x"} for number in range(230)})

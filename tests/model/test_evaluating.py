@@ -15,6 +15,6 @@ def test_the_installed_model_is_found_and_ranks_from_the_smallest_signature(town
     for landmark in list(town.views)[:3]:
         shutil.copytree(town.references / landmark, tmp_path / "photos" / landmark)
 
-    evaluation = evaluate_folders(Folders(tmp_path / "photos"), [32], model=installed_model(settings), folds=3)
+    evaluation = evaluate_folders(Folders(tmp_path / "photos"), [32], model_file=model_file, folds=3)
     assert evaluation.model == model.id
     assert evaluation.budgets[32].top1 == 1

@@ -5,17 +5,13 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, BadParameter, Option
 
-from sightmark.errors import FormatError
-from sightmark.geo import Position
 from sightmark.scheme_names import Measure, SchemeName
-from sightmark_server.cli.local import open_service, show_records
+from sightmark_server.cli.local import library, show_records
 from sightmark_server.cli.options import AsJson, Centre, Yes, refuse_both
 from sightmark_server.cli.output import confirm, counted, progress, say
 
 if TYPE_CHECKING:
-    from sightmark.features.vocabulary import Vocabulary
-    from sightmark_server.records import City, CityFields
-    from sightmark_server.service import Service
+    from sightmark_server import Sightmark
 
 CityId = Annotated[str, Argument(metavar="CITY", help="The city's id, as --city takes it.")]
 Name = Annotated[str | None, Option(metavar="TEXT", help="The name that travellers see.")]
@@ -32,18 +28,16 @@ VocabularyFile = Annotated[
 
 def list_all(as_json: AsJson = False) -> None:
     """List the cities."""
-    from sightmark_server.importing.listing import every
-
-    with open_service() as service:
+    with library() as guide:
         columns = ("id", "name", "landmarks", "photos", "centre", "radius_km", "scheme")
         advice = "No cities yet. `sightmark import DIR --city NAME` makes one."
-        show_records(every(service.cities.page), columns, as_json=as_json, if_none=advice)
+        show_records(guide.cities(), columns, as_json=as_json, if_none=advice)
 
 
 def add(city: CityId, name: Name = None, at: Centre = None) -> None:
     """Add an empty city."""
-    with open_service() as service:
-        say(f"Added {service.cities.add(city, **_fields(name, at)).id}.")
+    with library() as guide:
+        say(f"Added {guide.add_city(city, name=name, centre=at).id}.")
 
 
 def edit(
@@ -58,58 +52,30 @@ def edit(
     """Change a city's name, centre or scheme."""
     refuse_both(at=at, no_position=no_position)
     refuse_both(scheme=scheme, vocabulary=vocabulary)
-    fields = _fields(name, at)
-    if no_position:
-        fields["centre"] = None
-    if not (fields or scheme or measure or vocabulary):
+    if name is None and not (at or no_position or scheme or measure or vocabulary):
         raise BadParameter("say what to change")
-    chosen = load_vocabulary(vocabulary) if vocabulary else None
-    with open_service() as service:
-        edited = service.cities.edit(city, **fields)
-        if chosen:
-            with progress("Indexing") as advance:
-                edited = service.schemes.use_vocabulary(city, chosen, measure=edited.measure, progress=advance)
-        change_scheme(service, edited, scheme, measure)
+    with library() as guide:
+        edited = guide.edit_city(city, name=name, centre=None if no_position else at or ...)
+        index_city(guide, city, scheme, measure, vocabulary)
     say(f"Changed {edited.id}.")
 
 
 def delete(city: CityId, yes: Yes = False) -> None:
     """Delete a city with its landmarks, photos and log."""
-    with open_service() as service:
-        doomed = service.cities.get(city)
+    with library() as guide:
+        doomed = guide.city(city)
         holds = f"{counted(doomed.landmarks, 'landmark')} and {counted(doomed.photos, 'photo')}"
         confirm(f"Delete {doomed.id} with its {holds}?", yes=yes)
-        service.cities.delete(city)
+        guide.delete_city(city)
     say(f"Deleted {doomed.id}.")
 
 
-def load_vocabulary(path: Path) -> "Vocabulary":
-    from sightmark.features.vocabulary import Vocabulary
-
-    try:
-        return Vocabulary.from_bytes(path.read_bytes())
-    except FormatError as error:
-        raise FormatError(f"{path}: {error}") from error
-
-
-def change_scheme(service: "Service", city: "City", scheme: SchemeName | None, measure: Measure | None) -> None:
-    """Index the city anew, unless it is as wanted already."""
-    scheme, measure = scheme or city.scheme, measure or city.measure
-    if (scheme, measure) == (city.scheme, city.measure):
-        return
+def index_city(
+    guide: "Sightmark", city: str, scheme: SchemeName | None, measure: Measure | None, vocabulary: Path | None = None
+) -> None:
     with progress("Indexing") as advance:
-        if scheme == city.scheme:
-            vocabulary = service.cities.vocabulary(city.id)
-            service.schemes.use_vocabulary(city.id, vocabulary, measure=measure, progress=advance)
-        else:
-            service.schemes.choose(city.id, scheme, measure=measure, progress=advance)
-    say(f"{city.name} is now indexed by the {scheme} scheme" + ("." if scheme == "keypoints" else f", with {measure}."))
-
-
-def _fields(name: str | None, centre: Position | None) -> "CityFields":
-    fields: CityFields = {}
-    if name is not None:
-        fields["name"] = name
-    if centre is not None:
-        fields["centre"] = centre
-    return fields
+        old = guide.city(city)
+        new = guide.index_city(city, scheme=scheme, measure=measure, vocabulary=vocabulary, progress=advance)
+    if (new.scheme, new.measure) != (old.scheme, old.measure):
+        compared = "" if new.scheme == "keypoints" else f", with {new.measure}"
+        say(f"{new.name} is now indexed by the {new.scheme} scheme{compared}.")

@@ -11,7 +11,7 @@ from typer import Option
 
 from sightmark.errors import SightmarkError
 from sightmark_server.cli.app import prepare_app
-from sightmark_server.cli.local import open_service
+from sightmark_server.cli.local import library
 from sightmark_server.cli.output import counted, progress, say, table
 from sightmark_server.cli.query import verdict
 
@@ -65,10 +65,8 @@ def _build_town(home: Path) -> "Town":
 
     town = draw_town(home / "town")
     say(f"Drew {town.city}, a town of {len(town.landmarks)} synthetic landmarks.")
-    with progress("Importing (a first run also compiles the search)") as advance, open_service() as service:
-        from sightmark_server.importing.importer import import_folder
-
-        report = import_folder(service, town.references, town.city, progress=advance)
+    with progress("Importing (a first run also compiles the search)") as advance, library() as guide:
+        report = guide.import_folder(town.references, town.city, progress=advance)
     say(f"Imported {counted(report.added, 'photo')} of them.")
     return town
 

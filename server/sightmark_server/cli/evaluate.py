@@ -8,13 +8,14 @@ from typer import Argument, BadParameter, Option
 
 from sightmark.signature.limits import DEFAULT_BYTES, MAX_BYTES, MIN_BYTES
 from sightmark_server.cli.importing import show_skipped
+from sightmark_server.cli.local import library
 from sightmark_server.cli.output import counted, progress, say, say_json, table, warn
+from sightmark_server.evaluation import DEFAULT_BUDGETS, DEFAULT_FOLDS
 
 if TYPE_CHECKING:
     from sightmark_server.evaluation.figures import Figures
     from sightmark_server.evaluation.folders import Evaluation
 
-DEFAULT_BUDGETS = (64, 128, 256, 512, 1024, 4096)
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 _MOST_ROWS = 15
 _SHARES = {
@@ -45,7 +46,9 @@ def evaluate(
             help=f"A size of signature to try; repeat for several. By default: {', '.join(map(str, DEFAULT_BUDGETS))}.",
         ),
     ] = None,
-    folds: Annotated[int, Option(min=2, metavar="N", help="Without --queries, hold back one part in N at a time.")] = 5,
+    folds: Annotated[
+        int, Option(min=2, metavar="N", help="Without --queries, hold back one part in N at a time.")
+    ] = DEFAULT_FOLDS,
     sift_only: Annotated[bool, Option("--sift-only", help="Do not use the installed model.")] = False,
     plot: Annotated[
         Path, Option(dir_okay=False, metavar="FILE", help="Where to draw accuracy against bytes: PNG, SVG or PDF.")
@@ -60,16 +63,17 @@ def evaluate(
         raise BadParameter(f"the name must end in one of {', '.join(PLOT_SUFFIXES)}", param_hint="--plot")
     if not plot.parent.is_dir():
         raise BadParameter(f"there is no folder {plot.parent}", param_hint="--plot")
-    from sightmark_server.evaluation.folders import Folders, evaluate_folders, installed_model
     from sightmark_server.evaluation.plot import Curve, draw_accuracy
-    from sightmark_server.settings import load_settings
 
-    with progress("Evaluating") as advance:
-        evaluation = evaluate_folders(
-            Folders(folder, queries, background, strangers),
-            sorted(set(budgets or DEFAULT_BUDGETS)),
-            model=None if sift_only else installed_model(load_settings()),
+    with library() as guide, progress("Evaluating") as advance:
+        evaluation = guide.evaluate(
+            folder,
+            queries=queries,
+            background=background,
+            strangers=strangers,
+            budgets=budgets or DEFAULT_BUDGETS,
             folds=folds,
+            sift_only=sift_only,
             progress=advance,
         )
     for warning in evaluation.warnings:

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from sightmark_server.cli.cities import MeasureOption, SchemeOption, VocabularyFile, change_scheme, load_vocabulary
-from sightmark_server.cli.local import open_service
+from sightmark_server.cli.cities import MeasureOption, SchemeOption, VocabularyFile, index_city
+from sightmark_server.cli.local import library
 from sightmark_server.cli.options import Centre, CityName, refuse_both
 from sightmark_server.cli.output import counted, progress, say, warn
 
@@ -36,25 +36,20 @@ def import_photos(
     The folder is only read. Run it again to add what is new, or to go on after an interruption.
     """
     refuse_both(scheme=scheme, vocabulary=vocabulary)
-    from sightmark_server.importing.importer import import_folder
-
-    chosen = load_vocabulary(vocabulary) if vocabulary else None
-    with open_service() as service:
+    with library() as guide:
         with progress("Importing") as advance:
-            report = import_folder(
-                service,
+            report = guide.import_folder(
                 folder,
                 city,
                 centre=at,
                 background=background,
-                vocabulary=chosen,
+                vocabulary=vocabulary,
                 workers=workers,
-                ray_address=ray,
+                ray=ray,
                 progress=advance,
             )
-        imported = service.cities.get(report.city)
-        _show_report(report, imported)
-        change_scheme(service, imported, scheme, measure)
+        _show_report(report, guide.city(city))
+        index_city(guide, city, scheme, measure)
 
 
 def show_skipped(skipped: "list[Skipped]") -> None:

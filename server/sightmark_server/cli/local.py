@@ -1,6 +1,6 @@
 """The way from a command to this machine's data, whether or not a server is running on it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
@@ -8,17 +8,16 @@ from sightmark.geo import Position
 from sightmark_server.cli.output import say, say_json, table
 
 if TYPE_CHECKING:
-    from sightmark_server.service import Service
+    from sightmark_server import Sightmark
 
 
-def open_service() -> "Service":
-    from sightmark_server.service import Service
-    from sightmark_server.settings import load_settings
+def library() -> "Sightmark":
+    from sightmark_server import Sightmark
 
-    return Service(load_settings())
+    return Sightmark()
 
 
-def show_records(records: Iterator[Any], columns: Sequence[str], *, as_json: bool, if_none: str) -> None:
+def show_records(records: Sequence[Any], columns: Sequence[str], *, as_json: bool, if_none: str) -> None:
     """Dataclasses as lines of JSON, or some of their fields as a table."""
     if as_json:
         for record in records:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument
 
 from sightmark.errors import ConflictError, DamageError
-from sightmark_server.cli.local import open_service
+from sightmark_server.cli.local import library
 from sightmark_server.cli.options import Yes
 from sightmark_server.cli.output import confirm, counted, progress, say, warn
 
@@ -23,16 +23,16 @@ def check() -> None:
 
     The exit status is 0 if nothing is left damaged.
     """
-    with open_service() as service, progress("Checking") as advance:
-        report = service.check(progress=advance)
+    with library() as guide, progress("Checking") as advance:
+        report = guide.check(progress=advance)
     for finding in report.findings:
         say(f"{'repaired' if finding.repaired else 'DAMAGED'}: {finding.problem}")
     if report.swept.removed:
         say(f"Removed {counted(report.swept.removed, 'file')} left by interrupted work.")
-    if unlisted := _say_unlisted(service.settings, report.swept, "the catalogue"):
+    if unlisted := _say_unlisted(guide.settings, report.swept, "the catalogue"):
         warn("an import replaced them, or work was interrupted, or the catalogue is older than the stored photos")
     elif report.all_set_aside:
-        say(f"Set aside earlier: {counted(report.all_set_aside, 'photo')} in {_set_aside_place(service.settings)}.")
+        say(f"Set aside earlier: {counted(report.all_set_aside, 'photo')} in {_set_aside_place(guide.settings)}.")
     if left := sum(not finding.repaired for finding in report.findings):
         raise DamageError(f"{counted(left, 'problem')} could not be repaired")
     verdict = "" if unlisted else f": all is well{' again' if report.findings else ''}"
@@ -44,11 +44,8 @@ def backup(folder: Annotated[Path, Argument(metavar="DIR", help="A new or empty 
 
     A damaged file is left out. The rest is saved, and the exit status is 1.
     """
-    from sightmark_server.maintenance.backups import backup as saving
-    from sightmark_server.settings import load_settings
-
     with progress("Backing up") as advance:
-        report = saving.backup(load_settings(), folder, advance)
+        report = library().backup(folder, progress=advance)
     say(f"Backed up {_contents(report)} to {folder} ({report.bytes / 1e6:,.1f} MB).")
     if report.left_out:
         raise DamageError(_lack(report))
@@ -61,23 +58,20 @@ def restore(
 
     The whole backup is verified first. Photos that it does not hold are set aside.
     """
-    from sightmark_server.maintenance.backups import restore as restoring
-    from sightmark_server.settings import load_settings
-
-    settings = load_settings()
+    guide = library()
 
     def run(*, replace: bool) -> "RestoreReport":
         with progress("Restoring") as advance:
-            return restoring.restore(settings, folder, replace=replace, progress=advance)
+            return guide.restore(folder, replace=replace, progress=advance)
 
     try:
         report = run(replace=yes)
     except ConflictError:
-        place = "the database" if settings.database_url else settings.data
+        place = "the database" if guide.settings.database_url else guide.settings.data
         confirm(f"Replace all the data in {place} with this backup?", yes=yes)
         report = run(replace=True)
     say(f"Restored {_contents(report)}.")
-    _say_unlisted(settings, report.swept, "the backup")
+    _say_unlisted(guide.settings, report.swept, "the backup")
     if report.left_out:
         warn(_lack(report))
 

@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import BadParameter, Option
 
@@ -11,9 +11,6 @@ from sightmark.signature.limits import MAX_BYTES, MIN_BYTES
 
 DEFAULT_PORT = 8000
 DEFAULT_SERVER = f"http://127.0.0.1:{DEFAULT_PORT}"
-
-Scheme = Literal["keypoints", "multi-layer", "multi-size"]
-Measure = Literal["chi-square", "cosine"]
 
 
 def _position(text: str) -> Position:

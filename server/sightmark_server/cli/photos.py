@@ -1,13 +1,12 @@
 """`sightmark photo`."""
 
-from functools import cache, partial
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, BadParameter, Exit, Option
 
-from sightmark.errors import PhotoError, TooLargeError
-from sightmark_server.cli.local import open_service, show_records
+from sightmark.errors import OutOfMemoryError, PhotoError, TooLargeError
+from sightmark_server.cli.local import library, show_records
 from sightmark_server.cli.options import AsJson, CityName, refuse_both
 from sightmark_server.cli.output import fail, say, warn
 
@@ -21,10 +20,8 @@ def list_all(
 ) -> None:
     """List a city's photos, or those of one landmark."""
     refuse_both(landmark=landmark, background=background)
-    from sightmark_server.importing.listing import every
-
-    with open_service() as service:
-        photos = every(partial(service.photos.page, city, landmark=landmark, background=background))
+    with library() as guide:
+        photos = guide.photos(city, landmark=landmark, background=background)
         show_records(photos, ("id", "landmark", "keypoints", "hidden", "name"), as_json=as_json, if_none="No photos.")
 
 
@@ -38,24 +35,19 @@ def add(
     refuse_both(landmark=landmark, background=background)
     if landmark is None and not background:
         raise BadParameter("give --landmark ID or --background")
-    from sightmark.photos import read_file
-    from sightmark_server.importing.folders.sidecars import Sidecars, is_metadata
-    from sightmark_server.importing.report import warnings_about
-    from sightmark_server.records import Standing
+    from sightmark_server.importing.folders.sidecars import is_metadata
 
-    failed, sidecars_in = False, cache(Sidecars.in_folder)
-    with open_service() as service:
+    failed = False
+    with library() as guide:
         for path in [path for path in files if not is_metadata(path)] or files:  # `*` also gives the sidecars
             try:
-                data, position = read_file(path), sidecars_in(path.parent).position_of(path)
-                outcome = service.photos.add(city, landmark, data, name=path.name, position=position)
-            except (PhotoError, TooLargeError) as error:
+                result = guide.add_photo(path, city=city, landmark=landmark)
+            except (PhotoError, TooLargeError, OutOfMemoryError) as error:
                 fail(f"{path}: {error}")
                 failed = True
                 continue
-            verb = "added as" if outcome.standing is Standing.NEW else "already there as"
-            say(f"{path}: {verb} photo {outcome.photo and outcome.photo.id}")
-            for warning in warnings_about(outcome):
+            say(f"{path}: {'added' if result.added else 'already there'} as photo {result.photo.id}")
+            for warning in result.warnings:
                 warn(f"{path}: {warning}")
     if failed:
         raise Exit(1)
@@ -74,19 +66,19 @@ def edit(
     refuse_both(hide=hide, show=show)
     if landmark is None and not (background or hide or show):
         raise BadParameter("give --landmark ID or --background, or --hide or --show")
-    with open_service() as service:
-        for photo in [service.photos.get(city, each) for each in dict.fromkeys(ids)]:  # a mistyped id changes nothing
+    with library() as guide:
+        for photo in [guide.photo(each, city=city) for each in dict.fromkeys(ids)]:  # a mistyped id changes nothing
             if hide or show:
-                service.pictures.hide(city, photo.id, hidden=hide)
+                guide.hide_photo(photo.id, city=city, hidden=hide)
                 say(f"Photo {photo.id} is {'hidden from' if hide else 'no longer hidden from'} visitors.")
             if landmark is not None or background:
-                moved = service.photos.move(city, photo.id, landmark)
+                moved = guide.move_photo(photo.id, city=city, landmark=landmark)
                 say(f"Moved photo {moved.id} to {moved.landmark or 'the background'}.")
 
 
 def delete(ids: PhotoIds, city: CityName) -> None:
     """Delete photos. Importing their folder again does not bring them back."""
-    with open_service() as service:
-        for photo in [service.photos.get(city, each) for each in dict.fromkeys(ids)]:
-            service.photos.delete(city, photo.id)
+    with library() as guide:
+        for photo in [guide.photo(each, city=city) for each in dict.fromkeys(ids)]:
+            guide.delete_photo(photo.id, city=city)
             say(f"Deleted photo {photo.id} ({photo.name}).")

@@ -3,3 +3,6 @@
 Photos become `samples`, which `splits` divides. `trials` turns each split into `outcomes`, and `figures` sums them up.
 `folders` does all that for `sightmark evaluate`.
 """
+
+DEFAULT_BUDGETS = (64, 128, 256, 512, 1024, 4096)
+DEFAULT_FOLDS = 5

@@ -59,10 +59,11 @@ def evaluate_folders(
     folders: Folders,
     budgets: Sequence[int],
     *,
-    model: Model | None = None,
+    model_file: Path | None = None,
     folds: int = 5,
     progress: Progress | None = None,
 ) -> Evaluation:
+    model = Model.load(model_file) if model_file else None
     scans, method = folders.scan(), Method(default_vocabulary(), model.id if model else None)
     reader = Reader(scans, method.vocabulary, model, progress)
     photos, splits = _read_splits(folders, reader, folds)

@@ -3,16 +3,17 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from sightmark.errors import ConflictError, InputError, SightmarkError
+from sightmark.errors import ConflictError, InputError, OutOfMemoryError, SightmarkError
 from sightmark.features.vocabulary import Vocabulary
 from sightmark.geo import Position
 from sightmark.photos import read_file
 from sightmark_server.cores import ahead, core_count
 from sightmark_server.importing.folders.scan import LOOSE, Skipped, scan_flat, scan_landmarks
-from sightmark_server.importing.listing import landmarks_by_folder, landmarks_of
+from sightmark_server.importing.listing import every, landmarks_by_folder
 from sightmark_server.importing.matching.groups import groups_in
 from sightmark_server.importing.matching.landmarks import FolderMatch
 from sightmark_server.importing.matching.photos import New, reconcile
@@ -139,7 +140,7 @@ def _start(news: Iterable[New], job: ImportJob, pool: Workers, report: ImportRep
     for new in news:
         try:
             data = read_file(new.source.path)
-        except InputError as error:
+        except (InputError, OutOfMemoryError) as error:
             report.skipped.append(Skipped(new.source.name, str(error)))
             continue
         known = job.reuse(digest_of(data))
@@ -203,7 +204,7 @@ def _doubts_on_positions(service: Service, city: str) -> Iterator[str]:
         return
     distances = {
         landmark.id: landmark.position.km_to(imported.centre)
-        for landmark in landmarks_of(service, city)
+        for landmark in every(partial(service.landmarks.page, city))
         if landmark.position
     }
     if far := sorted((km, landmark) for landmark, km in distances.items() if km > FAR_KM):

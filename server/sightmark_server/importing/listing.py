@@ -1,25 +1,19 @@
 """Whole listings from the service's pages."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Callable
 from typing import TypeVar
 
-from sightmark_server.records import Landmark, Page
+from sightmark_server.records import Page
 from sightmark_server.service import Service
 
 T = TypeVar("T")
 
 
-def every(page_of: Callable[..., Page[T]]) -> Iterator[T]:
-    page = page_of()
-    yield from page.items
-    while page.next is not None:
-        page = page_of(after=page.next)
-        yield from page.items
-
-
-def landmarks_of(service: Service, city: str) -> Iterator[Landmark]:
-    return every(partial(service.landmarks.page, city))
+def every(page_of: Callable[..., Page[T]]) -> list[T]:
+    pages = [page_of()]
+    while pages[-1].next is not None:
+        pages.append(page_of(after=pages[-1].next))
+    return [item for page in pages for item in page.items]
 
 
 def landmarks_by_folder(service: Service, city: str) -> dict[str, str]:

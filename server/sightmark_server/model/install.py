@@ -1,7 +1,10 @@
 """From published weights to the one file that `sightmark.model.Model` loads."""
 
 import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import safetensors.numpy
@@ -34,3 +37,10 @@ def prepare_model(target: Path, *, source: Path | None = None, progress: Progres
         raise SightmarkError(f"cannot write the model to {target}: {error.strerror}") from error
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def prepared_model(source: Path | None = None, progress: Progress | None = None) -> Iterator[Path]:
+    with TemporaryDirectory(prefix="sightmark-model-") as scratch:
+        prepare_model(path := Path(scratch, "model"), source=source, progress=progress)
+        yield path

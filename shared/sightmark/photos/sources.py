@@ -1,14 +1,18 @@
 """The forms in which a program may hand over a photo."""
 
+import io
 import os
+from pathlib import Path
 from typing import IO, TypeAlias
 
 import numpy as np
 from PIL import Image
 
 from sightmark.arrays import Array
-from sightmark.errors import PhotoError
-from sightmark.photos.reading import Photo, from_image, open_photo, read_photo
+from sightmark.errors import PhotoError, TooLargeError
+from sightmark.geo import Position
+from sightmark.photos.formats import format_of
+from sightmark.photos.reading import MAX_FILE_BYTES, Photo, from_image, open_photo, read_file, read_photo
 
 PhotoSource: TypeAlias = (
     str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | Image.Image | Array | Photo
@@ -27,6 +31,20 @@ def as_photo(source: PhotoSource) -> Photo:
     if isinstance(source, Image.Image | np.ndarray):
         return from_image(as_image(source))
     return read_photo(as_bytes(source))
+
+
+def as_file(source: PhotoSource) -> tuple[bytes, str, Position | None]:
+    """What can be stored of a photo: a file's bytes, its name, and a position that the bytes do not hold.
+
+    Pixels in memory become a PNG of the size that is searched, so they match just as they would as a query.
+    """
+    if isinstance(source, str | os.PathLike):
+        return read_file(source), Path(source).name, None
+    if not isinstance(source, Photo | Image.Image | np.ndarray):
+        return as_bytes(source), "", None
+    photo, file = as_photo(source), io.BytesIO()
+    Image.fromarray(photo.rgb).save(file, "PNG")
+    return file.getvalue(), "", photo.position
 
 
 def as_image(source: Image.Image | Array) -> Image.Image:
@@ -49,6 +67,18 @@ def as_bytes(source: bytes | bytearray | memoryview | IO[bytes]) -> bytes:
         raise PhotoError(
             f"a photo is a path, bytes, an open file, a PIL image or an array, not {type(source).__name__}"
         )
-    if not isinstance(source.read(0), bytes):
-        raise PhotoError("the photo's file is open as text: open it with 'rb'")
-    return source.read()
+    try:
+        if source.seekable():
+            source.seek(0)  # as Pillow does: the file may have been read, or only just written
+        if not isinstance(source.read(0), bytes):
+            raise PhotoError("the photo's file is open as text: open it with 'rb'")
+        data = bytearray()
+        while len(data) <= MAX_FILE_BYTES and (chunk := source.read(2**20)):
+            data += chunk
+            if len(data) >= 2**20:
+                format_of(bytes(data[:512]))  # a video is not read to its end
+    except (OSError, ValueError) as error:
+        raise PhotoError(f"the photo's file cannot be read: {error}") from error
+    if len(data) > MAX_FILE_BYTES:
+        raise TooLargeError(f"the file is larger than {MAX_FILE_BYTES / 1e9} GB")
+    return bytes(data)

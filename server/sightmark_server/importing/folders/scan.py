@@ -2,16 +2,17 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from sightmark.errors import InputError
+from sightmark.errors import InputError, OutOfMemoryError
 from sightmark.geo import Position
 from sightmark.photos import Photo, open_photo, read_file
 from sightmark_server.importing.folders.names import is_bin
 from sightmark_server.importing.folders.sidecars import Sidecars, is_metadata
+from sightmark_server.progress import counter
 from sightmark_server.records import Progress
 from sightmark_server.store.catalogue.names import clean_id
 
@@ -66,16 +67,28 @@ def scan_flat(folder: Path, *, avoid: Path | None = None) -> Scan:
     return walk.scan
 
 
-def read_photos(scan: Scan, progress: Progress) -> Iterator[tuple[Source, Photo]]:
+def scan_log(folder: Path, landmarks: Mapping[str, str]) -> Scan:
+    """Past queries, in folders named after `landmarks`, which holds the ids by what they may be called."""
+    scan = scan_landmarks(folder)
+    unknown = {str(source.landmark) for source in scan.files} - landmarks.keys()
+    scan.skipped += (Skipped(landmark, "the city has no such landmark") for landmark in unknown)
+    scan.files = [each._replace(landmark=known) for each in scan.files if (known := landmarks.get(str(each.landmark)))]
+    if not scan.files:
+        raise InputError(f"{folder} holds no photos in folders that are named after the city's landmarks")
+    return scan
+
+
+def read_photos(scan: Scan, progress: Progress | None) -> Iterator[tuple[Source, Photo]]:
     """The scan's photos, decoded one at a time. Those that turn out to be damaged join `scan.skipped`."""
-    for done, source in enumerate(scan.files, 1):
+    advance = counter(progress, len(scan.files))
+    for source in scan.files:
         try:
             photo = open_photo(source.path)
-        except InputError as error:
+        except (InputError, OutOfMemoryError) as error:
             scan.skipped.append(Skipped(source.name, str(error)))
         else:
             yield source, photo
-        progress(done, len(scan.files))
+        advance(1)
 
 
 class _Walk:

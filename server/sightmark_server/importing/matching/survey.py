@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from sightmark.errors import InputError
+from sightmark.errors import InputError, OutOfMemoryError
 from sightmark.geo import Position
 from sightmark.photos import read_file
 from sightmark_server.cores import ahead
@@ -32,7 +32,7 @@ def survey(sources: Iterable[Source], known: Sequence[KnownPhoto], pool: LocalWo
     def start(source: Source) -> Callable[[], Seen | Skipped]:
         try:
             data = read_file(source.path)
-        except InputError as error:
+        except (InputError, OutOfMemoryError) as error:
             return partial(Skipped, source.name, str(error))
         digest, size = digest_of(data), len(data)
         photo = by_digest.get(digest)

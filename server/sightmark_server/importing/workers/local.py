@@ -1,20 +1,25 @@
 """Runs the extraction function on all cores, with one thread for each worker."""
 
-import multiprocessing
 import os
+import shutil
 import signal
 import sys
 import threading
 import warnings
 from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from multiprocessing import Pipe, resource_tracker
+from multiprocessing.connection import Connection, wait
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from tempfile import TemporaryDirectory
+from typing import TypeAlias, TypeVar
 
-from sightmark.errors import InputError
+from loky import ProcessPoolExecutor
+
+from sightmark.errors import InputError, OutOfMemoryError
 from sightmark.features.model import Model
 from sightmark.features.vocabulary import Vocabulary
 from sightmark.geo import Position
@@ -71,7 +76,7 @@ def glance(data: bytes) -> Glance | str:
 def _or_reason(work: Callable[[], T]) -> T | str:
     try:
         return work()
-    except InputError as error:
+    except (InputError, OutOfMemoryError) as error:
         return str(error)
     except Exception as error:  # noqa: BLE001 (whatever it is, one file must not stop the rest)
         return f"unexpected {type(error).__name__}: {error}"
@@ -81,30 +86,36 @@ def _or_reason(work: Callable[[], T]) -> T | str:
 def local_workers(
     vocabulary: Vocabulary, model_path: Path | None, *, count: int, photos: int
 ) -> Iterator[LocalWorkers]:
-    if photos >= count * _PHOTOS_WORTH_A_PROCESS:
-        processes = _Processes(vocabulary, model_path, count)
+    if photos < count * _PHOTOS_WORTH_A_PROCESS:
+        extractor = Extractor(vocabulary, Model.load(model_path) if model_path else None)
+        with limit_threads(), ThreadPoolExecutor(count) as threads:
+            yield LocalWorkers(
+                lambda data: threads.submit(extractor, data).result,
+                count,
+                lambda data: threads.submit(glance, data).result,
+            )
+        return
+    lifeline, our_end = Pipe(duplex=False)
+    with lifeline, our_end, TemporaryDirectory(prefix="sightmark-import-") as scratch:
+        # As an argument it would fill a pipe, and each process would have to be up before the next could start.
+        (vocabulary_path := Path(scratch, "vocabulary")).write_bytes(vocabulary.to_bytes())
+        processes = _Processes(count, (lifeline, vocabulary_path, model_path))
         try:
             yield LocalWorkers(partial(processes.submit, _extract), count, partial(processes.submit, glance))
         finally:
-            processes.pool.shutdown(cancel_futures=True)
-        return
-    extractor = Extractor(vocabulary, Model.load(model_path) if model_path else None)
-    with limit_threads(), ThreadPoolExecutor(count) as threads:
-        yield LocalWorkers(
-            lambda data: threads.submit(extractor, data).result, count, lambda data: threads.submit(glance, data).result
-        )
+            processes.pool.shutdown()
 
 
 class _Processes:
-    """A pool that outlives a photo which crashes its decoder or exhausts the memory."""
+    """A pool that outlives a photo which crashes its decoder or exhausts the memory.
 
-    def __init__(self, vocabulary: Vocabulary, model_path: Path | None, count: int) -> None:
-        # As a plain argument it would fill a pipe, and each process would have to be up before the next could start.
-        data = vocabulary.to_bytes()
-        shared = multiprocessing.RawArray("c", len(data))
-        memoryview(shared).cast("B")[:] = data
-        self._recipe = (shared, model_path)
+    Unlike the standard library's, loky's processes do not run the user's script again.
+    """
+
+    def __init__(self, count: int, recipe: tuple[Connection, Path, Path | None]) -> None:
         self._count = count
+        quiet = {"PYTHONFAULTHANDLER": ""}  # a crash is reported with its photo, and needs no stack dump
+        self._start = partial(ProcessPoolExecutor, initializer=_prepare_process, initargs=recipe, env=quiet)
         self.pool = self._start(count)
 
     def submit(self, task: Callable[[bytes], T], data: bytes) -> Callable[[], T | str]:
@@ -130,14 +141,12 @@ class _Processes:
             except BrokenExecutor:
                 return CRASHED
 
-    def _start(self, count: int) -> ProcessPoolExecutor:
-        return ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _prepare_process, self._recipe)
 
-
-def _submit(pool: ProcessPoolExecutor, task: Callable[[bytes], T], data: bytes) -> Future[T]:
+def _submit(pool: Executor, task: Callable[[bytes], T], data: bytes) -> Future[T]:
     """This may start a process, which must not hear Ctrl-C before it is ready to ignore it."""
     if sys.platform == "win32":
         return pool.submit(task, data)
+    resource_tracker.ensure_running()  # starting it would unblock the signal
     before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
         return pool.submit(task, data)
@@ -148,20 +157,21 @@ def _submit(pool: ProcessPoolExecutor, task: Callable[[bytes], T], data: bytes) 
 _extractor: Extractor
 
 
-def _prepare_process(vocabulary: Any, model_path: Path | None) -> None:
+def _prepare_process(lifeline: Connection, vocabulary_path: Path, model_path: Path | None) -> None:
     global _extractor
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C, and ends the pool
     warnings.filterwarnings("ignore", module=r"PIL\.")
     limit_threads()
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-    _extractor = Extractor(Vocabulary.from_bytes(bytes(vocabulary)), Model.load(model_path) if model_path else None)
+    threading.Thread(target=_exit_with_parent, args=[lifeline, vocabulary_path.parent], daemon=True).start()
+    vocabulary = Vocabulary.from_bytes(vocabulary_path.read_bytes())
+    _extractor = Extractor(vocabulary, Model.load(model_path) if model_path else None)
 
 
-def _exit_with_parent() -> None:
+def _exit_with_parent(lifeline: Connection, scratch: Path) -> None:
     """Workers of a parent that was killed would otherwise wait for more photos for ever."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+    wait([lifeline])
+    shutil.rmtree(scratch, ignore_errors=True)
+    os._exit(1)
 
 
 def _extract(data: bytes) -> Extracted | str:

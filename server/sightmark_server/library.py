@@ -1,0 +1,347 @@
+"""Sightmark in a program of your own. The commands are thin calls of it."""
+
+import threading
+from dataclasses import dataclass
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from types import EllipsisType
+from typing import Any, Self, TypeAlias
+
+from sightmark.answer import Answer
+from sightmark.errors import FormatError, InputError
+from sightmark.features.vocabulary import Vocabulary
+from sightmark.geo import Position, PositionLike
+from sightmark.photos.sources import PhotoSource, as_file, as_photo
+from sightmark.scheme_names import Measure, SchemeName
+from sightmark.signature.limits import DEFAULT_BYTES
+from sightmark_server.evaluation import DEFAULT_BUDGETS, DEFAULT_FOLDS
+from sightmark_server.evaluation.folders import Evaluation, Folders, evaluate_folders
+from sightmark_server.importing import importer
+from sightmark_server.importing.folders.scan import Scan, Skipped, read_photos, scan_log
+from sightmark_server.importing.folders.sidecars import Sidecars
+from sightmark_server.importing.listing import every, landmarks_by_folder
+from sightmark_server.importing.report import ImportReport, warnings_about
+from sightmark_server.maintenance.backups.backup import backup
+from sightmark_server.maintenance.backups.manifest import Manifest
+from sightmark_server.maintenance.backups.restore import RestoreReport, restore
+from sightmark_server.maintenance.check import CheckReport
+from sightmark_server.records import BoostReport, City, InstalledModel, Landmark, Progress, Standing, StoredPhoto
+from sightmark_server.service.service import Service
+from sightmark_server.settings import Settings, load_settings
+from sightmark_server.store.catalogue.database import SQLITE_FILE
+
+StrPath: TypeAlias = str | PathLike[str]
+
+
+@dataclass(frozen=True)
+class AddedPhoto:
+    photo: StoredPhoto
+    added: bool  # False if it was there already
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class BoostedCity(BoostReport):
+    skipped: list[Skipped]  # of the files in `log`
+
+
+class Sightmark:
+    """The cities in a data folder, which is made on first use. No server is needed, and one may be running on it.
+
+    With no folder, the `SIGHTMARK_*` variables say where the data is, as for the commands. Every call blocks, and
+    raises a `SightmarkError` that names the cause. Long ones tell `progress` the work done and the total.
+    """
+
+    def __init__(self, data: StrPath | None = None) -> None:
+        self.settings = load_settings() if data is None else _settings_for(data)
+        self._opened: Service | None = None
+        self._opening = threading.Lock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Let go of the data. A later call opens it again."""
+        with self._opening:
+            service, self._opened = self._opened, None
+        if service:
+            service.close()
+
+    def import_folder(
+        self,
+        folder: StrPath,
+        city: str,
+        *,
+        centre: PositionLike | None = None,
+        background: bool = False,
+        vocabulary: StrPath | None = None,
+        workers: int | None = None,
+        ray: str | None = None,
+        progress: Progress | None = None,
+    ) -> ImportReport:
+        """Copy `folder/LANDMARK/*` into a city, which is made if it is new. A repeat adds only what is new."""
+        if workers is not None and workers < 1:
+            raise InputError(f"an import takes at least 1 worker, not {workers}")
+        return importer.import_folder(
+            self._service,
+            _path(folder),
+            city,
+            centre=None if centre is None else Position.of(centre),
+            background=background,
+            vocabulary=_read_vocabulary(vocabulary) if vocabulary else None,
+            workers=workers,
+            ray_address=ray,
+            progress=progress,
+        )
+
+    def search(
+        self,
+        photo: PhotoSource,
+        city: str | None = None,
+        *,
+        at: PositionLike | None = None,
+        budget: int = DEFAULT_BYTES,
+        top: int = 5,
+        candidates: int = 0,
+    ) -> Answer:
+        """What a phone would be told for `budget` bytes. `match` is None if the landmark is not known.
+
+        With no city, those at `at` are searched; or else the only one; or else those at the photo's own position.
+        `top` and `candidates` are how many reference photos and other landmarks to list. The search is not logged.
+        """
+        if city is not None and at is not None:
+            raise InputError("give a city or a position, not both")
+        service, read = self._service, as_photo(photo)
+        where = self._where(city, read.position) if at is None else Position.of(at)
+        searched = [service.cities.get(where)] if isinstance(where, str) else service.cities.covering(where)
+        for due in {each.id for each in searched}.intersection(service.upkeep.due()):
+            with service.imports.begin(due) as job:  # what a server does by itself after an edit
+                job.finish()
+        return service.searches.by_photo(where, read, budget=budget, top=top, candidates=candidates, log=False)
+
+    def cities(self) -> list[City]:
+        """All cities, in order of id."""
+        return every(self._service.cities.page)
+
+    def city(self, city: str) -> City:
+        """The city with this id, in any case."""
+        return self._service.cities.get(city)
+
+    def add_city(self, city: str, *, name: str | None = None, centre: PositionLike | None = None) -> City:
+        """Add an empty city. Without a centre, it takes one from its landmarks."""
+        return self._service.cities.add(city, **_given(name=name, centre=centre))
+
+    def edit_city(
+        self, city: str, *, name: str | None = None, centre: PositionLike | EllipsisType | None = ...
+    ) -> City:
+        """Change what is given. `centre=None` takes the centre from the landmarks again."""
+        return self._service.cities.edit(city, **_given(name=name, centre=centre))
+
+    def index_city(
+        self,
+        city: str,
+        *,
+        scheme: SchemeName | None = None,
+        measure: Measure | None = None,
+        vocabulary: StrPath | None = None,
+        progress: Progress | None = None,
+    ) -> City:
+        """Index a city by another scheme, measure or vocabulary file, unless it is as wanted already."""
+        if scheme and vocabulary:
+            raise InputError("give a scheme or a vocabulary, not both")
+        service, now = self._service, self.city(city)
+        measure = measure or now.measure
+        if scheme and scheme != now.scheme:
+            return service.schemes.choose(city, scheme, measure=measure, progress=progress)
+        if not vocabulary and measure == now.measure:
+            return now
+        words = _read_vocabulary(vocabulary) if vocabulary else service.cities.vocabulary(city)
+        return service.schemes.use_vocabulary(city, words, measure=measure, progress=progress)
+
+    def delete_city(self, city: str) -> None:
+        """Delete a city with its landmarks, photos and log."""
+        self._service.cities.delete(city)
+
+    def landmarks(self, city: str) -> list[Landmark]:
+        """A city's landmarks, in order of id."""
+        return every(partial(self._service.landmarks.page, city))
+
+    def landmark(self, landmark: str, *, city: str) -> Landmark:
+        """The landmark with this id, such as that of a match."""
+        return self._service.landmarks.get(city, landmark)
+
+    def add_landmark(
+        self,
+        landmark: str,
+        *,
+        city: str,
+        name: str | None = None,
+        description: str | None = None,
+        link: str | None = None,
+        position: PositionLike | None = None,
+    ) -> Landmark:
+        """Add a landmark with no photos yet. Without a position, it takes one from its photos."""
+        fields = _given(name=name, description=description, link=link, position=position)
+        return self._service.landmarks.add(city, landmark, **fields)
+
+    def edit_landmark(
+        self,
+        landmark: str,
+        *,
+        city: str,
+        name: str | None = None,
+        description: str | None = None,
+        link: str | EllipsisType | None = ...,
+        position: PositionLike | EllipsisType | None = ...,
+    ) -> Landmark:
+        """Change what is given. `link=None` removes the link, and `position=None` takes it from the photos again."""
+        fields = _given(name=name, description=description, link=link, position=position)
+        return self._service.landmarks.edit(city, landmark, **fields)
+
+    def delete_landmark(self, landmark: str, *, city: str) -> None:
+        """Delete a landmark with its photos."""
+        self._service.landmarks.delete(city, landmark)
+
+    def photos(self, city: str, *, landmark: str | None = None, background: bool = False) -> list[StoredPhoto]:
+        """Oldest first: a city's reference photos, or those of one landmark or of the background."""
+        return every(partial(self._service.photos.page, city, landmark=landmark, background=background))
+
+    def photo(self, photo: str, *, city: str) -> StoredPhoto:
+        """The reference photo with this id."""
+        return self._service.photos.get(city, photo)
+
+    def add_photo(
+        self, photo: PhotoSource, *, city: str, landmark: str | None, position: PositionLike | None = None
+    ) -> AddedPhoto:
+        """Add a photo to a landmark, which is made if it is new, or with `landmark=None` to the background.
+
+        `position` overrules that of a sidecar file and the photo's own.
+        """
+        data, name, at = as_file(photo)
+        if position is not None:
+            at = Position.of(position)
+        elif isinstance(photo, str | PathLike):
+            at = Sidecars.in_folder(Path(photo).parent).position_of(Path(photo))
+        outcome = self._service.photos.add(city, landmark, data, name=name, position=at)
+        assert outcome.photo  # only an import leaves out a photo that was removed
+        return AddedPhoto(outcome.photo, outcome.standing is Standing.NEW, warnings_about(outcome))
+
+    def move_photo(self, photo: str, *, city: str, landmark: str | None) -> StoredPhoto:
+        """Put a photo under another landmark, or with `landmark=None` in the background."""
+        return self._service.photos.move(city, photo, landmark)
+
+    def hide_photo(self, photo: str, *, city: str, hidden: bool = True) -> StoredPhoto:
+        """A hidden photo is still searched, but never shown to visitors."""
+        return self._service.pictures.hide(city, photo, hidden=hidden)
+
+    def delete_photo(self, photo: str, *, city: str) -> None:
+        """Importing its folder again does not bring it back."""
+        self._service.photos.delete(city, photo)
+
+    def boost(self, city: str, *, log: StrPath | None = None, progress: Progress | None = None) -> BoostedCity:
+        """Learn the city's word list from its references, its logged queries and the photos in `log/LANDMARK/*`."""
+        scan = scan_log(_path(log), landmarks_by_folder(self._service, city)) if log else Scan()
+        examples = ((str(source.landmark), photo) for source, photo in read_photos(scan, progress))
+        return BoostedCity(**vars(self._service.boosting.run(city, examples)), skipped=sorted(scan.skipped))
+
+    def evaluate(
+        self,
+        folder: StrPath,
+        *,
+        queries: StrPath | None = None,
+        background: StrPath | None = None,
+        strangers: StrPath | None = None,
+        budgets: tuple[int, ...] | list[int] = DEFAULT_BUDGETS,
+        folds: int = DEFAULT_FOLDS,
+        sift_only: bool = False,
+        progress: Progress | None = None,
+    ) -> Evaluation:
+        """Measure how well `folder/LANDMARK/*` works, in temporary cities. Of your data only the model is read."""
+        folders = Folders(_path(folder), *(_path(each) if each else None for each in (queries, background, strangers)))
+        has_data = self.settings.database_url or (self.settings.data / SQLITE_FILE).exists()  # and none is to be made
+        model = self._service.models.current() if has_data and not sift_only else None
+        model_file = self._service.models.path(model.id) if model else None
+        return evaluate_folders(folders, sorted(set(budgets)), model_file=model_file, folds=folds, progress=progress)
+
+    def install_model(self, source: StrPath | None = None, *, progress: Progress | None = None) -> InstalledModel:
+        """Download the learned model, or read it from a folder, and give every photo its code. A repeat goes on."""
+        from sightmark_server.model.install import prepared_model  # onnx is slow to import
+
+        if not source and (resumed := self._service.models.resume(progress=progress)):
+            return resumed
+        with prepared_model(_path(source) if source else None, progress) as prepared:
+            return self._service.models.install(prepared, progress=progress)
+
+    def remove_model(self) -> bool:
+        """Go back to SIFT words alone. Returns whether there was a model."""
+        return self._service.models.remove()
+
+    def check(self, *, progress: Progress | None = None) -> CheckReport:
+        """Find damage, and rebuild what can be rebuilt. The report's `findings` say what could not."""
+        return self._service.check(progress=progress)
+
+    def backup(self, folder: StrPath, *, progress: Progress | None = None) -> Manifest:
+        """Copy all data into a new or empty folder. The result's `left_out` lists files that were damaged."""
+        return backup(self.settings, _path(folder), progress)
+
+    def restore(self, folder: StrPath, *, replace: bool = False, progress: Progress | None = None) -> RestoreReport:
+        """Put a backup in place of all data. ConflictError if there is any, unless `replace`."""
+        self.close()
+        return restore(self.settings, _path(folder), replace=replace, progress=progress)
+
+    @property
+    def _service(self) -> Service:
+        """Opened on first use: a restore must work where the data is too damaged to open."""
+        with self._opening:
+            self._opened = self._opened or Service(self.settings)
+            return self._opened
+
+    def _where(self, city: str | None, position: Position | None) -> str | Position:
+        """A city may be called by its id or, if only one has it, by the name that travellers see."""
+        cities = self._service.cities.page(q=city).items
+        if city is not None:
+            for field in ("id", "name"):
+                if len(ids := [each.id for each in cities if getattr(each, field).casefold() == city.casefold()]) == 1:
+                    return ids[0]
+            return city
+        if not cities:
+            raise InputError(f"there is no city in {self.settings.data} yet: import a folder first")
+        if len(cities) == 1:
+            return cities[0].id
+        if position is None:
+            raise InputError("there are several cities, and the photo has no position: give a city or a position")
+        return position
+
+
+def _settings_for(data: StrPath) -> Settings:
+    """A folder that is named holds everything, whatever database or bucket the environment has for another."""
+    usual, settings = load_settings(), load_settings(data=data, database_url=None, storage_url=None)
+    if (usual.database_url or usual.storage_url) and usual.data.resolve() == settings.data.resolve():
+        raise InputError(
+            f"SIGHTMARK_DATABASE_URL or SIGHTMARK_STORAGE_URL keeps the data of {data} elsewhere: "
+            "call Sightmark() with no folder to use them, or unset them"
+        )
+    return settings
+
+
+def _given(**fields: Any) -> Any:
+    """The fields to set. `...` leaves one alone, and so does None for a text that cannot be removed."""
+    given = {k: value for k, value in fields.items() if value is not (None if k in ("name", "description") else ...)}
+    return given | {key: Position.of(given[key]) for key in ("centre", "position") if given.get(key) is not None}
+
+
+def _path(path: StrPath) -> Path:
+    return Path(path).expanduser()
+
+
+def _read_vocabulary(path: StrPath) -> Vocabulary:
+    try:
+        return Vocabulary.from_bytes(_path(path).read_bytes())
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    except FormatError as error:
+        raise FormatError(f"{path}: {error}") from error

@@ -1,0 +1,136 @@
+import io
+import shutil
+
+import numpy as np
+import pytest
+from PIL import Image
+from PIL.ExifTags import Base
+
+from sightmark.answer import Answer
+from sightmark.errors import ConflictError, InputError, NotFoundError, PhotoError
+from sightmark.geo import Position
+from sightmark.photos import open_photo
+from sightmark_server import Sightmark
+from sightmark_server.demo.town import CITY
+from sightmark_server.service.service import Service
+
+
+def turned(path):
+    """As a phone stores it: on its side, with a tag that says so."""
+    with Image.open(path) as image:
+        exif, file = image.getexif(), io.BytesIO()
+        exif[Base.Orientation] = 6
+        image.rotate(90, expand=True).save(file, "JPEG", quality=95, exif=exif)
+    return Image.open(file)
+
+
+def pixels(path):
+    return open_photo(path).rgb
+
+
+def read_already(path):
+    (file := io.BytesIO(path.read_bytes())).read()
+    return file
+
+
+WITH_POSITION = [str, lambda path: path.read_bytes(), read_already, turned, lambda path: turned(path).convert("CMYK")]
+WITHOUT_POSITION = [pixels, lambda path: pixels(path) / 255, lambda path: pixels(path)[..., 1]]
+
+
+def test_a_photo_is_searched_in_any_form(guide, town):
+    for form in WITH_POSITION + WITHOUT_POSITION:
+        answer = guide.search(form(town.views["old_fort"]))
+        assert (type(answer), answer.city, answer.match.landmark) == (Answer, CITY, "old_fort")
+
+
+@pytest.mark.parametrize("form", WITH_POSITION + WITHOUT_POSITION)
+def test_a_photo_is_added_in_any_form_with_its_position(guide, town, form):
+    assert guide.add_photo(form(town.unknown), city=CITY, landmark="house").added
+    assert not guide.add_photo(form(town.unknown), city=CITY, landmark="house").added
+    assert guide.search(town.unknown).match.landmark == "house"
+    position = guide.landmark("house", city=CITY).position
+    assert position.km_to(open_photo(town.unknown).position) < 1 if form in WITH_POSITION else position is None
+
+
+def test_what_is_no_photo_is_named(guide):
+    (closed := io.BytesIO()).close()
+    video = io.BytesIO(b"\0\0\0\x18ftypmp42" + bytes(5 * 2**20))
+    causes = [(None, "NoneType"), (io.StringIO("x"), "'rb'"), (closed, "closed"), (video, "a video"), (b"", "empty")]
+    for source, cause in [*causes, (np.zeros((3, 9, 9), np.uint8), "shape"), ("missing.jpg", "No such file")]:
+        for call in (guide.search, lambda photo: guide.add_photo(photo, city=CITY, landmark=None)):
+            with pytest.raises(PhotoError, match=cause):
+                call(source)
+    assert video.tell() <= 2**20
+
+
+def test_the_city_is_found_by_id_name_or_position(guide, town):
+    view = town.views["old_fort"]
+    guide.add_city("far", name="Far Away", centre=(10, 20))
+    assert guide.search(view).city == guide.search(view, CITY.upper()).city == CITY
+    assert guide.search(view, city="far away").city == guide.search(view, at=(10, 20)).city == "far"
+    with pytest.raises(InputError, match="several cities"):
+        guide.search(pixels(view))
+    with pytest.raises(NotFoundError, match="Atlantis"):
+        guide.search(view, "Atlantis")
+
+
+def test_an_edit_shows_in_the_next_search_with_no_work_left(guide, town):
+    view = town.views["old_fort"]
+    guide.edit_landmark("old_fort", city=CITY, name="The Keep")
+    assert guide.search(view).match.name == "The Keep"
+    guide.delete_landmark("old_fort", city=CITY)
+    assert "old_fort" not in {each.landmark for each in guide.search(view, top=100).references}
+    photo = guide.add_photo(view, city=CITY, landmark=None).photo
+    guide.add_landmark("keep", city=CITY)
+    guide.move_photo(photo.id, city=CITY, landmark="keep")
+    assert guide.hide_photo(photo.id, city=CITY).hidden
+    with Service(guide.settings) as service:
+        assert service.upkeep.due() == [CITY]
+        assert guide.search(view).match.landmark == "keep"
+        assert service.upkeep.due() == []
+    guide.delete_photo(photo.id, city=CITY)
+    assert guide.search(view).match is None
+
+
+def test_an_edit_changes_only_what_is_given(empty):
+    empty.add_city("aix")
+    empty.add_landmark("fort", city="aix", description="Old", link="https://example.org", position=(43.5, 5.4))
+    fort = empty.edit_landmark("fort", city="aix", name="Keep")
+    assert (fort.description, fort.link, fort.position) == ("Old", "https://example.org", Position(43.5, 5.4))
+    fort = empty.edit_landmark("fort", city="aix", link=None, position=None)
+    assert (fort.name, fort.link, fort.position) == ("Keep", None, None)
+    empty.edit_city("aix", centre=np.array([43.6, 5.5]))
+    assert empty.edit_city("aix", name="Aix-en-Provence").centre == Position(43.6, 5.5)
+    empty.delete_city("aix")
+    assert empty.cities() == []
+
+
+def test_boosting_checking_and_a_backup(guide, empty, town, tmp_path):
+    for landmark in ("old_fort", "bakery"):
+        (tmp_path / "log" / landmark).mkdir(parents=True)
+        shutil.copy(town.views["old_fort"], tmp_path / "log" / landmark)
+    boosted = guide.boost(CITY, log=str(tmp_path / "log"))
+    assert (boosted.examples, [name for name, _ in boosted.skipped]) == (1, ["bakery"])
+    assert guide.check().findings == []
+    assert guide.backup(str(tmp_path / "backup")).photos == 18
+    empty.add_city("aix")
+    with pytest.raises(ConflictError):
+        empty.restore(tmp_path / "backup")
+    empty.restore(tmp_path / "backup", replace=True)
+    assert empty.photos(CITY) == guide.photos(CITY)
+
+
+@pytest.mark.parametrize(("name", "value"), [("DATABASE_URL", "postgresql://127.0.0.1:1/x"), ("STORAGE_URL", "s3://x")])
+def test_a_named_folder_is_not_mixed_with_the_environments_stores(own_town, town, monkeypatch, name, value):
+    monkeypatch.setenv(f"SIGHTMARK_{name}", value)
+    monkeypatch.setenv("SIGHTMARK_S3_ENDPOINT", "http://127.0.0.1:1")
+    guide = Sightmark(own_town.data)
+    assert (guide.settings.database_url, guide.settings.storage_url) == (None, None)
+    monkeypatch.setenv("SIGHTMARK_DATA", str(own_town.data))
+    assert getattr(Sightmark().settings, name.lower())
+    with pytest.raises(InputError, match=f"SIGHTMARK_{name}"):
+        Sightmark(own_town.data)
+
+
+def test_every_public_call_is_documented():
+    assert [name for name, call in vars(Sightmark).items() if not name.startswith("_") and not call.__doc__] == []
