@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks.accuracy.photo_sets import Describer
 from sightmark.arrays import Floats
-from sightmark.features.sift import SCORE_WEIGHTS, detect
+from sightmark.features.sift import KeypointOptions, detect
 from sightmark.features.vocabulary import default_vocabulary
 from sightmark.photos import Photo
 from sightmark.search.index.city import CityIndex
@@ -37,7 +37,8 @@ def main() -> None:
 
 def _describe(photo: Photo) -> tuple[Entry, Floats]:
     entry, attributes = describe_reference(photo, default_vocabulary()), detect(photo).attributes
-    return entry, attributes[np.argsort(-(attributes @ SCORE_WEIGHTS), kind="stable")[: entry.keypoint_count]]
+    scores = attributes @ KeypointOptions.score_weights
+    return entry, attributes[np.argsort(-scores, kind="stable")[: entry.keypoint_count]]
 
 
 def _lessons(samples: list[Sample[tuple[Entry, Floats]]]) -> list[Lesson]:
@@ -57,7 +58,7 @@ def _lessons(samples: list[Sample[tuple[Entry, Floats]]]) -> list[Lesson]:
 
 def _fit(lessons: list[Lesson]) -> Floats:
     """A log-linear model of each photo's shares, by Newton's method."""
-    weights = np.zeros(len(SCORE_WEIGHTS))
+    weights = np.zeros(len(KeypointOptions.score_weights))
     for _ in range(8):
         slope, curvature = np.zeros_like(weights), 1e-3 * np.eye(len(weights))
         for attributes, worth in lessons:

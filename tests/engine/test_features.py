@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from sightmark.errors import TooLittleDetailError
-from sightmark.features.sift import MAX_KEYPOINTS, extract
+from sightmark.features.sift import KeypointOptions, extract
 from sightmark.hsbof.regions import LAYERS, region_features
 from sightmark.hsbof.tree import build_tree
 from sightmark.photos import SIDE
@@ -33,7 +33,7 @@ def test_descriptors_survive_a_change_of_size_and_light(town):
 
 def test_keypoints_come_best_first_and_within_the_limit():
     features = extract(flat_photo(np.random.default_rng(0).integers(0, 256, (200, 200))))
-    assert len(features.points) == MAX_KEYPOINTS
+    assert len(features.points) == KeypointOptions.most
     assert (np.diff(features.scores) <= 0).all()
 
 

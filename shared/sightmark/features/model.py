@@ -1,4 +1,4 @@
-"""The learned model: a photo becomes one vector, and photos of one place get vectors that point the same way.
+"""The learned model: a photo becomes one vector, and photos of one landmark get vectors that point the same way.
 
 The network is an ONNX file that the server prepares (`sightmark_server.model`) and OpenCV runs.
 """

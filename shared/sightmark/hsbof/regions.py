@@ -13,7 +13,7 @@ def region_features(features: Features) -> tuple[Features, Ints]:
     """A feature for each region of the first LAYERS groupings, best first, and the grouping that each is from.
 
     A region lies at its keypoints' centre of gravity and has their mean descriptor, which is what fuzzy c-means
-    gives with one centre. It has their mean score, and 1 less for each grouping above the first.
+    gives with one centre. Its score is the mean of theirs, less 1 for each grouping above the first.
     """
     width, height = (round(side * SIDE) for side in features.frame)
     groupings = build_tree(features.points * SIDE, width, height).groupings[:LAYERS]

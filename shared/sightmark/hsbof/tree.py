@@ -13,7 +13,7 @@ from sightmark.arrays import Bools, Floats, Ints
 from sightmark.errors import InputError
 from sightmark.signature.hilbert import scan
 
-NONE = -1  # in place of a region
+NONE = -1  # stands for no region
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,8 +74,8 @@ def _parents(counts: Ints, centres: Floats, main: Bools) -> Ints:
     # Padded at both ends of the scan, so that [:-2] is the region before each and [2:] the one after.
     targets = np.pad(own, 1, constant_values=NONE)
     masses = np.pad(counts, 1)
-    steps = np.pad(np.linalg.norm(np.diff(centres, axis=0), axis=1), 1)
+    distances = np.pad(np.linalg.norm(np.diff(centres, axis=0), axis=1), 1)
     before, after = targets[:-2], targets[2:]
-    before_pulls_harder = masses[:-2] * steps[1:] > masses[2:] * steps[:-1]
+    before_pulls_harder = masses[:-2] * distances[1:] > masses[2:] * distances[:-1]
     joins_before = (after == NONE) | ((before != NONE) & before_pulls_harder)
     return np.where(main, own, np.where(joins_before, before, after))

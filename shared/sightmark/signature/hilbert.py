@@ -35,7 +35,7 @@ def path(width: int, height: int) -> Ints:
 
 
 def _walk(along: int, across: int, known: dict[tuple[int, int], Ints]) -> Ints:
-    """Places (across, along) of a curve that enters at the top left and heads for the top right.
+    """Each cell's step, (across, along), on a curve that enters at the top left and heads for the top right.
 
     The parts come in only a few shapes at each depth, so each shape is walked once and kept in `known`.
     """

@@ -37,9 +37,9 @@ class Encoder:
 
     def write(self, table: Table, symbol: int) -> None:
         start = table[symbol]
-        step = self._width // table[-1]
-        self._low += step * start
-        width = step * (table[symbol + 1] - start)
+        unit = self._width // table[-1]
+        self._low += unit * start
+        width = unit * (table[symbol + 1] - start)
         while width < _NARROWEST:
             if not width:
                 raise ValueError(f"symbol {symbol} has no weight in its table")
@@ -63,12 +63,12 @@ class Decoder:
 
     def read(self, table: Table) -> int:
         offset = self._offset
-        step = self._width // table[-1]
-        symbol = bisect_right(table, offset // step) - 1
+        unit = self._width // table[-1]
+        symbol = bisect_right(table, offset // unit) - 1
         start = table[symbol]
         try:
-            width = step * (table[symbol + 1] - start)
-            offset -= step * start
+            width = unit * (table[symbol + 1] - start)
+            offset -= unit * start
             while width < _NARROWEST:
                 width <<= 8
                 offset = offset << 8 | self._data[self._next]

@@ -53,7 +53,7 @@ def read_header(decoder: Decoder) -> Header:
 
 
 def write_keypoints(encoder: Encoder, regions: int, steps: list[int], scales: list[int], shape: int) -> None:
-    """`steps` are on the scan of `regions` regions. They must rise, and so must the scales within one step."""
+    """`steps` say how far along the scan each keypoint's region is. They must rise, as must a region's scales."""
     encoder.write(tables.SCALE_SHAPES, shape)
     gaps, scales_from = tables.GapModel(regions, len(steps)), tables.scales(shape)
     last_step = last_scale = 0
