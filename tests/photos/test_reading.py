@@ -3,7 +3,9 @@ import random
 import struct
 import subprocess
 import sys
+import warnings
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import cv2
@@ -18,9 +20,10 @@ from PIL.TiffImagePlugin import AppendingTiffWriter, IFDRational
 
 from sightmark.errors import PhotoError, TooLargeError
 from sightmark.geo import Position
-from sightmark.photos import open_photo, read_photo
+from sightmark.photos import as_photo, open_photo, read_photo
 
 pillow_heif.register_heif_opener()  # to write HEIC
+pytestmark = pytest.mark.filterwarnings("error")
 
 DATA = Path(__file__).parent / "data"  # SCENE, as libjpeg-turbo's cjpeg writes what Pillow cannot
 FORMATS = ["JPEG", "PNG", "WEBP", "TIFF", "AVIF", "HEIF"]
@@ -252,7 +255,6 @@ def test_what_is_transparent_becomes_white(mode):
 BROKEN_EXIF = [b"", b"nonsense", b"II*\0\xff\xff\xff\x7f", b"MM\0*\0\0\0\x08\xff\xff\x01\x12"]
 
 
-@pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("broken", BROKEN_EXIF)
 @pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP", "AVIF", "HEIF"])
 def test_broken_exif_never_rejects_good_pixels(format, broken):
@@ -263,7 +265,17 @@ def test_broken_exif_never_rejects_good_pixels(format, broken):
     assert photo.position is None
 
 
-@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_pillows_warnings_reach_no_thread_and_the_filters_stay_as_they_were():
+    data = saved(SCENE, "PNG", exif=b"Exif\0\0" + BROKEN_EXIF[-1])
+    with warnings.catch_warnings(record=True, action="always") as caught, ThreadPoolExecutor(4) as threads:
+        before = list(warnings.filters)
+        for photo in threads.map(as_photo, [data] * 200 + [Image.open(io.BytesIO(data))]):
+            assert_shows(photo)
+        assert (caught, warnings.filters) == ([], before)
+    with pytest.warns(UserWarning, match="Corrupt EXIF"):
+        Image.open(io.BytesIO(data)).getexif()
+
+
 def test_a_tiff_whose_gps_pointer_leads_nowhere():
     data = saved(SCENE, "TIFF", exif=exif_with(gps=gps((1, 0, 0), (2, 0, 0))))
     at = data.index(struct.pack("<HHL", IFD.GPSInfo, 4, 1)) + 8
@@ -273,7 +285,6 @@ def test_a_tiff_whose_gps_pointer_leads_nowhere():
 @pytest.mark.parametrize(
     ("marker", "payload"), [(0xE0, b"JFIF"), (0xE2, b"ICC_PROFILE\0"), (0xEE, b"Adobe"), (0xE2, b"MPF\0junk")]
 )
-@pytest.mark.filterwarnings("ignore::UserWarning")
 def test_a_broken_jpeg_segment_keeps_pixels_and_orientation(marker, payload):
     data = saved(SCENE.rotate(180), exif=exif_with(3))
     assert_shows(read_photo(with_segment(data, marker, payload)))
@@ -326,7 +337,6 @@ def test_photos_shrink_to_the_side_and_never_grow(format, size, expected):
 
 
 @pytest.mark.parametrize(("format", "options"), [("JPEG", {}), ("TIFF", {"compression": "packbits"})])
-@pytest.mark.filterwarnings("error")
 def test_two_hundred_megapixels_with_pillows_own_limit_left_alone(format, options):
     photo = read_photo(saved(Image.new("L", (16320, 12240), 90), format, **options))
     assert photo.rgb.shape == (480, 640, 3)
@@ -342,7 +352,6 @@ def test_too_many_pixels_are_refused_from_the_header():
         read_photo(data[:8] + header + data[33:])
 
 
-@pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("format", FORMATS)
 def test_half_a_file_is_refused(format):
     noise = Image.fromarray(np.random.default_rng(0).integers(0, 256, (128, 128, 3), np.uint8))
@@ -357,7 +366,6 @@ def test_other_files_are_refused_with_the_cause(data, cause):
         read_photo(data)
 
 
-@pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("format", FORMATS)
 def test_damage_gives_a_photo_or_a_clear_error(format):
     whole = saved(SCENE, format, exif=exif_with(6, gps((1, 2, 3), (4, 5, 6))))

@@ -1,6 +1,7 @@
 """The two things that a photo's metadata tells us. Broken metadata tells nothing, and is never an error."""
 
-from typing import Any, NamedTuple
+from contextlib import suppress
+from typing import Any
 
 from PIL import Image
 from PIL.ExifTags import GPS, IFD, Base
@@ -11,34 +12,26 @@ from sightmark.photos.xmp import position_in
 
 _MOST_BYTES = 256_000  # of EXIF; what makes it longer is a preview or a maker's notes
 
-
-class Orientation(NamedTuple):
-    """What makes stored pixels upright: first a mirroring from left to right, then anticlockwise turns."""
-
-    mirrored: bool = False
-    quarter_turns: int = 0
-
-
-_ORIENTATIONS: dict[Any, Orientation] = {
-    2: Orientation(True, 0),
-    3: Orientation(False, 2),
-    4: Orientation(True, 2),
-    5: Orientation(True, 1),
-    6: Orientation(False, 3),
-    7: Orientation(True, 3),
-    8: Orientation(False, 1),
+# For each value of the tag, what makes the pixels upright: whether to mirror them, then anticlockwise quarter turns.
+_ORIENTATIONS: dict[Any, tuple[bool, int]] = {
+    2: (True, 0),
+    3: (False, 2),
+    4: (True, 2),
+    5: (True, 1),
+    6: (False, 3),
+    7: (True, 3),
+    8: (False, 1),
 }
 
 
-def orientation_of(image: Image.Image, data: bytes) -> Orientation:
+def orientation_of(image: Image.Image, data: bytes) -> tuple[bool, int]:
     """What is left to do to the loaded `image`, whose file is `data`."""
-    try:
+    with suppress(Exception):  # no tag, or broken EXIF, on which Pillow raises almost anything
         tag = _exif_of(image).get(Base.Orientation)
         if image.format in ("HEIF", "AVIF") and not heif.turns_itself(data):
             tag = _hidden_orientation(image, data)
-        return _ORIENTATIONS.get(tag, Orientation())
-    except Exception:  # noqa: BLE001 (Pillow raises almost anything on broken EXIF)
-        return Orientation()
+        return _ORIENTATIONS[tag]
+    return False, 0
 
 
 def _exif_of(image: Image.Image) -> Image.Exif:
@@ -79,6 +72,6 @@ def _degrees(value: Any, hemisphere: str | bytes | None, *, negative: str) -> fl
     degrees, *fractions = value if isinstance(value, tuple) else (value,)
     # Some cameras write decimal minutes, and 0/0 for the seconds that they leave out.
     known = [0.0 if getattr(part, "denominator", 1) == 0 == part.numerator else float(part) for part in fractions]
-    angle = float(degrees) + sum(part / 60**place for place, part in enumerate(known, 1))
+    angle = float(degrees) + sum(part / 60**power for power, part in enumerate(known, 1))
     letter = hemisphere.decode("ascii") if isinstance(hemisphere, bytes) else hemisphere or ""
     return -abs(angle) if letter.upper().startswith(negative) else angle

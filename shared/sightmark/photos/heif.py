@@ -5,7 +5,7 @@ import struct
 from collections.abc import Iterator
 from itertools import islice
 
-_MOST_PARTS = 10_000  # boxes in a box, extents of all items, or OBUs in an item
+_MOST_PARTS = 10_000  # boxes in a box, pieces of all items, or OBUs in an item
 _LARGEST_FRAME = 16384**2  # that libavif accepts
 
 
@@ -35,10 +35,10 @@ def turns_itself(data: bytes) -> bool:
     return re.search(rb"\0\0\0\x09i(rot|mir)", _meta(data).get(b"iprp", b"")) is not None
 
 
-def largest_extent(data: bytes) -> int:
+def largest_image(data: bytes) -> int:
     """The pixels of the largest image. It can be larger than what is shown: cropped, or a tile that overhangs."""
-    extents = re.finditer(rb"(?s)ispe\0{4}(.{8})", _meta(data).get(b"iprp", b""))
-    return max((w * h for w, h in (struct.unpack(">LL", found[1]) for found in extents)), default=0)
+    sizes = re.finditer(rb"(?s)ispe\0{4}(.{8})", _meta(data).get(b"iprp", b""))
+    return max((w * h for w, h in (struct.unpack(">LL", found[1]) for found in sizes)), default=0)
 
 
 def av1_pixels(data: bytes) -> int:
@@ -64,9 +64,9 @@ def items(data: bytes, kind: bytes) -> Iterator[bytes]:
         if (parts := parts + count + 1) > 2 * _MOST_PARTS:
             raise ValueError("it has too many parts")
         source = meta[b"idat"] if in_meta else memoryview(data)
-        extents = [(version and read(index_bits), base + read(offset_bits), read(length_bits)) for _ in range(count)]
+        spans = [(version and read(index_bits), base + read(offset_bits), read(length_bits)) for _ in range(count)]
         if item in wanted:
-            pieces = [source[start : start + length if length else None] for _, start, length in extents]
+            pieces = [source[start : start + length if length else None] for _, start, length in spans]
             if (size := size + sum(map(len, pieces))) > 100 * len(data) or sum(map(len, pieces)) > len(data):
                 raise ValueError("its parts overlap")
             yield b"".join(pieces)
@@ -95,8 +95,8 @@ def _frame_sizes(item: memoryview) -> Iterator[int]:
         kind, at, size = item[0] >> 3 & 15, 2 if item[0] & 4 else 1, len(item)
         if item[0] & 2:
             size = 0
-            for place, byte in enumerate(islice(item[at:], 8)):
-                size, at = size | (byte & 127) << 7 * place, at + 1
+            for digit, byte in enumerate(islice(item[at:], 8)):
+                size, at = size | (byte & 127) << 7 * digit, at + 1
                 if byte < 128:
                     break
         if kind == 1:

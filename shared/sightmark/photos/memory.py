@@ -39,10 +39,10 @@ def memory_to_decode(image: Image.Image, data: bytes, size: tuple[int, int]) -> 
     elif image.format == "WEBP":
         decoder += 5 * pixels  # a copy of the canvas
     elif image.format == "AVIF":
-        decoder += 6 * heif.av1_pixels(data) + 7 * max(pixels, heif.largest_extent(data))
+        decoder += 6 * heif.av1_pixels(data) + 7 * max(pixels, heif.largest_image(data))
     elif image.format == "HEIF":
         usual = (image.mode, image.info.get("bit_depth"), image.info.get("chroma")) == ("RGB", 8, 420)
-        decoder += (6 if usual else 20) * max(pixels, heif.largest_extent(data))
+        decoder += (6 if usual else 20) * max(pixels, heif.largest_image(data))
     return decoded + shrinking + decoder
 
 

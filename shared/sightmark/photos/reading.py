@@ -2,10 +2,15 @@
 
 import io
 import os
+import re
 import stat
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -48,6 +53,21 @@ class Photo:
         return replace(self, rgb=np.ascontiguousarray(np.rot90(self.rgb, quarter_turns)), original_size=size)
 
 
+@contextmanager
+def _without_pillows_warnings() -> Iterator[None]:
+    """They are about broken metadata, which does no harm.
+
+    Each call adds one filter and takes it out. Threads that overlap in `catch_warnings` would leave theirs behind.
+    """
+    filters: Any = warnings.filters
+    filters.insert(0, ignore := ("ignore", None, Warning, re.compile(r"PIL\."), 0))
+    try:
+        yield
+    finally:
+        with suppress(ValueError):  # the program has reset its filters meanwhile
+            filters.remove(ignore)
+
+
 def open_photo(path: str | os.PathLike[str]) -> Photo:
     return read_photo(read_file(path))
 
@@ -69,6 +89,7 @@ def read_file(path: str | os.PathLike[str], *, most: int = -1) -> bytes:
         raise OutOfMemoryError(_NO_MEMORY) from error
 
 
+@_without_pillows_warnings()
 def read_photo(data: bytes, *, side: int = SIDE, memory: int | None = None) -> Photo:
     """Decode a photo so that its long side is at most `side`. The format is told from the bytes.
 
@@ -83,6 +104,7 @@ def read_photo(data: bytes, *, side: int = SIDE, memory: int | None = None) -> P
     return _decode(data, format, side, memory, metadata=False)  # their decoders stumble over broken metadata
 
 
+@_without_pillows_warnings()
 def from_image(image: Image.Image, *, side: int = SIDE) -> Photo:
     """As `read_photo`, for an image that Pillow has opened or made. Its pixels stay as they are."""
     try:
@@ -156,11 +178,12 @@ def _open(data: bytes, format: str, *, text: bool) -> ImageFile.ImageFile:
 def _upright(image: Image.Image, data: bytes, size: tuple[int, int], original_size: tuple[int, int]) -> Photo:
     image.load()
     # Read after loading: the TIFF and HEIF decoders turn the pixels themselves, and then drop the tag.
-    orientation = exif.orientation_of(image, data)
+    mirrored, quarter_turns = exif.orientation_of(image, data)
     position = exif.position_of(image) or (image.info.get("position") if image.format == "TIFF" else None)
-    rgb = _resized(_rgb_of(image, size), size)
-    photo = Photo(np.asarray(cv2.flip(rgb, 1)) if orientation.mirrored else rgb, position, original_size)
-    return photo.turned(orientation.quarter_turns) if orientation.quarter_turns else photo
+    # What is left is less than a halving, where linear interpolation does nearly as well as the slow area filter.
+    rgb: Pixels = np.asarray(cv2.resize(_rgb_of(image, size), size))
+    photo = Photo(np.asarray(cv2.flip(rgb, 1)) if mirrored else rgb, position, original_size)
+    return photo.turned(quarter_turns)
 
 
 def _rgb_of(image: Image.Image, size: tuple[int, int]) -> Pixels:
@@ -190,8 +213,3 @@ def _reduced(image: Image.Image, factor: int) -> Image.Image:
             band = Image.fromarray(np.nan_to_num(np.asarray(band, dtype=np.float32), posinf=0, neginf=0))
         small.paste(band.convert(mode).reduce(factor), (box[0] // factor, box[1] // factor))
     return small
-
-
-def _resized(rgb: Pixels, size: tuple[int, int]) -> Pixels:
-    """What is left is less than a halving, where linear interpolation does nearly as well as the slow area filter."""
-    return rgb if (rgb.shape[1], rgb.shape[0]) == size else np.asarray(cv2.resize(rgb, size))

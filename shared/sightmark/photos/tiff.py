@@ -65,7 +65,6 @@ def numbers_in(data: bytes) -> int:
     total = 0
     for offset in islice(offsets, 4 * _MOST_PAGES):
         tags = _directory(data, offset)
-
         sizes = {tag: len(value) for tag, value in tags._tagdata.items()}
         total += sum(size for tag, size in sizes.items() if tags.tagtype[tag] not in strings or tag in offset_tags)
         linked = [tags[tag] for tag in (IFD.Exif, IFD.GPSInfo, IFD.Interop) if 0 < sizes.get(tag, 0) <= 8]

@@ -15,7 +15,7 @@ _NUMBER = re.compile(r"(\d+(?:\.\d+)?(?:E-\d+)?)(?:/(\d+))?")
 
 
 def position_in(xmp: bytes) -> Position | None:
-    """Where the photo was taken. Its own position goes before those nested in, say, a list of the places shown."""
+    """Where the photo was taken. Its own position goes before those nested in, say, a list of the locations shown."""
     for _, fields in sorted(_groups_in(xmp).items()):
         with suppress(KeyError, ValueError, ArithmeticError, InputError):
             lat = _degrees(fields["lat"], fields.get("latref", ""), "NS")
@@ -65,5 +65,5 @@ def _degrees(value: str, hemisphere: str, letters: str) -> float:
     degrees, *parts = (float(number) / float(divisor or 1) for number, divisor in _NUMBER.findall(value))
     if not marks <= {"-", *letters} or marks >= set(letters) or len(parts) > 2 or any(part > 60 for part in parts):
         raise ValueError
-    angle = degrees + sum(part / 60.0**place for place, part in enumerate(parts, 1))
+    angle = degrees + sum(part / 60.0**power for power, part in enumerate(parts, 1))
     return -angle if marks & {"-", letters[1]} else angle
