@@ -44,10 +44,10 @@ def test_a_code_of_the_promised_size_fits_and_wastes_little(signature, budget):
     assert decode(data).code == code
 
 
-@pytest.mark.parametrize(("budget", "least"), [(32, 8), (64, 19), (128, 43), (512, 190)])
+@pytest.mark.parametrize(("budget", "least"), [(32, 7), (64, 19), (128, 42), (512, 200)])
 def test_few_bits_are_wasted(budget, least):
     counts = [len(decode(encode_within(random_signature(300, seed=seed), budget)).words) for seed in range(10)]
-    assert np.median(counts) >= least - 1
+    assert np.median(counts) >= least
 
 
 @pytest.mark.parametrize("cell", [(0, 0), (55, 0), (55, 55)])

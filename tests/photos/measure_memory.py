@@ -1,5 +1,10 @@
-"""Reads one file in a process of its own, and prints what that took: measure_memory.py FILE [SPARE_BYTES]"""
+"""For each line of [FILE, SPARE_BYTES], reads the file in a process of its own, and prints what that took.
 
+The processes are forked from this one, which has done the imports and decoded nothing.
+"""
+
+import json
+import multiprocessing
 import re
 import resource
 import sys
@@ -14,7 +19,7 @@ def status(field):
     return 1024 * int(re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[1])
 
 
-def outcome(**options):
+def outcome(data, **options):
     try:
         read_photo(data, **options)
     except SightmarkError as error:
@@ -22,11 +27,20 @@ def outcome(**options):
     return "read"
 
 
-data = Path(sys.argv[1]).read_bytes()
+def measure(path, spare):
+    data = Path(path).read_bytes()
+    if spare:
+        resource.setrlimit(resource.RLIMIT_AS, (status("VmSize") + spare,) * 2)
+    before = status("VmRSS")
+    first = outcome(data)
+    peak = status("VmHWM") - before
+    print(json.dumps([first, peak, outcome(data, memory=peak) == TooLargeError.code]))
+
+
 register_heif()
-if sys.argv[2:]:
-    resource.setrlimit(resource.RLIMIT_AS, (status("VmSize") + int(sys.argv[2]),) * 2)
-before = status("VmRSS")
-first = outcome()
-peak = status("VmHWM") - before
-print(first, peak, outcome(memory=peak) == TooLargeError.code)
+for line in sys.stdin:
+    child = multiprocessing.get_context("fork").Process(target=measure, args=json.loads(line))
+    child.start()
+    child.join()
+    if child.exitcode:
+        print(json.dumps([f"exit {child.exitcode}", 0, False]), flush=True)

@@ -1,28 +1,27 @@
 """The estimate of memory against the real peak, for each way in which a small file can take a lot."""
 
 import io
+import json
 import struct
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import cv2
 import numpy as np
-import pillow_heif
 import pytest
-from PIL import Image
-from PIL.ExifTags import IFD, Base
+from PIL import Image, TiffTags
+from PIL.ExifTags import GPS, IFD, Base
 from PIL.PngImagePlugin import PngInfo
 
 from sightmark.errors import InputError, OutOfMemoryError, TooLargeError
 from sightmark.photos import read_photo
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="measures memory through /proc")
-pillow_heif.register_heif_opener()  # to write HEIC
 
 SIZE = (4000, 3000)
 ONE_STRIP = {"compression": "tiff_adobe_deflate", "strip_size": 2**30}
-QUICK_HEIC = {"enc_params": {"preset": "ultrafast"}}
 
 
 def blank(format, mode="RGB", size=SIZE, **options):
@@ -31,14 +30,18 @@ def blank(format, mode="RGB", size=SIZE, **options):
     return file.getvalue()
 
 
+def stored(name):
+    return (Path(__file__).parent / "data" / name).read_bytes()
+
+
 def claiming_to_be_small(data):
     return data.replace(b"ispe\0\0\0\0" + struct.pack(">LL", *SIZE), b"ispe\0\0\0\0" + struct.pack(">LL", 64, 64))
 
 
 def one_huge_tile():
     pixels = blank("TIFF", "L", (8192, 8192), **ONE_STRIP)
-    stored = Image.open(io.BytesIO(pixels)).tag_v2
-    tags = {256: 16, 257: 16, 258: 8, 259: 8, 262: 1, 322: 8192, 323: 8192, 324: stored[273][0], 325: stored[279][0]}
+    strip = Image.open(io.BytesIO(pixels)).tag_v2
+    tags = {256: 16, 257: 16, 258: 8, 259: 8, 262: 1, 322: 8192, 323: 8192, 324: strip[273][0], 325: strip[279][0]}
     directory = struct.pack("<H", len(tags)) + b"".join(struct.pack("<HHLL", tag, 4, 1, n) for tag, n in tags.items())
     return pixels[:4] + struct.pack("<L", len(pixels)) + pixels[8:] + directory + bytes(4)
 
@@ -51,9 +54,13 @@ def compressed_text():
 
 
 def many_numbers():
-    exif = Image.Exif()
-    exif[IFD.GPSInfo] = {2: (1.5,) * 100_000}
-    return blank("TIFF", size=(64, 64), exif=exif.tobytes())
+    """Pillow takes seconds to write so many fractions, so they go in as bytes, and the tag's type is then changed."""
+    count, exif = 100_000, Image.Exif()
+    exif[IFD.GPSInfo] = {GPS.GPSProcessingMethod: struct.pack("<LL", 3, 2) * count}
+    data = blank("TIFF", size=(64, 64), exif=exif.tobytes())
+    as_bytes = struct.pack("<HHL", GPS.GPSProcessingMethod, TiffTags.BYTE, 8 * count)
+    assert as_bytes in data
+    return data.replace(as_bytes, struct.pack("<HHL", GPS.GPSLatitude, TiffTags.RATIONAL, count))
 
 
 FILES = {
@@ -64,9 +71,7 @@ FILES = {
     "PNG of compressed text": compressed_text,
     "JPEG": lambda: blank("JPEG"),
     "progressive JPEG": lambda: blank("JPEG", "CMYK", progressive=True, subsampling=0),
-    "JPEG in three scans": lambda: (
-        (Path(__file__).parent / "data/three_scans.jpg").read_bytes().replace(b"\0\x40\0\x60", b"\x17\0\x17\0")
-    ),
+    "JPEG in three scans": lambda: stored("three_scans.jpg").replace(b"\0\x40\0\x60", b"\x17\0\x17\0"),
     "WebP": lambda: blank("WEBP", method=0),
     "WebP with alpha": lambda: blank("WEBP", "RGBA", method=0),
     "lossless WebP": lambda: blank("WEBP", lossless=True, method=0),
@@ -74,40 +79,47 @@ FILES = {
     "turned TIFF": lambda: blank("TIFF", compression="tiff_lzw", tiffinfo={Base.Orientation: 6}),
     "TIFF with a huge tile": one_huge_tile,
     "TIFF of many numbers": many_numbers,
-    "AVIF": lambda: blank("AVIF", "RGBA", speed=10, subsampling="4:4:4"),
-    "AVIF that claims to be small": lambda: claiming_to_be_small(blank("AVIF", speed=10, subsampling="4:4:4")),
-    "HEIC grid": lambda: blank("HEIF", tile_size=512, **QUICK_HEIC),
-    "deep HEIC": lambda: blank("HEIF", "I;16", **QUICK_HEIC),
-    "HEIC that claims to be small": lambda: claiming_to_be_small(blank("HEIF", chroma=444, **QUICK_HEIC)),
+    # These are blank and of SIZE too, but stored, since they are slow to encode.
+    "AVIF": lambda: stored("full_chroma_alpha.avif"),
+    "AVIF that claims to be small": lambda: claiming_to_be_small(stored("full_chroma.avif")),
+    "HEIC grid": lambda: stored("grid.heic"),
+    "deep HEIC": lambda: stored("deep.heic"),
+    "HEIC that claims to be small": lambda: claiming_to_be_small(stored("full_chroma.heic")),
 }
 
 
-@pytest.fixture
-def measure(tmp_path):
-    def measure(data, *spare):
-        (tmp_path / "photo").write_bytes(data)
-        command = [sys.executable, Path(__file__).with_name("measure_memory.py"), tmp_path / "photo", *spare]
-        outcome, peak, refused = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
-        return outcome, int(peak), refused == "True"
+@pytest.fixture(scope="module")
+def measure(tmp_path_factory):
+    """The outcome of reading a kind of file, the peak of memory, and whether a limit of that much refuses it."""
+    folder = tmp_path_factory.mktemp("photos")
 
-    return measure
+    @cache
+    def measure(kind, spare=None):
+        if not (folder / kind).exists():
+            (folder / kind).write_bytes(FILES[kind]())
+        print(json.dumps([str(folder / kind), spare]), file=reader.stdin, flush=True)
+        return json.loads(reader.stdout.readline())
+
+    command = [sys.executable, Path(__file__).with_name("measure_memory.py")]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as reader:
+        yield measure
 
 
 @pytest.mark.parametrize("kind", FILES)
 def test_a_limit_just_under_the_real_peak_refuses_the_file(measure, kind):
-    outcome, peak, refused = measure(FILES[kind]())
+    outcome, peak, refused = measure(kind)
     assert outcome == "read" or "claims" in kind
     assert refused, f"it took {peak} bytes"
 
 
 def test_no_second_copy_is_made_at_full_size(measure):
-    _, peak, _ = measure(FILES["PNG RGBA"]())
+    _, peak, _ = measure("PNG RGBA")
     assert peak < 1.5 * 4 * SIZE[0] * SIZE[1]
 
 
 @pytest.mark.parametrize("kind", ["PNG RGB", "progressive JPEG", "WebP", "TIFF RGB", "AVIF", "HEIC grid"])
 def test_too_little_memory_is_no_fault_of_the_photo(measure, kind):
-    assert measure(FILES[kind](), "40000000")[0] == OutOfMemoryError.code
+    assert measure(kind, 40_000_000)[0] == OutOfMemoryError.code
     assert not issubclass(OutOfMemoryError, InputError)
 
 
