@@ -54,13 +54,12 @@ def compressed_text():
 
 
 def many_numbers():
-    """Pillow takes seconds to write so many fractions, so they go in as bytes, and the tag's type is then changed."""
+    """Pillow takes seconds to write so many fractions, so it writes three, and the tag is pointed at the rest."""
     count, exif = 100_000, Image.Exif()
-    exif[IFD.GPSInfo] = {GPS.GPSProcessingMethod: struct.pack("<LL", 3, 2) * count}
+    exif[IFD.GPSInfo] = {GPS.GPSLatitude: (1.5,) * 3}
     data = blank("TIFF", size=(64, 64), exif=exif.tobytes())
-    as_bytes = struct.pack("<HHL", GPS.GPSProcessingMethod, TiffTags.BYTE, 8 * count)
-    assert as_bytes in data
-    return data.replace(as_bytes, struct.pack("<HHL", GPS.GPSLatitude, TiffTags.RATIONAL, count))
+    at = data.index(struct.pack("<HHL", GPS.GPSLatitude, TiffTags.RATIONAL, 3)) + 4
+    return data[:at] + struct.pack("<LL", count, len(data)) + data[at + 8 :] + struct.pack("<LL", 3, 2) * count
 
 
 FILES = {
