@@ -1,21 +1,62 @@
-"""docs/signature.md is the specification. Its test vectors must hold, and it must be enough to write a decoder."""
+"""docs/signature.md is the specification. Its test vectors must hold, and it must be enough to sign and to decode."""
 
 import json
-import re
-from itertools import accumulate
-from math import ceil
+from dataclasses import replace
 from pathlib import Path
 
+import httpx
 import numpy as np
 import pytest
 from hypothesis import given, settings
+from PIL import Image
 
+from sightmark.features.sift import extract
+from sightmark.features.vocabulary import default_vocabulary
+from sightmark.photos import SIDE, as_photo
 from sightmark.signature.coding import Code, Signature, decode, encode
 from sightmark.signature.hilbert import scan
+from sightmark.signature.learned_code import decode_code, encode_code
+from sightmark.signature.word_list import WordList
+from sightmark.signing import compress, describe_query
+from tests.core import by_the_page
 from tests.core.signatures import keypoints, signatures
 
-PAGE = (Path(__file__).parents[2] / "docs/signature.md").read_text(encoding="utf-8")
-[VECTORS] = map(json.loads, re.findall(r"```json\n(.*?)```", PAGE, re.DOTALL))
+DOCS = Path(__file__).parents[2] / "docs"
+VECTORS = json.loads((DOCS / "signature/vectors.json").read_bytes())
+VOCABULARY = by_the_page.read_file(default_vocabulary().to_bytes(), b"SMvo")
+WORD_LIST = bytes.fromhex(VECTORS["word_list"])
+SINES = np.sin(np.arange(384) ** 2)
+VECTOR, MODEL_TAG = SINES / np.linalg.norm(SINES), 0xABCD
+
+
+class ByTheProduct:
+    def __init__(self, rgb):
+        photo = as_photo(rgb)
+        features, self.query = extract(photo), describe_query(photo, default_vocabulary())
+        columns = *features.points.T * SIDE, features.sizes * SIDE, features.scores, features.descriptors
+        self.keypoints = [
+            dict(zip(VECTORS["keypoints"][0], values, strict=True))
+            for values in zip(*columns, self.query.words, self.query.residuals, strict=True)
+        ]
+
+    def sign(self, budget, word_list, code):
+        query = replace(self.query, vector=VECTOR, model_tag=MODEL_TAG) if code else self.query
+        return compress(query, WordList.from_bytes(word_list), budget)
+
+
+class ByThePage:
+    def __init__(self, rgb, vocabulary=VOCABULARY):
+        self.grey, self.vocabulary = by_the_page.grey_of(rgb), vocabulary
+        self.keypoints = by_the_page.keypoints_of(self.grey, vocabulary)
+
+    def sign(self, budget, word_list, code):
+        levels, vector = by_the_page.read_file(word_list, b"SMwl")["levels"], VECTOR if code else None
+        return by_the_page.sign(self.keypoints, self.grey.shape, self.vocabulary, levels, budget, vector, MODEL_TAG)
+
+
+def pixels(path, size=None):
+    with Image.open(path) as image:
+        return np.asarray(image.resize(size or image.size))
 
 
 def described(signature):
@@ -29,8 +70,58 @@ def described(signature):
     }
 
 
-@pytest.mark.parametrize("vector", VECTORS["signatures"])
-def test_the_test_vectors_hold(vector):
+@pytest.mark.parametrize("signer", [ByTheProduct, ByThePage])
+def test_the_picture_gives_its_keypoints_and_signatures(signer):
+    signed = signer(pixels(DOCS / "signature/picture.png"))
+    assert VOCABULARY["id"] == VECTORS["vocabulary_id"]
+    assert len(signed.keypoints) == pytest.approx(VECTORS["keypoint_count"], rel=0.01)
+    for found, listed in zip(signed.keypoints, VECTORS["keypoints"], strict=False):
+        start = found["descriptor"][: len(listed["descriptor"])]
+        assert start.tolist() == pytest.approx(listed["descriptor"], abs=0.002)
+        assert {**found, "descriptor": 0} == pytest.approx({**listed, "descriptor": 0}, abs=0.01)
+    for vector in VECTORS["signatures"]:
+        word_list = WORD_LIST if vector["word_list"] else WordList.neutral(default_vocabulary()).to_bytes()
+        assert signed.sign(vector["budget"], word_list, vector["code"]).hex() == vector["bytes"]
+
+
+def test_the_page_shows_the_start_of_the_vectors():
+    page = "".join((DOCS / "signature.md").read_text(encoding="utf-8").split())
+    assert VECTORS["signatures"][0]["bytes"] in page
+    for keypoint in VECTORS["keypoints"][:2]:
+        assert "|{x}|{y}|{size}|{score}|{},{},{}|{word}|".format(*keypoint["descriptor"], **keypoint) in page
+
+
+def test_a_signer_that_follows_the_page_agrees_on_an_upright_picture(town):
+    rgb = pixels(town.unknown, (427, 640))
+    ours, theirs = ByTheProduct(rgb), ByThePage(rgb)
+    for budget, code in (32, True), (66, True), (200, False), (400, True), (512, True), (1500, False), (16384, True):
+        wanted, found = (described(decode(signer.sign(budget, WORD_LIST, code))) for signer in (ours, theirs))
+        wanted_keypoints, found_keypoints = ({*map(tuple, fields.pop("keypoints"))} for fields in (wanted, found))
+        assert found == wanted
+        assert len(wanted_keypoints & found_keypoints) >= 0.95 * len(wanted_keypoints | found_keypoints)
+
+
+def test_a_server_names_a_view_that_was_resized_and_signed_by_the_page(server, town):
+    landmark, view = next(iter(town.views.items()))
+    with httpx.Client(base_url=f"{server.url}/v1", trust_env=False) as http:
+        word_list = http.get(f"/cities/{town.city.lower()}/word-list").content
+        vocabulary = http.get(f"/vocabularies/{by_the_page.read_file(word_list, b'SMwl')['vocabulary_id']}").content
+        signer = ByThePage(pixels(view, (1000, 750)), by_the_page.read_file(vocabulary, b"SMvo"))
+        answer = http.post(f"/cities/{town.city.lower()}/search", content=signer.sign(512, word_list, code=False))
+    assert answer.json()["match"]["landmark"] == landmark
+
+
+@pytest.mark.parametrize(
+    ("encoder", "decoder"), [(encode_code, decode_code), (by_the_page.encode_code, by_the_page.decode_code)]
+)
+def test_the_code_holds(encoder, decoder):
+    code = encoder(VECTOR, 16)
+    assert code.hex() == VECTORS["code"]["bytes"]
+    assert decoder(code)[:8].tolist() == pytest.approx(VECTORS["code"]["decoded"], abs=1e-4)
+
+
+@pytest.mark.parametrize("vector", VECTORS["containers"])
+def test_the_containers_hold(vector):
     data, fields = bytes.fromhex(vector["bytes"]), vector["fields"]
     rows = np.array(fields["keypoints"], np.int64).reshape(-1, 5)
     signature = Signature(
@@ -43,101 +134,18 @@ def test_the_test_vectors_hold(vector):
         code=fields["code"] and Code(fields["code"][0], bytes.fromhex(fields["code"][1])),
     )
     assert described(decode(data)) == fields
-    assert encode(signature) == data
+    assert encode(signature) == data == by_the_page.encode(**fields)
 
 
-@pytest.mark.parametrize("places", VECTORS["scans"])
-def test_the_scans_hold(places):
-    assert scan(len(places[0]), len(places)).tolist() == places
+@pytest.mark.parametrize("steps", VECTORS["scans"])
+def test_the_scans_hold(steps):
+    assert scan(len(steps[0]), len(steps)).tolist() == steps
 
 
 @settings(derandomize=True, deadline=None, max_examples=40)
 @given(signatures(most=40))
-def test_a_decoder_that_follows_the_page_agrees(signature):
+def test_a_coder_that_follows_the_page_agrees(signature):
     data = encode(signature)
-    assert decode_by_the_page(data) == described(decode(data))
-
-
-def walk(p, a, b, along, across):
-    """Points are complex numbers: column + row * 1j."""
-
-    def half(n):
-        return n // 2 + (n > 2 and n // 2 % 2)
-
-    if across == 1 or along == 1:
-        return [p + i * (a if across == 1 else b) for i in range(along * across)]
-    if 2 * along > 3 * across:
-        left = half(along)
-        return walk(p, a, b, left, across) + walk(p + left * a, a, b, along - left, across)
-    left, top = along // 2, half(across)
-    return (
-        walk(p, b, a, top, left)
-        + walk(p + top * b, a, b, along, across - top)
-        + walk(p + (along - 1) * a + (top - 1) * b, -b, -a, top, along - left)
-    )
-
-
-class Reader:
-    def __init__(self, body):
-        self.bytes = body + bytes(6)
-        self.range, self.value, self.taken = 2**48, int.from_bytes(self.bytes[:6]), 6
-
-    def read(self, weights):
-        table = [0, *accumulate(weights)]
-        step = self.range // table[-1]
-        symbol = next(s for s in range(len(weights)) if self.value // step < table[s + 1])
-        self.value -= step * table[symbol]
-        self.range = step * weights[symbol]
-        while self.range < 2**40:
-            self.range, self.value = self.range * 256, self.value * 256 + self.bytes[self.taken]
-            self.taken += 1
-        return symbol
-
-    def number(self):
-        length = self.read([1] * 16)
-        return length and 2 ** (length - 1) + self.read([1] * 2 ** (length - 1))
-
-
-def decode_by_the_page(data):
-    reader = Reader(data[4:])
-    assert reader.read([1] * 8) == 1
-    word_bits = reader.read([1] * 13 + [17] * 3) + 1
-    residual_bits = [0, 8, 16, 32][reader.read([13, 1, 1, 1])]
-    long = [20, 28, 40, 56][reader.read([1] * 4)]
-    usual = [ceil(long * 9 / 16), ceil(long * 2 / 3), ceil(long * 3 / 4), long]
-    short = reader.read([long if side in usual else 1 for side in range(1, long + 1)]) + 1
-    upright = reader.read([1, 1])
-    count = reader.number()
-    code_bytes = reader.read([1, 1]) and reader.number() + 1
-
-    rows = []
-    if count:
-        cells = walk(0, 1j, 1, long, short) if upright else walk(0, 1, 1j, long, short)
-        peak, kind = divmod(reader.read([3] * 32 + [1] * 32), 4)
-        v = [1, 8, 24, 72][kind]
-        recent = cap = 2 * long * short // count + 1
-        place = scale = 0
-        for _ in range(count):
-            e = 3 * 2 ** (cap // 4 + 2 + recent).bit_length()
-            longer = [2**20 * e**2 // (e + 8 * g) ** 2 for g in range(3137)]
-            gap = reader.read([longer[g] - longer[g + 1] + 1 for g in range(3136)])
-            least = scale if gap == 0 else 0
-            scale = reader.read([0 if s < least else 4096 * v**4 // (v + (s - peak) ** 2) ** 4 + 1 for s in range(16)])
-            place, recent = place + gap, recent // 2 + min(gap, cap)
-            rows.append([int(cells[place].real), int(cells[place].imag), scale])
-
-    bits = "".join(f"{byte:08b}" for byte in data[4:])[8 * reader.taken - (reader.range.bit_length() - 2) :]
-    for row in rows:
-        for width in (word_bits, residual_bits):
-            row.append(int("0" + bits[:width], 2))
-            bits = bits[width:]
-    section = data[len(data) - len(bits) // 8 :]
-    assert len(section) == (code_bytes and code_bytes + 2)
-    return {
-        "vocabulary_tag": int.from_bytes(data[2:4]),
-        "word_bits": word_bits,
-        "residual_bits": residual_bits,
-        "grid": [short, long] if upright else [long, short],
-        "keypoints": rows,
-        "code": [int.from_bytes(section[:2]), section[2:].hex()] if section else None,
-    }
+    fields = described(decode(data))
+    assert by_the_page.decode(data) == fields
+    assert described(decode(by_the_page.encode(**fields))) == fields
