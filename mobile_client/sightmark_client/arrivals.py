@@ -62,8 +62,7 @@ class Arrivals:
     def locate(self, position: Position) -> list[City]:
         """The cities that cover a position, nearest landmark first."""
         rounded = position.rounded()
-        params = {"lat": rounded.lat, "lon": rounded.lon, "limit": MAX_CITIES}
-        cities, _ = self._connection.get(api_path("cities"), params=params).page("cities", City)
+        cities = self._connection.listing("cities", kind=City, limit=MAX_CITIES, lat=rounded.lat, lon=rounded.lon)
         if not cities:
             raise NotFoundError(f"this server has no city around {rounded.lat},{rounded.lon}")
         self._around[rounded] = cities

@@ -59,8 +59,12 @@ class Cache:
         return self.folder / "models" / model_id
 
     def _city_path(self, city_id: str) -> Path:
-        """As on the server, case and the way that accents are encoded do not tell cities apart."""
-        return self.folder / "cities" / file_name(unicodedata.normalize("NFC", city_id).casefold())
+        return self.folder / "cities" / file_name(folded(city_id))
+
+
+def folded(name: str) -> str:
+    """As on the server, case and the way that accents are encoded do not tell cities apart."""
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _read_city(path: Path) -> SavedCity | None:

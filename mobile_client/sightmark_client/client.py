@@ -1,30 +1,39 @@
 """The client's public surface."""
 
+import threading
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Self, TypeAlias
 
 from sightmark.answer import Answer
-from sightmark.errors import InputError, PhotoError
-from sightmark.geo import Position
-from sightmark.photos import Photo, open_photo, read_photo
-from sightmark.signature.limits import DEFAULT_BYTES
-from sightmark_client.arrivals import Arrival, Arrivals
-from sightmark_client.cache import Cache
+from sightmark.errors import FormatError, InputError, NotFoundError
+from sightmark.geo import Position, PositionLike
+from sightmark.photos import PhotoSource, as_photo
+from sightmark.signature.limits import DEFAULT_BYTES, MAX_BYTES, MIN_BYTES
+from sightmark_client.arrivals import FRESH_SECONDS, Arrival, Arrivals
+from sightmark_client.budget import Budget
+from sightmark_client.cache import Cache, folded
 from sightmark_client.connection import Connection, api_path
 from sightmark_client.errors import UnavailableError
+from sightmark_client.folders import cache_folder
 from sightmark_client.models import Models, Progress
-from sightmark_client.places import cache_folder
 from sightmark_client.records import City, Landmark, ModelOffer
-from sightmark_client.searching import DEFAULT_TOP, Search, SearchOptions, sign_for
+from sightmark_client.searching import DEFAULT_TOP, QUARTER_TURNS, Search, sign_for
 
-PhotoSource: TypeAlias = Photo | bytes | Path | str
+Where: TypeAlias = Arrival | str | Position | tuple[float, float] | None  # Text is a city's id or name.
+
+CITY_OR_POSITION = "a city or a position"
+MAX_MATCHING = 200  # Characters that a server filters by.
+CITIES_SHOWN = 5  # In a message.
 
 
 class Client:
     """A Sightmark server as a traveller uses it. Safe to share between threads. See docs/client.md.
 
-    Only signatures and positions rounded to about a kilometre are ever sent.
+    A photo is searched at `arrival`, in `city` or `at` a position. With none of them, its own position decides, and
+    where that cannot tell, a server's only city is searched. Only signatures and positions rounded to about a
+    kilometre are ever sent.
     """
 
     def __init__(
@@ -32,7 +41,7 @@ class Client:
         server_url: str,
         *,
         key: str | None = None,
-        cache: Path | None = None,
+        cache: str | Path | None = None,
         use_model: bool = True,
         download_model: bool = True,
         allow_http: bool = False,
@@ -50,10 +59,12 @@ class Client:
             timeout=timeout,
             retries=retries,
         )
-        self._cache = Cache(cache or cache_folder(), str(self._connection.url))
+        self._cache = Cache(Path(cache or cache_folder()), str(self._connection.url))
         self._models = Models(self._connection, self._cache)
         models = self._models if use_model else None
         self._arrivals = Arrivals(self._connection, self._cache, models, download_model=download_model)
+        self._visited: dict[str | Position | None, tuple[float, Arrival]] = {}  # Until when each serves.
+        self._arriving = threading.Lock()
 
     def __enter__(self) -> Self:
         return self
@@ -65,35 +76,65 @@ class Client:
         self._connection.close()
 
     def arrive(
-        self, city: str | None = None, *, at: Position | None = None, progress: Progress | None = None
+        self, city: str | None = None, *, at: PositionLike | None = None, progress: Progress | None = None
     ) -> Arrival:
         """Get ready for one city, or for all that cover a position. Without a connection, work from the cache."""
         if (city is None) == (at is None):
-            raise InputError("give either a city or a position")
+            raise InputError(f"give either {CITY_OR_POSITION}")
         try:
             if at is not None:
-                return self._arrivals.fetch_at(at, progress=progress)
-            return self._arrivals.fetch(city or "", progress=progress)
+                return self._arrivals.fetch_at(Position.of(at), progress=progress)
+            try:
+                return self._arrivals.fetch(city or "", progress=progress)
+            except NotFoundError:
+                return self._arrivals.fetch(self.city(city or "").id, progress=progress)
         except UnavailableError:
             if arrival := self.arrive_offline(city, at=at):
                 return arrival
             raise
 
-    def arrive_offline(self, city: str | None = None, *, at: Position | None = None) -> Arrival | None:
+    def arrive_offline(self, city: str | None = None, *, at: PositionLike | None = None) -> Arrival | None:
         """As `arrive`, from the cache alone and at once; None if the city is not there."""
-        if city is None and at is not None:
-            return self._arrivals.from_cache_at(at)
-        return self._arrivals.from_cache(city) if city else None
+        if not city:
+            return None if at is None else self._arrivals.from_cache_at(Position.of(at))
+        if arrival := self._arrivals.from_cache(city):
+            return arrival
+        named = [each.id for each in self.saved_cities() if _is_named(each, city)]
+        return self._arrivals.from_cache(named[0]) if len(named) == 1 else None
 
-    def sign(self, photo: PhotoSource, arrival: Arrival, *, budget: int = DEFAULT_BYTES) -> bytes:
-        """The photo's signature, in at most `budget` bytes. Needs no connection."""
-        return sign_for(self._arrivals.newest(arrival), _read(photo), budget)
+    def arrival_for(self, taken_at: Position | None, *choices: Where, progress: Progress | None = None) -> Arrival:
+        """Where a photo is searched: at the one choice that is not None, if any. A recent arrival serves again."""
+        if len(chosen := [choice for choice in choices if choice is not None]) > 1:
+            raise InputError("give only one of an arrival, a city and a position")
+        if isinstance(where := chosen[0] if chosen else taken_at, Arrival):
+            return where
+        key = where if where is None or isinstance(where, str) else Position.of(where).rounded()
+        with self._arriving:
+            if key not in self._visited or self._visited[key][0] < time.monotonic():
+                arrival = self._arrive(key, chosen=bool(chosen), progress=progress)
+                self._visited[key] = time.monotonic() + max(FRESH_SECONDS), arrival
+            return self._visited[key][1]
+
+    def sign(
+        self,
+        photo: PhotoSource,
+        arrival: Where = None,
+        *,
+        city: str | None = None,
+        at: PositionLike | None = None,
+        budget: int = DEFAULT_BYTES,
+    ) -> bytes:
+        """The photo's signature, in at most `budget` bytes. With an `Arrival`, it needs no connection."""
+        photo = as_photo(photo)
+        return sign_for(self._arrivals.newest(self._resolve(photo.position, arrival, city, at)), photo, budget)
 
     def search(
         self,
         photo: PhotoSource,
-        arrival: Arrival,
+        arrival: Where = None,
         *,
+        city: str | None = None,
+        at: PositionLike | None = None,
         budget: int = DEFAULT_BYTES,
         top: int = DEFAULT_TOP,
         candidates: int = 0,
@@ -109,37 +150,60 @@ class Client:
         between the four orientations. `on_send` is told the size of each body just before it goes out, and may raise
         to stop it.
         """
-        options = SearchOptions(budget, top, candidates, rotate, on_send)
-        return Search(self._connection, self._arrivals, arrival, options).run(_read(photo))
+        allowance, photo = Budget(budget, len(QUARTER_TURNS) if rotate else 1, on_send), as_photo(photo)
+        arrival = self._resolve(photo.position, arrival, city, at)
+        return Search(self._connection, self._arrivals, arrival, allowance, top, candidates).run(photo)
+
+    def send(
+        self,
+        signature: bytes,
+        arrival: Where = None,
+        *,
+        city: str | None = None,
+        at: PositionLike | None = None,
+        top: int = DEFAULT_TOP,
+        candidates: int = 0,
+    ) -> Answer:
+        """Ask with a signature that `sign` made. MismatchError if the city has changed its vocabulary since."""
+        if not isinstance(signature, bytes) or len(signature) > MAX_BYTES:
+            raise FormatError("that is not a signature: give the bytes that `sign` made, or a photo to `search`")
+        arrival = self._resolve(None, arrival, city, at)
+        budget, (nearest, *_) = Budget(max(len(signature), MIN_BYTES)), self._arrivals.groups(arrival)
+        search = Search(self._connection, self._arrivals, arrival, budget, top, candidates)
+        return search.send(signature, nearest, self._arrivals.fresh(nearest[0].id))
 
     def feedback(self, city: str, query: str, *, right: bool, landmark: str | None = None) -> None:
         """Say whether an answer was right, and if not, which landmark it was. ConflictError the second time."""
         path = api_path("cities", city, "queries", query, "feedback")
         self._connection.post_json(path, {"right": right, "landmark": landmark})
 
-    def locate(self, position: Position) -> City:
+    def locate(self, position: PositionLike) -> City:
         """Of the cities that cover a position, the one with the nearest landmark."""
-        return self._arrivals.locate(position)[0]
+        return self._arrivals.locate(Position.of(position))[0]
 
     def cities(self, matching: str = "", *, limit: int = 10_000) -> list[City]:
         """The server's cities, or those whose name holds `matching`."""
-        found: list[City] = []
-        params: dict[str, str | float] = {"q": matching} if matching else {}
-        while len(found) < limit:
-            params["limit"] = min(limit - len(found), 100)
-            page, after = self._connection.get(api_path("cities"), params=params).page("cities", City)
-            found += page
-            if not page or after is None:
-                break
-            params["after"] = after
-        return found[:limit]
+        return self._connection.listing("cities", kind=City, limit=limit, q=matching)
 
     def saved_cities(self) -> list[City]:
         """The cities whose word lists are in the cache."""
         return [saved.details for saved in self._cache.cities()]
 
     def city(self, city: str) -> City:
-        return self._connection.get(api_path("cities", city)).parse(City)
+        """By its id or else, where that is unambiguous, by its name."""
+        try:
+            return self._connection.get(api_path("cities", city)).parse(City)
+        except NotFoundError as error:
+            named = [each for each in self.cities(city[:MAX_MATCHING]) if _is_named(each, city)]
+            if len(named) == 1:
+                return named[0]
+            hint = f"give the id of one with that name: {_listed(named)}" if named else self._on_offer()
+            raise NotFoundError(f"{error} ({hint})") from error
+
+    def landmarks(self, city: str, matching: str = "", *, limit: int = 100_000) -> list[Landmark]:
+        """A city's landmarks in order of id, or those whose name holds `matching`."""
+        city_id = self.city(city).id
+        return self._connection.listing("cities", city_id, "landmarks", kind=Landmark, limit=limit, q=matching)
 
     def landmark(self, city: str, landmark: str) -> Landmark:
         return self._connection.get(api_path("cities", city, "landmarks", landmark)).parse(Landmark)
@@ -156,13 +220,31 @@ class Client:
         """Fetch the model now, or go on where a download stopped. Later signatures use it."""
         self._models.download(offer, progress)
 
+    def _resolve(self, taken_at: Position | None, arrival: Where, city: str | None, at: PositionLike | None) -> Arrival:
+        return self.arrival_for(taken_at, arrival, city, None if at is None else Position.of(at))
 
-def _read(photo: PhotoSource) -> Photo:
-    if isinstance(photo, Photo):
-        return photo
-    if isinstance(photo, bytes):
-        return read_photo(photo)
-    try:
-        return open_photo(photo)
-    except PhotoError as error:
-        raise type(error)(f"{photo}: {error}") from error
+    def _arrive(self, where: str | Position | None, *, chosen: bool, progress: Progress | None) -> Arrival:
+        if isinstance(where, str):
+            return self.arrive(where, progress=progress)
+        if where:
+            try:
+                return self.arrive(at=where, progress=progress)
+            except NotFoundError as error:
+                # A city without a centre covers nothing, yet it may be the only one that a photo can be from.
+                if chosen or [city.centre for city in self.cities(limit=2)] != [None]:
+                    raise NotFoundError(f"{error} ({self._on_offer()})") from error
+        if len(cities := self.cities(limit=2)) != 1:
+            raise InputError(f"the photo holds no position: give {CITY_OR_POSITION} ({self._on_offer()})")
+        return self.arrive(cities[0].id, progress=progress)
+
+    def _on_offer(self) -> str:
+        cities = self.cities(limit=CITIES_SHOWN + 1)
+        return f"the server has {_listed(cities) or 'no cities yet: `sightmark import` makes one'}"
+
+
+def _is_named(city: City, name: str) -> bool:
+    return folded(city.name) == folded(name.strip())
+
+
+def _listed(cities: list[City]) -> str:
+    return ", ".join(repr(city.id) for city in cities[:CITIES_SHOWN]) + " and more" * (len(cities) > CITIES_SHOWN)

@@ -31,6 +31,7 @@ from sightmark_client.trust import certificate_fault, tls_contexts
 T = TypeVar("T")
 
 MAX_REPLY_BYTES = 64 * 2**20  # Far above the largest vocabulary. The model is streamed to disk instead.
+PAGE_SIZE = 100
 KEEP_ALIVE_SECONDS = 25 * 60  # Under the server's half hour, so that it never hangs up on a request.
 FIRST_PAUSE_SECONDS = 0.2  # Between attempts; it doubles.
 LONGEST_WAIT_SECONDS = 60  # A longer Retry-After is raised as BusyError rather than slept through.
@@ -88,6 +89,19 @@ class Connection:
     ) -> Reply:
         request = self._request("GET", path, {**_COMPRESSED, **(headers or {})}, params=params)
         return self.retrying(lambda: self._fetch(request))
+
+    def listing(self, *path: str, kind: type[T], limit: int, **params: str | float) -> list[T]:
+        """The first `limit` records, page by page. Empty `params` are not sent."""
+        found: list[T] = []
+        params = {name: value for name, value in params.items() if value != ""}
+        while len(found) < limit:
+            params["limit"] = min(limit - len(found), PAGE_SIZE)
+            page, after = self.get(api_path(*path), params=params).page(path[-1], kind)
+            found += page
+            if not page or after is None:
+                break
+            params["after"] = after
+        return found[:limit]
 
     def post_json(self, path: str, data: object) -> Reply:
         """Only for a request that the server applies at most once, since it may be sent again."""

@@ -61,7 +61,7 @@ class Models:
         part = path.with_suffix(".part")
         part.parent.mkdir(parents=True, exist_ok=True)
         part.touch()
-        # Writing by position, not appending, lets two processes share the file: both put the same bytes in each place.
+        # Writing by offset, not appending, lets two processes share the file: both put the same byte at each offset.
         try:
             with part.open("r+b") as file:
                 file.seek(min(part.stat().st_size, offer.bytes))

@@ -31,7 +31,7 @@ _ERRORS_BY_CODE: dict[str, type[errors.SightmarkError]] = {
         BusyError,
         UnavailableError,
     )
-}
+} | {errors.OutOfMemoryError.code: UnavailableError}  # The server's memory, not this machine's.
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Reply:
 
     def page(self, name: str, kind: type[T]) -> tuple[list[T], str | None]:
         """The records that a listing holds under `name`, and the `after` of its next page."""
-        return self._read(lambda data: ([from_json(kind, each) for each in data[name]], data["next"]))
+        return self._read(lambda data: ([from_json(kind, x) for x in data[name]], data["next"] and str(data["next"])))
 
     def _read(self, pick: Callable[[Any], T]) -> T:
         try:

@@ -1,10 +1,9 @@
 """Asking about one photo within its byte budget, in one orientation or in all four, and in each vocabulary."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
-from sightmark.answer import Answer, Match
+from sightmark.answer import Answer, Match, winner_of
 from sightmark.errors import MismatchError, NotFoundError
 from sightmark.photos import Photo
 from sightmark.signature.limits import MIN_BYTES
@@ -19,15 +18,6 @@ DEFAULT_TOP = 5
 QUARTER_TURNS = (0, 1, 3, 2)  # Likeliest first: hardly any photo is upside down.
 
 
-@dataclass(frozen=True)
-class SearchOptions:
-    budget: int
-    top: int
-    candidates: int
-    rotate: bool
-    on_send: Callable[[int], None] | None
-
-
 def sign_for(arrival: Arrival, photo: Photo, budget: int) -> bytes:
     return sign(photo, arrival.vocabulary, arrival.word_list, budget=budget, model=arrival.model)
 
@@ -35,32 +25,45 @@ def sign_for(arrival: Arrival, photo: Photo, budget: int) -> bytes:
 class Search:
     """One photo's way to its answer."""
 
-    def __init__(self, connection: Connection, arrivals: Arrivals, arrival: Arrival, options: SearchOptions) -> None:
+    def __init__(
+        self, connection: Connection, arrivals: Arrivals, arrival: Arrival, budget: Budget, top: int, candidates: int
+    ) -> None:
         self._connection = connection
         self._arrivals = arrivals
         self._arrival = arrival
-        self._turns = QUARTER_TURNS if options.rotate else QUARTER_TURNS[:1]
-        self._budget = Budget(options.budget, parts=len(self._turns), on_spend=options.on_send)
+        self._budget = budget
+        self._candidates = candidates
         # The server's defaults need not be sent.
-        self._params: dict[str, Any] = {"top": options.top} if options.top != DEFAULT_TOP else {}
-        if options.candidates:
-            self._params["candidates"] = options.candidates
+        self._params: dict[str, Any] = {"top": top} if top != DEFAULT_TOP else {}
+        if candidates:
+            self._params["candidates"] = candidates
 
     def run(self, photo: Photo) -> Answer:
-        """The most confident name of the first orientation that has one; if none has, the first answer."""
+        """The answer in the first orientation that gets a name; if none does, the upright one."""
         answers: list[Answer] = []
-        for tried, turns in enumerate(self._turns):
-            if answers and (any(answer.match for answer in answers) or self._share(tried) < MIN_BYTES):
+        for tried, turns in enumerate(QUARTER_TURNS[: self._budget.orientations]):
+            if answers and (answers[-1].match or self._budget.share(tried) < MIN_BYTES):
                 break
-            answers += (_turned_back(each, turns) for each in self._ask(photo.turned(turns) if turns else photo, tried))
-        best = max(answers, key=lambda answer: answer.match.confidence if answer.match else 0)
-        return replace(best, bytes=self._budget.spent)
+            of_cities = self._ask(photo.turned(turns) if turns else photo, tried)
+            answers.append(_turned_back(winner_of(of_cities, candidates=self._candidates), turns))
+        return replace(answers[-1] if answers[-1].match else answers[0], bytes=self._budget.spent)
 
-    def _share(self, tried: int) -> int:
-        return self._budget.left // (len(self._turns) - tried)
+    def send(self, signature: bytes, group: list[City], arrival: Arrival) -> Answer:
+        """One request to the cities of `group`, with a signature that was made for `arrival`."""
+        path = api_path("cities", arrival.city, "search")
+        params = self._params | ({"also": [city.id for city in group[1:]]} if group[1:] else {})
+        try:
+            reply = self._connection.post_within(self._budget, path, signature, params=params)
+        except UnavailableError:
+            self._arrivals.doubt(arrival)  # The next search then tests the link with a request that has no body.
+            raise
+        self._arrivals.note_answer(arrival, reply.headers)
+        answer = reply.parse(Answer)
+        self._params.setdefault("follows", answer.query)  # The server logs all tries as one query.
+        return answer
 
     def _ask(self, photo: Photo, tried: int) -> list[Answer]:
-        share, spent = self._share(tried), self._budget.spent
+        share, spent = self._budget.share(tried), self._budget.spent
         try:
             return self._ask_each_group(photo, share)
         except (MismatchError, NotFoundError):  # A city has another vocabulary or model by now, or is gone.
@@ -69,9 +72,9 @@ class Search:
             else:
                 self._arrivals.fetch(self._arrival.city)
             # A signature squeezed into what is left over would be "not known" for no fault of the photo.
-            if self._share(tried) < max(MIN_BYTES, share // 2):
+            if self._budget.share(tried) < max(MIN_BYTES, share // 2):
                 self._budget.limit += self._budget.spent - spent
-            return self._ask_each_group(photo, self._share(tried))
+            return self._ask_each_group(photo, self._budget.share(tried))
 
     def _ask_each_group(self, photo: Photo, share: int) -> list[Answer]:
         groups = self._arrivals.groups(self._arrival)[: max(1, share // MIN_BYTES)]
@@ -79,22 +82,9 @@ class Search:
         for group in groups:
             if answers and self._budget.left < share // len(groups):  # A body had to be sent twice.
                 break
-            answers.append(self._send(photo, group, share // len(groups)))
+            arrival = self._arrivals.fresh(group[0].id)
+            answers.append(self.send(sign_for(arrival, photo, share // len(groups)), group, arrival))
         return answers
-
-    def _send(self, photo: Photo, group: list[City], size: int) -> Answer:
-        arrival = self._arrivals.fresh(group[0].id)
-        path = api_path("cities", arrival.city, "search")
-        params = self._params | ({"also": [city.id for city in group[1:]]} if group[1:] else {})
-        try:
-            reply = self._connection.post_within(self._budget, path, sign_for(arrival, photo, size), params=params)
-        except UnavailableError:
-            self._arrivals.doubt(arrival)  # The next search then tests the link with a request that has no body.
-            raise
-        self._arrivals.note_answer(arrival, reply.headers)
-        answer = reply.parse(Answer)
-        self._params.setdefault("follows", answer.query)  # The server logs all tries as one query.
-        return answer
 
 
 def _turned_back(answer: Answer, turns: int) -> Answer:

@@ -1,6 +1,7 @@
 """What a search gives: the same in the library, over HTTP and on the phone."""
 
-from dataclasses import asdict, dataclass, field
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, TypeAlias
 
 from sightmark.geo import Position
@@ -52,3 +53,26 @@ class Answer:
         data = asdict(self)
         data["references"], candidates = list(data["references"]), list(data.pop("candidates"))
         return data | {"candidates": candidates} if candidates else data
+
+
+class RivalryOptions:
+    sure = 0.99  # a rival for a name this sure is the same building, or another in the same view
+    named = 2 / 3  # twice as likely as all else together, which is about what a city asks of its own landmarks
+
+
+def winner_of(answers: Sequence[Answer], *, candidates: int) -> Answer:
+    """Of several cities' answers for one photo, the one with the most confident name, or else the first.
+
+    Different names compete by their odds, as landmarks within a city do, and a doubtful winner is only a candidate.
+    """
+    best = max(answers, key=lambda answer: answer.match.confidence if answer.match else 0)
+    if (match := best.match) is None or match.confidence >= RivalryOptions.sure:
+        return best
+    named = [answer.match for answer in answers if answer.match]
+    if not (rivals := [other for other in named if other.landmark != match.landmark and other.name != match.name]):
+        return best
+    odds = [each.confidence / (1 - each.confidence) for each in (match, *rivals)]
+    match = replace(match, confidence=round(odds[0] / (1 + sum(odds)), 3))
+    if match.confidence >= RivalryOptions.named:
+        return replace(best, match=match)
+    return replace(best, match=None, candidates=(match, *best.candidates)[:candidates])

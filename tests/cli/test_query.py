@@ -51,7 +51,7 @@ def test_a_servers_only_city_is_searched_where_positions_cannot_tell(installatio
     assert "--city NAME or --at LAT,LON (the server has 'Second', 'Unplaced')" in refusal
 
 
-def test_places_that_lead_nowhere(query, town):
+def test_cities_and_positions_that_lead_nowhere(query, town):
     assert "no city around" in query(town.unknown, "--at", "-33.9,151.2", status=1).err
     (refusal,) = query(*town.views.values(), "--city", "Atlantis", status=1).err.splitlines()
     assert town.city in refusal

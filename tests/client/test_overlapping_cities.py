@@ -25,14 +25,14 @@ def operator(overlapping):
 
 @pytest.fixture
 def logged(operator):
-    """Gives the rows that the logs have gained since it was last called, as (city, id, landmark, feedback)."""
+    """Gives the queries that the logs have gained since it was last called, as (city, id, landmark, feedback)."""
     seen = set()
 
     def gained():
         logs = {city: operator.get(f"/v1/cities/{city}/queries?limit=1000").json()["queries"] for city in CITIES}
-        rows = [(city, row["id"], row["landmark"], row["right"]) for city in CITIES for row in logs[city]]
-        news = [row for row in rows if row not in seen]
-        seen.update(rows)
+        queries = [(city, each["id"], each["landmark"], each["right"]) for city in CITIES for each in logs[city]]
+        news = [query for query in queries if query not in seen]
+        seen.update(queries)
         return news
 
     gained()
@@ -91,7 +91,16 @@ def test_the_word_list_at_a_position_says_where_else_to_search(operator, connect
     talking.refusal(operator.post("/v1/cities/Near/search?" + "also=Far&" * 32, content=signature), 422, "bad_input")
 
 
-def test_a_neighbour_may_change_its_vocabulary_or_go(overlapping_data, tmp_path, connect, town, homes):
+LOOK_ALIKE = pytest.mark.xfail(
+    strict=True,
+    raises=AssertionError,
+    reason="Near, also when searched alone, takes the observatory that it does not list for its clock tower; "
+    "Far, with a poor vocabulary and a share of the bytes, names nothing to set against that",
+)
+
+
+@pytest.mark.parametrize("budget", [pytest.param(512, marks=LOOK_ALIKE), 4096])
+def test_a_neighbour_may_change_its_vocabulary_or_go(overlapping_data, tmp_path, connect, town, homes, budget):
     installation, landmark = overlapping_data.copy(tmp_path / "own"), list(homes)[2]
     with installation.serving() as server, Service(Settings(data=installation.data)) as service:
         client = connect(server.url)
@@ -99,9 +108,22 @@ def test_a_neighbour_may_change_its_vocabulary_or_go(overlapping_data, tmp_path,
         service.schemes.use_vocabulary("Far", service.cities.vocabulary("Apart"))  # a poor one: it needs many bytes
         with talking.connect(server, server.token) as operator:
             operator.patch("/v1/cities/Far", json={"name": "Far"})  # so that the server sees the change at once
-            assert client.search(town.views[landmark], arrival, budget=4096).match.landmark == landmark
+            assert client.search(town.views[landmark], arrival, budget=budget).match.landmark == landmark
             operator.delete("/v1/cities/Near?confirm=Near").raise_for_status()
-        assert client.search(town.views[landmark], arrival, budget=4096).match.landmark == landmark
+        assert client.search(town.views[landmark], arrival, budget=budget).match.landmark == landmark
+
+
+def test_a_look_alike_that_barely_beats_the_true_name_next_door_is_not_named(overlapping_data, tmp_path, connect, town):
+    installation, view = overlapping_data.copy(tmp_path / "own"), town.views["cafe_lumiere"]
+    with Service(Settings(data=installation.data)) as service:
+        service.schemes.use_vocabulary("Far", service.cities.vocabulary("Apart"))
+    with installation.serving() as server, talking.connect(server) as http:
+        client = connect(server.url)
+        wrong, right = (client.search(view, city, budget=128).match for city in ("Near", "Far"))
+        assert (wrong.landmark, right.landmark) == ("town_hall", "cafe_lumiere")
+        assert wrong.confidence > right.confidence
+        assert client.search(view, at=town.centre, budget=2 * 128).match is None
+        assert http.post("/v1/search?bytes=128", content=view.read_bytes()).json()["match"] is None
 
 
 def test_a_turned_photo_is_one_query_that_holds_the_named_try(relay, connect, town, homes, logged):

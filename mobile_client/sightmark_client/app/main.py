@@ -11,7 +11,7 @@ from sightmark_client.app.devices.device import Device
 from sightmark_client.app.devices.folders import list_folder
 from sightmark_client.app.state.guide import Guide
 from sightmark_client.app.state.navigation import Navigation
-from sightmark_client.places import app_folder, cache_folder
+from sightmark_client.folders import app_folder, cache_folder
 
 _KIVY_NOISE = ("Cutbuffer", "Input: MTDev", "Deprecated: Deprecated in 2.1.0")
 
@@ -22,7 +22,7 @@ def run(
     """Open the window, and return when it is closed.
 
     `server` is an address or a pairing link. `samples` is a folder of photos to offer. `home` holds all that the app
-    keeps; by default it uses the platform's usual places.
+    keeps; by default it uses the platform's usual folders.
     """
     on_android = "ANDROID_PRIVATE" in os.environ
     if on_android:

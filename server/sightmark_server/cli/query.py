@@ -1,11 +1,12 @@
 """`sightmark query` and `sightmark sign`: the traveller's side, which needs none of the server's libraries."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from sightmark.errors import InputError, SightmarkError
+from sightmark.answer import Answer
+from sightmark.errors import InputError
 from sightmark.signature.limits import DEFAULT_BYTES
 from sightmark_server.cli.options import (
     DEFAULT_SERVER,
@@ -21,9 +22,6 @@ from sightmark_server.cli.options import (
     refuse_both,
 )
 from sightmark_server.cli.output import fail, say, say_json
-
-if TYPE_CHECKING:
-    from sightmark_client import Answer
 
 _DEFAULT_TOP = 5
 
@@ -49,22 +47,24 @@ def query(
     Only a signature is sent. The exit status is 0 if every photo got an answer, "not known" included.
     """
     refuse_both(city=city, at=at)
-    from sightmark_server.cli.traveller import Traveller, connect
+    from sightmark_server.cli.traveller import Failure, ask_all, connect
 
     failed = False
     with connect(server, key=key, sift_only=sift_only, allow_http=allow_http, ca_file=ca_file) as client:
-        traveller = Traveller(client, city=city, at=at)
-        answers = traveller.ask_all(photos, budget=budget, top=top or _DEFAULT_TOP, rotate=rotate)
+        answers = ask_all(client, photos, at or city, budget=budget, top=top or _DEFAULT_TOP, rotate=rotate)
         for path, answer in zip(photos, answers, strict=True):
-            failed |= isinstance(answer, SightmarkError)
-            if as_json:
-                say_json({"photo": str(path)} | _as_dict(answer))
-            elif not isinstance(answer, SightmarkError):
-                _show(path, answer, with_references=top is not None)
-            elif answer is traveller.obstacle:
-                raise answer
+            if isinstance(answer, Failure):
+                failed, error = True, answer.error
+                if as_json:
+                    say_json({"photo": str(path), "error": {"code": error.code, "message": str(error)}})
+                elif answer.for_all:
+                    raise error
+                else:
+                    fail(f"{path}: {error}")
+            elif as_json:
+                say_json({"photo": str(path)} | answer.to_dict())
             else:
-                fail(f"{path}: {answer}")
+                _show(path, answer, with_references=top is not None)
     if failed:
         raise Exit(1)
 
@@ -86,35 +86,26 @@ def sign(
     Once a city's word list is in the cache, this works without the server.
     """
     refuse_both(city=city, at=at)
-    from sightmark.photos import open_photo
-    from sightmark_server.cli.traveller import Traveller, connect
+    from sightmark.photos import as_photo
+    from sightmark_server.cli.traveller import arrival_for, connect
 
-    try:
-        picture = open_photo(photo)
-    except InputError as error:
-        raise InputError(f"{photo}: {error}") from error
+    picture = as_photo(photo)
     if output.exists() and output.samefile(photo):
         raise InputError(f"--output would overwrite the photo {photo}")
     with connect(server, key=key, sift_only=sift_only, allow_http=allow_http, ca_file=ca_file) as client:
-        arrival = Traveller(client, city=city, at=at).arrival_for(picture)
+        arrival = arrival_for(client, picture, at or city)
         signature = client.sign(picture, arrival, budget=budget)
     output.write_bytes(signature)
     say(f"Wrote {len(signature):,} bytes for {arrival.city} to {output}.")
 
 
-def verdict(answer: "Answer") -> str:
+def verdict(answer: Answer) -> str:
     if answer.match is None:
         return "not known"
     return f"{answer.match.name} ({min(answer.match.confidence, 0.99):.0%} sure)"
 
 
-def _show(path: Path, answer: "Answer", *, with_references: bool) -> None:
+def _show(path: Path, answer: Answer, *, with_references: bool) -> None:
     say(f"{path}: {verdict(answer)} in {answer.city}, {answer.bytes:,} bytes sent")
     for reference in answer.references if with_references else ():
         say(f"  {reference.score:8.2f}  photo {reference.photo}  {reference.landmark or '(background)'}")
-
-
-def _as_dict(answer: "Answer | SightmarkError") -> dict[str, object]:
-    if isinstance(answer, SightmarkError):
-        return {"error": {"code": answer.code, "message": str(answer)}}
-    return answer.to_dict()

@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import replace
 from typing import NamedTuple
 
-from sightmark.answer import Answer, Match, Reference
+from sightmark.answer import Answer, Match, Reference, winner_of
 from sightmark.arrays import Floats
 from sightmark.errors import DamageError, InputError, NotFoundError
 from sightmark.geo import Position
 from sightmark.photos import Photo
 from sightmark.search.index.entry import BACKGROUND
 from sightmark.search.naming import Candidate
-from sightmark.search.search import Result, matched_keypoints, search
+from sightmark.search.search import matched_keypoints, search
 from sightmark.signature.coding import decode
 from sightmark.signature.limits import DEFAULT_BYTES
 from sightmark.signing import sign
@@ -38,15 +39,7 @@ class Searched(NamedTuple):
     model_id: str | None  # likewise
 
 
-class _Found(NamedTuple):
-    snapshot: Snapshot
-    signature: bytes
-    result: Result
-
-
 class Searches:
-    """Of several cities, the one with the most confident name answers; if none has a name, the first does."""
-
     def __init__(self, stores: Stores, log: QueryLog, on_damage: Callable[[str], str]) -> None:
         """`on_damage` is told the city, and returns what will happen next, in words."""
         self._stores = stores
@@ -84,22 +77,16 @@ class Searches:
         """`follows` is the query of an earlier try with the same photo."""
         if not (0 <= top <= MAX_TOP and 0 <= candidates <= MAX_TOP):
             raise InputError(f"an answer lists between 0 and {MAX_TOP} references, and as many candidates")
-        found = self._search(queries, top)
-        snapshot, data, result = max(found, key=lambda each: each.result.match.confidence if each.result.match else 0)
-        match = _match(snapshot, result.match) if result.match else None
-        named = result.match.landmark_id if result.match else BACKGROUND
-        others = tuple(_match(snapshot, c) for c in result.candidates[: candidates + 1] if c.landmark_id != named)
-        references = tuple(
-            Reference(
-                str(hit.photo_id),
-                None if hit.landmark_id == BACKGROUND else snapshot.labels[hit.landmark_id].id,
-                float(hit.score),
-            )
-            for hit in result.references
-        )
-        query = self._log.record(snapshot.city, data, match, keep=log, follows=follows)
-        answer, first = Answer(snapshot.city.id, query, len(data), match, references, others[:candidates]), found[0]
-        return Searched(answer, data, first.snapshot.word_list.id, first.snapshot.city.served_model_id)
+        found: list[tuple[Snapshot, bytes, Answer]] = []
+        for cities, data in queries:
+            for city in cities:
+                # A city after the first may be gone. No other is left out, lest a look-alike be named instead.
+                with suppress(NotFoundError) if found else nullcontext(), self._snapshot(city) as snapshot:
+                    found.append((snapshot, data, _answer(snapshot, data, top, candidates)))
+        answer = winner_of([each for _, _, each in found], candidates=candidates)
+        snapshot, data = next((snapshot, data) for snapshot, data, each in found if each.city == answer.city)
+        query, first = self._log.record(snapshot.city, data, answer.match, keep=log, follows=follows), found[0][0]
+        return Searched(replace(answer, query=query), data, first.word_list.id, first.city.served_model_id)
 
     def matched_keypoints(self, city: str, signature: bytes, photo: str) -> Floats:
         """(m, 4): x and y in the query, then in the reference, as fractions of width and height."""
@@ -120,14 +107,21 @@ class Searches:
             model = self._stores.model(snapshot.city.served_model_id)
             return sign(photo, snapshot.vocabulary, snapshot.word_list, budget=budget, model=model)
 
-    def _search(self, queries: list[Query], top: int) -> list[_Found]:
-        """A city after the first may be gone. No other is left out, lest a look-alike be named in its place."""
-        found: list[_Found] = []
-        for group, data in queries:
-            for city in group:
-                with suppress(NotFoundError) if found else nullcontext(), self._snapshot(city) as snapshot:
-                    found.append(_Found(snapshot, data, search(snapshot.index, decode(data), top=top)))
-        return found
+
+def _answer(snapshot: Snapshot, data: bytes, top: int, candidates: int) -> Answer:
+    """One city's. It has no query id until it is logged."""
+    result = search(snapshot.index, decode(data), top=top)
+    match = _match(snapshot, result.match) if result.match else None
+    others = tuple(_match(snapshot, each) for each in result.candidates if each != result.match)
+    references = tuple(
+        Reference(
+            str(hit.photo_id),
+            None if hit.landmark_id == BACKGROUND else snapshot.labels[hit.landmark_id].id,
+            float(hit.score),
+        )
+        for hit in result.references
+    )
+    return Answer(snapshot.city.id, "", len(data), match, references, others[:candidates])
 
 
 def _match(snapshot: Snapshot, candidate: Candidate) -> Match:
