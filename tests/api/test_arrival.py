@@ -60,7 +60,8 @@ def test_the_model_is_announced_and_comes_in_ranges(server_with_model):  # noqa:
 
 
 def test_a_thumbnail_has_no_exif(http, town):
-    assert Image.open(town.references / "clock_tower" / "front.jpg").getexif()
+    with Image.open(town.references / "clock_tower" / "front.jpg") as original:
+        assert original.getexif()
     cover = http.get("/v1/cities/Demoville/landmarks/clock_tower").json()["cover"]
     response = http.get(f"/v1/cities/Demoville/photos/{cover}/thumbnail")
     thumbnail = Image.open(io.BytesIO(response.content))

@@ -99,7 +99,7 @@ def test_answered_photos_leave_the_buffer(cramped):
 
 def test_a_full_queue_refuses_at_once_and_recovers():
     async def overfill():
-        executor, release = Executor("photos", threads=1, places=2), threading.Event()
+        executor, release = Executor("photos", threads=1, slots=2), threading.Event()
         waiting = [asyncio.create_task(executor.run(release.wait, 20)) for _ in range(2)]
         await asyncio.sleep(0)
         with pytest.raises(HTTPException, match="503"):

@@ -20,12 +20,12 @@ class Backend:
         self._thread_limit = limit_threads()  # the executors share out the cores, not OpenCV or BLAS
         cores = max(1, core_count() // settings.workers)
         # At least two, so that a city being opened does not hold up the others.
-        self.signature_searches = Executor("searches", threads=max(2, min(cores, 4)), places=2048)
+        self.signature_searches = Executor("searches", threads=max(2, min(cores, 4)), slots=2048)
         # Decoding one photo may take hundreds of megabytes, and should leave cores to the searches.
         heavy = max(1, min(cores // 2, 4))
-        self.photo_searches = Executor("photos", threads=heavy, places=32)
-        self.uploads = Executor("uploads", threads=heavy, places=32)
-        self.boosts = Executor("boosts", threads=1, places=8)
+        self.photo_searches = Executor("photos", threads=heavy, slots=32)
+        self.uploads = Executor("uploads", threads=heavy, slots=32)
+        self.boosts = Executor("boosts", threads=1, slots=8)
         self.search_bodies = BodyBuffer(limit=settings.max_photo_bytes, capacity=settings.waiting_bytes)
         self.upload_bodies = BodyBuffer(limit=settings.max_photo_bytes, capacity=settings.waiting_bytes)
 

@@ -27,7 +27,7 @@ def _position(given: Degrees | str) -> Position:
     return Position.parse(given) if isinstance(given, str) else Position(given.lat, given.lon)
 
 
-Place = Annotated[
+GivenPosition = Annotated[
     Annotated[Degrees | Text, AfterValidator(_position)] | None,
     Field(description="Also as the text `LAT,LON`. Null derives it.", examples=[{"lat": 51.752, "lon": -1.258}]),
 ]
@@ -37,7 +37,7 @@ class CityEdit(Edit):
     """Fields that are left out stay as they are."""
 
     name: Text = Field(default_factory=str, examples=["Oxford"])
-    centre: Place = None
+    centre: GivenPosition = None
 
 
 class NewCity(CityEdit):
@@ -52,7 +52,7 @@ class LandmarkEdit(Edit):
     name: Text = Field(default_factory=str, examples=["All Souls"])
     description: Text = Field(default_factory=str, examples=["A college of fellows, founded in 1438."])
     link: Text | None = Field(default=None, examples=["https://example.org/all-souls"])
-    position: Place = None
+    position: GivenPosition = None
 
 
 class NewLandmark(LandmarkEdit):

@@ -13,12 +13,12 @@ T = TypeVar("T")
 
 
 class Executor:
-    """A pool of threads that takes work in order of arrival, with a limited number of places in its queue."""
+    """A pool of threads that takes work in order of arrival, with a limited number of slots in its queue."""
 
-    def __init__(self, name: str, *, threads: int, places: int) -> None:
+    def __init__(self, name: str, *, threads: int, slots: int) -> None:
         self._name = name
         self._pool = ThreadPoolExecutor(threads, thread_name_prefix=name)
-        self._free = places
+        self._free = slots
 
     async def run(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Refuses at once when the queue is full."""

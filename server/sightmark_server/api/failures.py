@@ -111,6 +111,6 @@ def answer_failures(app: FastAPI) -> None:
 
 def _complaint(problem: Mapping[str, Any]) -> str:
     """One of pydantic's findings, as `field: what is wrong`."""
-    place, *fields = problem["loc"]
-    name = ".".join(field for field in fields if isinstance(field, str)) or place
+    part, *fields = problem["loc"]
+    name = ".".join(field for field in fields if isinstance(field, str)) or part
     return f"{name}: {problem['msg']}"

@@ -1,4 +1,4 @@
-"""The one place that calls Java. It has never run on a phone: docs/android.md lists what was checked instead."""
+"""The one module that calls Java. It has never run on a phone: docs/android.md lists what was checked instead."""
 
 import contextlib
 import os

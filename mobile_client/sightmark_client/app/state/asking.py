@@ -2,19 +2,17 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from enum import Enum
 
-from sightmark.answer import Answer
 from sightmark.errors import MismatchError, NotFoundError, TooLittleDetailError
 from sightmark.signature.limits import DEFAULT_BYTES
+from sightmark_client import Answer, Arrival, Client, ServerError, UnreachableError
 from sightmark_client.app.devices.device import Source
 from sightmark_client.app.state import wording
 from sightmark_client.app.state.journal import Journal
 from sightmark_client.app.state.sighting import Sighting, Status
 from sightmark_client.app.state.workers import Job, Workers
-from sightmark_client.arrivals import Arrival
-from sightmark_client.client import Client
-from sightmark_client.errors import ServerError, UnreachableError
 from sightmark_client.searching import QUARTER_TURNS
 
 CANDIDATES = 3
@@ -30,24 +28,23 @@ class Stage(Enum):
     SENDING = ("Asking the guide", 0.85)
 
 
+@dataclass(eq=False)
 class Asking:
     """`stages` holds the sightings that are being worked on."""
 
-    def __init__(
-        self, client: Client, server: str, journal: Journal, workers: Workers, finished: Callable[[str], None]
-    ) -> None:
-        self._client = client
-        self._server = server
-        self._journal = journal
-        self._workers = workers
-        self._finished = finished
-        self._jobs: dict[str, Job] = {}
-        self._round: list[str] = []  # What is left of one pass over the queue.
-        self.stages: dict[str, Stage] = {}
-        self.retry_now()
+    _client: Client
+    _server: str
+    _journal: Journal
+    _workers: Workers
+    _finished: Callable[[str], None]
+    _jobs: dict[str, Job] = field(default_factory=dict)
+    _round: list[str] = field(default_factory=list)  # What is left of one pass over the queue.
+    _next_round: float = 0
+    _pause: float = RETRY_SECONDS[0]
+    stages: dict[str, Stage] = field(default_factory=dict)
 
     def ask(self, sighting_id: str, ready: Arrival | None = None) -> None:
-        """`ready` saves arriving again, if it is for the right place."""
+        """`ready` saves arriving again, if it is for the right city or position."""
         sighting = self._journal.get(sighting_id)
         if sighting is None or sighting.status is not Status.WAITING or sighting_id in self._jobs:
             return
@@ -76,8 +73,8 @@ class Asking:
 
     def _search(self, job: Job, sighting: Sighting, ready: Arrival | None) -> tuple[str, Answer]:
         """The answer, after the name of the city that it comes from."""
-        place = sighting.city or (sighting.position and sighting.position.rounded())
-        if ready is None or (ready.position or ready.city) != place:
+        where = sighting.city or (sighting.position and sighting.position.rounded())
+        if ready is None or (ready.position or ready.city) != where:
             ready = self._client.arrive(sighting.city) if sighting.city else self._client.arrive(at=sighting.position)
             if not ready.online:
                 raise UnreachableError("the city came from the cache")

@@ -4,12 +4,10 @@ import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from sightmark_client import City, Client, UnreachableError
 from sightmark_client.app.state import wording
 from sightmark_client.app.state.navigation import Navigation, Page
 from sightmark_client.app.state.workers import Job, Workers
-from sightmark_client.client import Client
-from sightmark_client.errors import UnreachableError
-from sightmark_client.records import City
 
 SHOWN = 40  # A longer list is narrowed by typing, which then asks the server.
 

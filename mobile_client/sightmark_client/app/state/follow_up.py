@@ -4,13 +4,11 @@ import contextlib
 import time
 from dataclasses import replace
 
-from sightmark.answer import Answer, Match
 from sightmark.errors import ConflictError, NotFoundError
+from sightmark_client import Answer, Client, Landmark, Match
 from sightmark_client.app.state.journal import Journal
 from sightmark_client.app.state.sighting import Sighting, Verdict
 from sightmark_client.app.state.workers import Job, Workers
-from sightmark_client.client import Client
-from sightmark_client.records import Landmark
 
 RETRY_SECONDS = 30
 

@@ -4,11 +4,10 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from sightmark.answer import Match
 from sightmark.errors import InputError, NotFoundError
 from sightmark.geo import Position
 from sightmark.photos import Photo
-from sightmark_client.address import Pairing
+from sightmark_client import Client, Landmark, Match, Pairing
 from sightmark_client.app.devices.device import Device, Shot
 from sightmark_client.app.state.journal import Journal
 from sightmark_client.app.state.links import map_link, web_link
@@ -19,8 +18,6 @@ from sightmark_client.app.state.setup import Setup
 from sightmark_client.app.state.sighting import Sighting
 from sightmark_client.app.state.visit import Visit
 from sightmark_client.app.state.workers import Workers
-from sightmark_client.client import Client
-from sightmark_client.records import Landmark
 
 
 class Guide:
@@ -34,10 +31,10 @@ class Guide:
         self.device = device
         self.navigation = navigation
         self.samples = samples
-        self.preferences = Preferences.load(home / "preferences")
+        self.preferences = preferences = Preferences.load(home / "preferences")
         self.journal = Journal(home / "sightings")
         self.pictures = Pictures(self._workers)
-        self.setup = Setup(self.preferences, navigation, self._workers, cache, self._connected)
+        self.setup = Setup(preferences, navigation, self._workers, cache, self._connected, preferences.pairing)
         self.visit: Visit | None = None
 
     def start(self, server: str | None = None, key: str | None = None) -> None:

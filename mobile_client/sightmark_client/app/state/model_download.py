@@ -1,31 +1,28 @@
 """The learned model is large, so it is downloaded only once the user has seen its size and agreed."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
+from sightmark_client import Arrival, Client, ModelOffer
 from sightmark_client.app.state import wording
 from sightmark_client.app.state.preferences import Preferences
 from sightmark_client.app.state.workers import Job, Workers
-from sightmark_client.arrivals import Arrival
-from sightmark_client.client import Client
-from sightmark_client.records import ModelOffer
 
 
+@dataclass(eq=False)
 class ModelDownload:
     """`offer` is set while the server has a model that the device lacks; `percent`, while it is being fetched."""
 
-    def __init__(
-        self, client: Client, preferences: Preferences, workers: Workers, installed: Callable[[], None]
-    ) -> None:
-        self._client = client
-        self._preferences = preferences
-        self._workers = workers
-        self._installed = installed
-        self._seen: Arrival | None = None
-        self._job: Job | None = None
-        self.offer: ModelOffer | None = None
-        self.in_use = False
-        self.percent: int | None = None
-        self.problem = ""
+    _client: Client
+    _preferences: Preferences
+    _workers: Workers
+    _installed: Callable[[], None]
+    _seen: Arrival | None = None
+    _job: Job | None = None
+    offer: ModelOffer | None = None
+    in_use: bool = False
+    percent: int | None = None
+    problem: str = ""
 
     @property
     def worth_asking(self) -> bool:

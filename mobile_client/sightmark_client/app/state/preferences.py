@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 
-from sightmark_client.address import Pairing
+from sightmark_client import Pairing
 from sightmark_client.files import read_checked, write_checked
 
 

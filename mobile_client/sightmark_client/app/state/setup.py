@@ -1,16 +1,15 @@
 """Connecting to a server: what was typed or came in a pairing link is tested before it is kept."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 from sightmark.errors import InputError, NotFoundError
-from sightmark_client.address import Pairing
+from sightmark_client import Client, Pairing, PlainHttpError, UnauthorizedError, UnexpectedReplyError, UnreachableError
 from sightmark_client.app.state import wording
 from sightmark_client.app.state.navigation import Navigation, Page, Question
 from sightmark_client.app.state.preferences import Preferences
 from sightmark_client.app.state.workers import Job, Workers
-from sightmark_client.client import Client
-from sightmark_client.errors import PlainHttpError, UnauthorizedError, UnexpectedReplyError, UnreachableError
 
 
 def open_client(pairing: Pairing, preferences: Preferences, cache: Path) -> Client:
@@ -27,24 +26,17 @@ def open_client(pairing: Pairing, preferences: Preferences, cache: Path) -> Clie
     )
 
 
+@dataclass(eq=False)
 class Setup:
-    def __init__(
-        self,
-        preferences: Preferences,
-        navigation: Navigation,
-        workers: Workers,
-        cache: Path,
-        connected: Callable[[Pairing], None],
-    ) -> None:
-        self._preferences = preferences
-        self._navigation = navigation
-        self._workers = workers
-        self._cache = cache
-        self._connected = connected
-        self._job: Job | None = None
-        self.offered = preferences.pairing  # Its key and certificate apply for as long as its address is kept.
-        self.wants_key = False
-        self.problem = ""
+    _preferences: Preferences
+    _navigation: Navigation
+    _workers: Workers
+    _cache: Path
+    _connected: Callable[[Pairing], None]
+    offered: Pairing | None  # Its key and certificate apply for as long as its address is kept.
+    _job: Job | None = None
+    wants_key: bool = False
+    problem: str = ""
 
     @property
     def testing(self) -> bool:

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from sightmark.answer import Answer, Match
 from sightmark.geo import Position
+from sightmark_client import Answer, Landmark, Match
 from sightmark_client.app.devices.device import Source
-from sightmark_client.records import Landmark
 
 WORTH_A_GUESS = 0.1  # Below this confidence, a photo that is not known gets no suggestion.
 

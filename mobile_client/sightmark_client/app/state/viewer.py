@@ -2,9 +2,10 @@
 
 import time
 import uuid
+from dataclasses import dataclass, field
 
-from sightmark.answer import Match
 from sightmark.geo import Position
+from sightmark_client import City, Match
 from sightmark_client.app.devices.device import Shot, Source
 from sightmark_client.app.state import wording
 from sightmark_client.app.state.asking import Asking, Stage
@@ -15,30 +16,20 @@ from sightmark_client.app.state.navigation import Navigation, Page
 from sightmark_client.app.state.sighting import Sighting, Status
 from sightmark_client.app.state.whereabouts import Whereabouts
 from sightmark_client.app.state.workers import Job, Workers
-from sightmark_client.records import City
 
 
+@dataclass(eq=False)
 class Viewer:
-    def __init__(
-        self,
-        journal: Journal,
-        navigation: Navigation,
-        workers: Workers,
-        whereabouts: Whereabouts,
-        cities: CityList,
-        asking: Asking,
-        follow_up: FollowUp,
-    ) -> None:
-        self._journal = journal
-        self._navigation = navigation
-        self._workers = workers
-        self._whereabouts = whereabouts
-        self._cities = cities
-        self._asking = asking
-        self._follow_up = follow_up
-        self._id = ""
-        self._landmark: str | None = None
-        self._opening: set[str] = set()
+    _journal: Journal
+    _navigation: Navigation
+    _workers: Workers
+    _whereabouts: Whereabouts
+    _cities: CityList
+    _asking: Asking
+    _follow_up: FollowUp
+    _id: str = ""
+    _landmark: str | None = None
+    _opening: set[str] = field(default_factory=set)
 
     @property
     def sighting(self) -> Sighting | None:
@@ -130,8 +121,8 @@ class Viewer:
         self, sighting_id: str, source: Source, size: int, position: Position | None, city: str | None, city_name: str
     ) -> None:
         # A gallery photo that does not say where it was taken may be from anywhere, so the user confirms the city.
-        placed = position is not None or (city is not None and source is not Source.GALLERY)
-        status = Status.WAITING if placed else Status.NEEDS_CITY
+        located = position is not None or (city is not None and source is not Source.GALLERY)
+        status = Status.WAITING if located else Status.NEEDS_CITY
         self._journal.add(Sighting(sighting_id, time.time(), source, size, position, city, city_name, status))
         self._asking.ask(sighting_id, self._whereabouts.arrival)
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from sightmark_client.address import Pairing
+from sightmark_client import Pairing
 from sightmark_client.app.state import wording
 from sightmark_client.app.state.asking import Asking
 from sightmark_client.app.state.city_list import CityList

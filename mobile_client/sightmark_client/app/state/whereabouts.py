@@ -5,14 +5,11 @@ from enum import Enum, auto
 
 from sightmark.errors import NotFoundError
 from sightmark.geo import Position
+from sightmark_client import Arrival, City, Client, UnavailableError
 from sightmark_client.app.state import wording
 from sightmark_client.app.state.navigation import Navigation
 from sightmark_client.app.state.preferences import Preferences
 from sightmark_client.app.state.workers import Job, Workers
-from sightmark_client.arrivals import Arrival
-from sightmark_client.client import Client
-from sightmark_client.errors import UnavailableError
-from sightmark_client.records import City
 
 FIX_LASTS_SECONDS = 15 * 60
 CHECK_SECONDS = 5 * 60  # How often to look for a newer list,
@@ -38,9 +35,9 @@ class Whereabouts:
         self._workers = workers
         self._fix: Position | None = None
         self._fixed_at = 0.0
-        self._located_at: Position | None = None  # The rounded position that the server last placed,
+        self._located_at: Position | None = None  # The rounded position that the server last located,
         self._located_in: str | None = None  # and the city that it found there.
-        self._placed_before = False
+        self._located_before = False
         self._job: Job | None = None
         self._next_check = 0.0
         self.by_hand = False
@@ -64,8 +61,8 @@ class Whereabouts:
         position = self.position
         if self.by_hand or position is None:
             return self.city
-        placed = position.rounded() == self._located_at and self.city and self.city.id == self._located_in
-        return self.city if placed else None
+        located = position.rounded() == self._located_at and self.city and self.city.id == self._located_in
+        return self.city if located else None
 
     @property
     def summary(self) -> tuple[str, str]:
@@ -121,14 +118,14 @@ class Whereabouts:
     def _located(self, position: Position, arrival: Arrival | None, certain: bool) -> None:
         city = arrival.details if arrival else None
         # Where the first fix finds the traveller is no move, so it does not undo their choice.
-        if city and city.id != self._located_in and (self._placed_before or not self.by_hand):
+        if city and city.id != self._located_in and (self._located_before or not self.by_hand):
             if self.city and self.city.id != city.id:
                 self._navigation.tell(f"Welcome to {city.name}")
                 self.readiness = Readiness.PREPARING
             self.by_hand = False
             self._enter(city)
         if city or certain:
-            self._located_in, self._placed_before = city.id if city else None, True
+            self._located_in, self._located_before = city.id if city else None, True
         self._located_at = position.rounded() if certain else None
         if arrival and not self.by_hand:
             self._arrived(arrival)

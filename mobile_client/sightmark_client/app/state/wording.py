@@ -5,8 +5,7 @@ import unicodedata
 
 from sightmark.errors import SightmarkError
 from sightmark.geo import Position
-from sightmark_client.app.state.sighting import Sighting, Status
-from sightmark_client.errors import (
+from sightmark_client import (
     BusyError,
     CertificateError,
     UnauthorizedError,
@@ -14,6 +13,7 @@ from sightmark_client.errors import (
     UnexpectedReplyError,
     UnreachableError,
 )
+from sightmark_client.app.state.sighting import Sighting, Status
 
 _MOST_LINES = 30  # A label is one texture, and textures have a greatest height.
 _COMPASS = ("north", "north-east", "east", "south-east", "south", "south-west", "west", "north-west")

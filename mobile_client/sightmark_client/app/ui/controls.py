@@ -15,7 +15,7 @@ from kivy.uix.widget import Widget
 from sightmark_client.app.state.wording import plain
 from sightmark_client.app.ui import theme
 from sightmark_client.app.ui.fonts import fallback_font
-from sightmark_client.app.ui.images import Icon
+from sightmark_client.app.ui.images import Drawn, Icon
 from sightmark_client.app.ui.layout import Row
 from sightmark_client.app.ui.theme import Colour
 from sightmark_client.app.ui.typesetting import Typesetter, reads_right_to_left
@@ -125,7 +125,7 @@ class Field(Row):
         self.input.font_name = next(filter(None, map(fallback_font, text)), "Roboto")
 
 
-class Meter(Widget):
+class Meter(Drawn):
     """Glides to the fraction that `read` gives."""
 
     fraction = NumericProperty(0)
@@ -133,7 +133,7 @@ class Meter(Widget):
     def __init__(self, read: Callable[[], float]) -> None:
         super().__init__(size_hint_y=None, height=dp(6))
         self._read, self._target = read, 0.0
-        self.bind(pos=self._draw, size=self._draw, fraction=self._draw)
+        self.bind(fraction=self.redraw)
 
     def refresh(self) -> None:
         if (target := self._read()) != self._target:
@@ -141,26 +141,21 @@ class Meter(Widget):
             Animation.cancel_all(self)
             Animation(fraction=target, duration=0.3, transition="out_quad").start(self)
 
-    def _draw(self, *_: object) -> None:
-        self.canvas.clear()
-        with self.canvas:
-            for colour, width in ((theme.RAISED, self.width), (theme.ACCENT, self.width * self.fraction)):
-                Color(*colour)
-                SmoothRoundedRectangle(pos=self.pos, size=(max(width, self.height), self.height), radius=[dp(3)])
+    def draw(self) -> None:
+        for colour, width in ((theme.RAISED, self.width), (theme.ACCENT, self.width * self.fraction)):
+            Color(*colour)
+            SmoothRoundedRectangle(pos=self.pos, size=(max(width, self.height), self.height), radius=[dp(3)])
 
 
-class Toggle(Widget):
+class Toggle(Drawn):
     """The picture of a switch. The row around it takes the tap."""
 
     def __init__(self, on: bool) -> None:
         super().__init__(size_hint=(None, None), size=(dp(48), dp(28)))
         self._on = on
-        self.bind(pos=self._draw)
 
-    def _draw(self, *_: object) -> None:
-        self.canvas.clear()
-        with self.canvas:
-            Color(*(theme.ACCENT if self._on else theme.FAINT))
-            SmoothRoundedRectangle(pos=self.pos, size=self.size, radius=[dp(14)])
-            Color(*(theme.ON_ACCENT if self._on else theme.TEXT))
-            SmoothEllipse(pos=(self.x + dp(24 if self._on else 4), self.y + dp(4)), size=(dp(20), dp(20)))
+    def draw(self) -> None:
+        Color(*(theme.ACCENT if self._on else theme.FAINT))
+        SmoothRoundedRectangle(pos=self.pos, size=self.size, radius=[dp(14)])
+        Color(*(theme.ON_ACCENT if self._on else theme.TEXT))
+        SmoothEllipse(pos=(self.x + dp(24 if self._on else 4), self.y + dp(4)), size=(dp(20), dp(20)))

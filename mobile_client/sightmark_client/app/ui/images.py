@@ -93,7 +93,7 @@ class Scene(Drawn):
 
 
 class Thumbnail(Drawn):
-    """The middle of a photo, as a rounded square. An icon holds its place until `read` gives one."""
+    """The middle of a photo, as a rounded square. An icon stands in until `read` gives one."""
 
     def __init__(self, read: Callable[[], Photo | None], size: float = 56) -> None:
         self._read, self._shape = read, drawings.rounded_square(round(dp(size)), radius=dp(12))

@@ -1,14 +1,15 @@
 """Searching, by signature or by photo."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
-from typing import Annotated
+from typing import Annotated, TypeVar
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Depends, Query, Request, Response
 from pydantic_core import to_json
 
 from sightmark.answer import Answer
 from sightmark.errors import InputError
-from sightmark.geo import Position
 from sightmark.photos import Photo, read_photo
 from sightmark.signature.limits import DEFAULT_BYTES, MAX_BYTES
 from sightmark_server.api import schemas
@@ -22,6 +23,7 @@ from sightmark_server.service import searches
 from sightmark_server.service.cities import MAX_CITIES
 from sightmark_server.store import query_ids
 
+T = TypeVar("T")
 router = APIRouter(tags=["Search"], responses=documented(400, 404, 408, 409, 413))
 
 DECODING_BYTES = 650_000_000  # admits a 50-megapixel HEIC; a 200-megapixel JPEG decodes at an eighth, and takes less
@@ -67,57 +69,42 @@ async def search_by_signature(
     return response
 
 
+@dataclass
+class _Upload:
+    """A request that brings a photo, and says where to search it."""
+
+    backend: ForSearchers
+    request: Request
+    city: CityChoice = None
+    lat: Latitude = None
+    lon: Longitude = None
+    budget: Budget = DEFAULT_BYTES
+
+    async def signed(self, then: Callable[[Photo, list[searches.Query]], T]) -> T:
+        position = position_of(self.lat, self.lon)
+
+        def work(file: bytes) -> T:
+            photo = read_photo(file, memory=DECODING_BYTES)
+            if (where := self.city or position or photo.position) is None:
+                raise InputError("the photo has no position in it, so name the city, or give lat and lon")
+            return then(photo, self.backend.service.searches.sign(where, photo, self.budget))
+
+        async with self.backend.search_bodies.photo(self.request) as file:
+            return await self.backend.photo_searches.run(work, file.data)
+
+
 @router.post("/v1/search", response_model=Answer, openapi_extra=PHOTO_BODY)
-async def search_by_photo(
-    backend: ForSearchers,
-    request: Request,
-    city: CityChoice = None,
-    lat: Latitude = None,
-    lon: Longitude = None,
-    top: Top = 5,
-    candidates: Candidates = 0,
-    budget: Budget = DEFAULT_BYTES,
-) -> Response:
+async def search_by_photo(upload: Annotated[_Upload, Depends()], top: Top = 5, candidates: Candidates = 0) -> Response:
     """Signs a photo as a client would, and searches `city`, or all that cover the position: by default, its own."""
-    service, position = backend.service, position_of(lat, lon)
-
-    def search(file: bytes) -> searches.Searched:
-        where, photo = _locate(file, city or position)
-        return service.searches.run(service.searches.sign(where, photo, budget), top=top, candidates=candidates)
-
-    async with backend.search_bodies.photo(request) as file:
-        searched = await backend.photo_searches.run(search, file.data)
-    return _respond(backend, searched, with_candidates=candidates > 0)
+    run = upload.backend.service.searches.run
+    searched = await upload.signed(lambda _, queries: run(queries, top=top, candidates=candidates))
+    return _respond(upload.backend, searched, with_candidates=candidates > 0)
 
 
 @router.post("/v1/explain", openapi_extra=PHOTO_BODY)
-async def explain_a_search(
-    backend: ForSearchers,
-    operator: IsOperator,
-    request: Request,
-    city: CityChoice = None,
-    lat: Latitude = None,
-    lon: Longitude = None,
-    budget: Budget = DEFAULT_BYTES,
-) -> schemas.Explanation:
+async def explain_a_search(upload: Annotated[_Upload, Depends()], operator: IsOperator) -> schemas.Explanation:
     """A search by photo with its evidence, as the console draws it. It is not logged."""
-    service, position = backend.service, position_of(lat, lon)
-
-    def search(file: bytes) -> schemas.Explanation:
-        where, photo = _locate(file, city or position)
-        searched = service.searches.run(service.searches.sign(where, photo, budget), candidates=3, log=False)
-        return explain(service, photo, searched, public=not operator)
-
-    async with backend.search_bodies.photo(request) as file:
-        return await backend.photo_searches.run(search, file.data)
-
-
-def _locate(file: bytes, where: str | Position | None) -> tuple[str | Position, Photo]:
-    """Where to search, and the photo in the file."""
-    photo = read_photo(file, memory=DECODING_BYTES)
-    if (where := where or photo.position) is None:
-        raise InputError("the photo has no position in it, so name the city, or give lat and lon")
-    return where, photo
+    return await upload.signed(partial(explain, upload.backend.service, public=not operator))
 
 
 def _respond(backend: Backend, searched: searches.Searched, *, with_candidates: bool) -> Response:

@@ -11,7 +11,7 @@ export const confidence = (probability) => percent(Math.min(probability, 0.99));
 
 export const time = (iso) => new Date(iso).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 
-export const position = (place) => (place ? `${+place.lat.toFixed(6)}, ${+place.lon.toFixed(6)}` : "");
+export const position = (at) => (at ? `${+at.lat.toFixed(6)}, ${+at.lon.toFixed(6)}` : "");
 
 /** A path with every value percent-encoded: path`/v1/cities/${id}`. */
 export const path = (parts, ...values) => String.raw(parts, ...values.map(encodeURIComponent));

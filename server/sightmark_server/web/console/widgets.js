@@ -89,7 +89,7 @@ export function idField(label, attributes, { from, key, hint }) {
   return element;
 }
 
-/** A place to drop files on, which also opens the file dialog by click or keyboard. */
+/** An area to drop files on, which also opens the file dialog by click or keyboard. */
 export function dropZone({ title, hint, multiple = false, receive }) {
   const input = h("input", { type: "file", accept: "image/*,.heic,.heif,.avif", multiple, onchange });
   const zone = h(

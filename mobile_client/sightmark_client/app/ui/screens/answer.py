@@ -4,7 +4,7 @@ from functools import partial
 
 from kivy.uix.widget import Widget
 
-from sightmark.answer import Match
+from sightmark_client import Match
 from sightmark_client.app.state import wording
 from sightmark_client.app.state.guide import Guide
 from sightmark_client.app.state.links import web_link

@@ -31,11 +31,11 @@ class FilesScreen(Column):
     def _folder(self, folder: Path) -> list[Widget]:
         self._guide.pictures.forget()
         self._listing, self._count = list_folder(folder), PAGE
-        place = Field("Folder or file", text=plain(str(folder)))
-        place.input.bind(on_text_validate=lambda typed: self._open(typed_path(typed.text)))
+        path_field = Field("Folder or file", text=plain(str(folder)))
+        path_field.input.bind(on_text_validate=lambda typed: self._open(typed_path(typed.text)))
         up = icon_button("up", "Parent folder", partial(self._open, folder.parent), colour=theme.SURFACE)
         entries = Live(lambda: self._count, self._entries, padding=(theme.MARGIN, 10))
-        return [Row(up, place, spacing=8, padding=SIDES), scrolling(entries)]
+        return [Row(up, path_field, spacing=8, padding=SIDES), scrolling(entries)]
 
     def _entries(self, count: int) -> list[Widget | None]:
         folders = self._listing.folders[:count]

@@ -4,7 +4,7 @@ from kivy.core.clipboard import Clipboard
 from kivy.metrics import dp
 from kivy.uix.widget import Widget
 
-from sightmark_client.address import Pairing
+from sightmark_client import Pairing
 from sightmark_client.app.state.guide import Guide
 from sightmark_client.app.state.setup import Setup
 from sightmark_client.app.ui import theme

@@ -68,7 +68,7 @@ function photoCard(city, photo) {
 }
 
 /** Sends the files one by one, and says in `report` what came of them. A bad file does not stop the rest. */
-async function upload(city, place, files, report) {
+async function upload(city, label, files, report) {
   const progress = h("progress", { max: files.length, value: 0, "aria-label": "Photos uploaded" });
   const summary = h("p", {}, `Uploading ${count(files.length, "photo")}…`);
   const notes = h("ul.notes");
@@ -77,7 +77,7 @@ async function upload(city, place, files, report) {
   show(report, summary, progress, notes);
   for (const file of files) {
     try {
-      const query = { ...place, name: file.name };
+      const query = { ...label, name: file.name };
       const result = await call("POST", path`/v1/cities/${city.id}/photos`, { query, body: file });
       added += result.added;
       if (!result.added) note("li", file, "already here");
@@ -97,14 +97,14 @@ const uploadReports = new Map();
 
 /** `landmark` is an id, or null for the background. */
 export async function gallery(city, landmark) {
-  const place = landmark === null ? { background: true } : { landmark };
+  const label = landmark === null ? { background: true } : { landmark };
   if (!uploadReports.has(location.hash)) uploadReports.set(location.hash, h("div.stack", { role: "status" }));
   const reports = uploadReports.get(location.hash);
 
   async function receive(files) {
     for (const finished of reports.querySelectorAll(".card:not(:has(progress))")) finished.remove();
     const report = reports.appendChild(h("div.card.stack"));
-    await upload(city, place, files, report);
+    await upload(city, label, files, report);
     if (reports.isConnected) refresh();
   }
 
@@ -114,7 +114,7 @@ export async function gallery(city, landmark) {
     reports,
     await listing({
       from: path`/v1/cities/${city.id}/photos`,
-      query: place,
+      query: label,
       key: "photos",
       list: h("ul.tiles"),
       render: (photo) => photoCard(city, photo),
