@@ -11,7 +11,6 @@ import argparse
 import time
 from collections.abc import Callable
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import cv2
 import numpy as np
@@ -25,13 +24,12 @@ from sightmark.features.vocabulary import default_vocabulary
 from sightmark.photos import read_photo
 from sightmark.signature.word_list import WordList
 from sightmark.signing import sign
-from sightmark_server.model.install import prepare_model
+from sightmark_server.model.install import prepared_model
 from sightmark_server.model.weights import REPOSITORY, REVISION
 
 
 def contenders() -> dict[str, Callable[[bytes], object]]:
-    with TemporaryDirectory() as folder:
-        prepare_model(path := Path(folder) / "model.onnx")
+    with prepared_model() as path:
         model = Model.load(path)
     vocabulary = default_vocabulary()
     word_list = WordList.neutral(vocabulary)

@@ -4,6 +4,7 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from benchmarks.accuracy.samples import Sample
 from sightmark.features.vocabulary import Vocabulary
 from sightmark.search.candidates import Candidates, candidates_of
 from sightmark.search.index.city import CityIndex
@@ -11,7 +12,6 @@ from sightmark.search.index.entry import BACKGROUND, Entry, IndexedPhoto
 from sightmark.search.index.segment import Segment
 from sightmark.search.shortlist import shortlist
 from sightmark.signing import draft, plan
-from sightmark_server.evaluation.samples import Sample
 from sightmark_server.learning.boosting import boost
 
 Photos = Sequence[Sample[Entry]]

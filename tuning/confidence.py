@@ -12,12 +12,12 @@ import numpy as np
 
 from benchmarks.accuracy.photo_sets import Describer, PhotoSets
 from benchmarks.accuracy.product import describers, learned_model
+from benchmarks.accuracy.samples import Sample
 from sightmark.arrays import Bools, Floats
 from sightmark.features.vocabulary import Vocabulary, default_vocabulary
 from sightmark.search.calibration import WEIGHTS_FILE
 from sightmark.search.index.entry import Entry
 from sightmark_server.cores import on_all_cores
-from sightmark_server.evaluation.samples import Sample
 from sightmark_server.learning.training import train_vocabulary
 from tuning.cases import Case, cases_of, layouts
 from tuning.fitting import fit, table_of

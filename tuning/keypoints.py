@@ -6,6 +6,7 @@ A keypoint's worth is the evidence that it brings, in a signature of bare words,
 import numpy as np
 
 from benchmarks.accuracy.photo_sets import Describer
+from benchmarks.accuracy.samples import Sample
 from sightmark.arrays import Floats
 from sightmark.features.sift import KeypointOptions, detect
 from sightmark.features.vocabulary import default_vocabulary
@@ -15,7 +16,6 @@ from sightmark.search.index.entry import Entry, IndexedPhoto, describe_reference
 from sightmark.search.index.segment import Segment
 from sightmark.search.verification import verify
 from sightmark.signing import Plan, draft
-from sightmark_server.evaluation.samples import Sample
 from tuning.options import labelled_folders, parser_for, photos_of
 
 _SURE = 150  # the evidence, with residual bits, from which two photos surely show the same thing

@@ -7,12 +7,12 @@ import numpy as np
 from benchmarks.accuracy.photo_sets import PhotoSets
 from benchmarks.accuracy.product import describers
 from benchmarks.accuracy.ranking import ranked
+from benchmarks.accuracy.samples import Sample
 from sightmark.arrays import Floats, Ints
 from sightmark.features.vocabulary import default_vocabulary
 from sightmark.scheme_names import Measure
 from sightmark.signing import Query
 from sightmark_server.evaluation.outcomes import Outcome
-from sightmark_server.evaluation.samples import Sample
 
 _HEADER_BITS = 16  # the count of words, and the Rice parameter
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
 from benchmarks.accuracy.cache import Cache
+from benchmarks.accuracy.samples import Sample, describe_files
 from sightmark.features.sift import extract
 from sightmark.photos import Photo, open_photo
-from sightmark_server.evaluation.samples import Sample, describe_files
 from sightmark_server.importing.folders.scan import Source, scan_flat, scan_landmarks
 
 T = TypeVar("T")
@@ -61,7 +61,7 @@ class PhotoSets:
                 print(f"skipped {folder}/{skipped.name}: {skipped.reason}", file=sys.stderr)
             return [each for each in results if isinstance(each, Sample)]
 
-        made_from = _listing(sources), describer.describe(open_photo(sources[0].path))
+        made_from = Sample, _listing(sources), describer.describe(open_photo(sources[0].path))
         return self.cache.get(f"{describer.name}/{folder}", made_from, describe_all)
 
     def trained(self, name: str, folder: str, train: Callable[..., T], **options: object) -> T:

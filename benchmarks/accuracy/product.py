@@ -1,26 +1,22 @@
-"""Sightmark's own curves, measured by the code behind `sightmark evaluate`."""
+"""Sightmark's own curves, with the figures of `sightmark evaluate`."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from benchmarks.accuracy.photo_sets import Describer, PhotoSets
+from benchmarks.accuracy.samples import Sample
+from benchmarks.accuracy.splits import Split
+from benchmarks.accuracy.trials import Method, run_trials
 from sightmark.features.model import Model
 from sightmark.features.vocabulary import Vocabulary, default_vocabulary
 from sightmark.scheme_names import Measure, SchemeName
 from sightmark.search.index.entry import Entry, describe_reference
 from sightmark.signature.limits import MAX_BYTES
 from sightmark.signing import Query, describe_query
-from sightmark_server.evaluation.folders import installed_model
 from sightmark_server.evaluation.outcomes import Outcome
-from sightmark_server.evaluation.samples import Sample
-from sightmark_server.evaluation.splits import Split
-from sightmark_server.evaluation.trials import Method, run_trials
 from sightmark_server.learning.training import train_vocabulary
-from sightmark_server.model.install import prepare_model
-from sightmark_server.settings import load_settings
+from sightmark_server.model.install import prepared_model
 
 BUDGETS = (32, 64, 128, 256, 512, 1024, 4096)
 PRINTED_BUDGETS = (128, 512, 1024, MAX_BYTES)  # the last holds every region, as in the paper
@@ -88,9 +84,5 @@ def _measured(splits: list[Split], method: Method, budgets: Sequence[int]) -> li
 
 
 def learned_model() -> Model:
-    """The installed one, or else a download."""
-    if installed := installed_model(load_settings()):
-        return installed
-    with TemporaryDirectory() as folder:
-        prepare_model(path := Path(folder, "model.onnx"))
+    with prepared_model() as path:
         return Model.load(path)

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks.accuracy.samples import Sample
 from sightmark.arrays import Floats
 from sightmark_server.evaluation.outcomes import Outcome
-from sightmark_server.evaluation.samples import Sample
 
 
 def ranked(query: Sample[Any], indexed: Sequence[Sample[Any]], scores: Floats, size: int) -> Outcome:

@@ -3,11 +3,11 @@
 from benchmarks.accuracy.bags import search_bags
 from benchmarks.accuracy.photo_sets import PhotoSets
 from benchmarks.accuracy.product import describers
+from benchmarks.accuracy.splits import Split
+from benchmarks.accuracy.trials import Method, run_trials
 from sightmark.scheme_names import Measure, SchemeName
 from sightmark.signature.limits import MAX_BYTES
 from sightmark_server.evaluation.outcomes import Outcome
-from sightmark_server.evaluation.splits import Split
-from sightmark_server.evaluation.trials import Method, run_trials
 from sightmark_server.learning.training import train_vocabulary
 
 WORDS = 10_000

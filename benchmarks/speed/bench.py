@@ -13,6 +13,7 @@ from typing import TypeVar
 from benchmarks.accuracy.cache import Cache
 from benchmarks.accuracy.photo_sets import Describer, PhotoSets
 from benchmarks.accuracy.product import describers
+from benchmarks.accuracy.samples import Sample
 from benchmarks.speed.meters import milliseconds, spaced
 from benchmarks.speed.synthetic import Synthesiser
 from sightmark.features.model import Model
@@ -22,8 +23,7 @@ from sightmark.signature.limits import DEFAULT_BYTES
 from sightmark.signature.word_list import WordList
 from sightmark.signing import Query, compress
 from sightmark_server.demo.server_process import COMMAND, ServerProcess, running_server
-from sightmark_server.evaluation.samples import Sample
-from sightmark_server.model.install import prepare_model
+from sightmark_server.model.install import prepared_model
 from sightmark_server.service.service import Service
 from sightmark_server.settings import PREFIX, Settings
 
@@ -133,5 +133,6 @@ class Bench:
     @cached_property
     def model(self) -> Model:
         if not (path := self.cache / "model.onnx").exists():
-            prepare_model(path)
+            with prepared_model() as prepared:
+                shutil.copy(prepared, path)
         return Model.load(path)

@@ -1,6 +1,7 @@
 """Sightmark in a program of your own. The commands are thin calls of it."""
 
 import threading
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from os import PathLike
@@ -16,7 +17,7 @@ from sightmark.photos.sources import PhotoSource, as_file, as_photo
 from sightmark.scheme_names import Measure, SchemeName
 from sightmark.signature.limits import DEFAULT_BYTES
 from sightmark_server.evaluation import DEFAULT_BUDGETS, DEFAULT_FOLDS
-from sightmark_server.evaluation.folders import Evaluation, Folders, evaluate_folders
+from sightmark_server.evaluation.folders import Evaluation, evaluate_folders
 from sightmark_server.importing import importer
 from sightmark_server.importing.folders.scan import Scan, Skipped, read_photos, scan_log
 from sightmark_server.importing.folders.sidecars import Sidecars
@@ -255,17 +256,19 @@ class Sightmark:
         queries: StrPath | None = None,
         background: StrPath | None = None,
         strangers: StrPath | None = None,
-        budgets: tuple[int, ...] | list[int] = DEFAULT_BUDGETS,
+        budgets: Iterable[int] = DEFAULT_BUDGETS,
         folds: int = DEFAULT_FOLDS,
         sift_only: bool = False,
         progress: Progress | None = None,
     ) -> Evaluation:
         """Measure how well `folder/LANDMARK/*` works, in temporary cities. Of your data only the model is read."""
-        folders = Folders(_path(folder), *(_path(each) if each else None for each in (queries, background, strangers)))
+        asked, unnamed, unknown = (_path(each) if each else None for each in (queries, background, strangers))
         has_data = self.settings.database_url or (self.settings.data / SQLITE_FILE).exists()  # and none is to be made
         model = self._service.models.current() if has_data and not sift_only else None
         model_file = self._service.models.path(model.id) if model else None
-        return evaluate_folders(folders, sorted(set(budgets)), model_file=model_file, folds=folds, progress=progress)
+        return evaluate_folders(
+            _path(folder), asked, unnamed, unknown, sorted(set(budgets)), folds, model_file, progress
+        )
 
     def install_model(self, source: StrPath | None = None, *, progress: Progress | None = None) -> InstalledModel:
         """Download the learned model, or read it from a folder, and give every photo its code. A repeat goes on."""

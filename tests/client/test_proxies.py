@@ -24,7 +24,7 @@ UNUSABLE = [
 def _no_other_proxies(monkeypatch, tmp_path):
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
         monkeypatch.delenv(name)
-    monkeypatch.setattr(weights, "user_cache_path", lambda *_, **__: tmp_path)
+    monkeypatch.setattr(weights.constants, "HF_HUB_CACHE", str(tmp_path))
 
 
 @pytest.fixture

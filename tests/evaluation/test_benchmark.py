@@ -11,8 +11,11 @@ from benchmarks.accuracy.bags import gap_coded_bytes, search_bags
 from benchmarks.accuracy.cache import Cache
 from benchmarks.accuracy.methods import METHODS
 from benchmarks.accuracy.photo_sets import Describer, PhotoSets
+from benchmarks.accuracy.product import BUDGETS
 from benchmarks.accuracy.ranking import ranked
-from sightmark_server.evaluation.samples import Sample
+from benchmarks.accuracy.samples import Sample
+from sightmark_server import Sightmark
+from sightmark_server.evaluation.figures import summarise
 
 
 def bag(landmark, words):
@@ -63,6 +66,15 @@ def photos(town, tmp_path):
 @pytest.mark.parametrize("name", ["default", "bag", "vlad"])
 def test_a_method_finds_the_drawn_buildings(photos, name):
     assert report.point_of(METHODS[name].measure(photos)[-1], METHODS[name])["top1"] == 1
+
+
+def test_the_benchmark_in_memory_gives_the_figures_of_an_evaluation(photos, tmp_path):
+    folders = {"queries": "cities/town/test", "background": "world/distractors", "strangers": "world/unknown"}
+    options = {name: photos.root / folder for name, folder in folders.items()}
+    evaluation = Sightmark(tmp_path / "data").evaluate(
+        photos.root / "cities/town/reference", budgets=BUDGETS, **options
+    )
+    assert list(map(summarise, METHODS["default"].measure(photos))) == list(evaluation.budgets.values())
 
 
 def test_photos_are_described_once_and_again_when_the_describing_changes(photos):

@@ -1,11 +1,16 @@
 import shutil
+from functools import partial
 
 import pytest
 from PIL import Image
 
 from sightmark.errors import InputError, TooLargeError
-from sightmark_server.evaluation import reader
-from sightmark_server.evaluation.folders import Folders, evaluate_folders
+from sightmark_server import Sightmark
+
+
+@pytest.fixture
+def evaluate(tmp_path):
+    return partial(Sightmark(tmp_path / "data").evaluate, budgets=[512])
 
 
 def copied(photo, target):
@@ -46,7 +51,7 @@ def test_given_queries_get_the_servers_own_answers_and_its_data_stays_as_it_is(t
     assert report["budgets"]["32"]["map"] == pytest.approx(sum(precisions) / len(precisions))
 
 
-def test_a_messy_folder_is_measured_and_its_faults_are_named(town, tmp_path):
+def test_a_messy_folder_is_measured_and_its_faults_are_named(evaluate, town, tmp_path):
     first, second, third, *_ = (town.references / landmark for landmark in town.views)
     shutil.copytree(first, tmp_path / "Église")
     shutil.copytree(second, tmp_path / "mixed up")
@@ -56,7 +61,7 @@ def test_a_messy_folder_is_measured_and_its_faults_are_named(town, tmp_path):
     (tmp_path / "lonely/broken.jpg").write_bytes(b"\xff\xd8\xff\xe0 and no more")
     Image.new("RGB", (640, 480)).save(tmp_path / "lonely/blank.png")
 
-    evaluation = evaluate_folders(Folders(tmp_path), [512], folds=3)
+    evaluation = evaluate(tmp_path, folds=3)
     assert (evaluation.photos, evaluation.landmarks, evaluation.untested) == (8, 3, ["lonely"])
     reasons = {name.rpartition("/")[2]: reason for name, reason in evaluation.skipped}
     assert set(reasons) == {"same again.jpg", "broken.jpg", "blank.png"}
@@ -64,7 +69,7 @@ def test_a_messy_folder_is_measured_and_its_faults_are_named(town, tmp_path):
     assert ("mixed up", "Église") in {(each.landmark, each.taken_for) for each in evaluation.budgets[512].confusions}
 
 
-def test_a_background_photo_takes_a_rank_and_a_query_without_references_is_a_neighbour(town, tmp_path):
+def test_a_background_photo_takes_a_rank_and_a_query_without_references_is_a_neighbour(evaluate, town, tmp_path):
     landmark, view = next(iter(town.views.items()))
     copied(town.references / landmark / "left.jpg", tmp_path / "references/gate/left.jpg")
     copied(view, tmp_path / "queries/gate/view.jpg")
@@ -73,33 +78,33 @@ def test_a_background_photo_takes_a_rank_and_a_query_without_references_is_a_nei
     with Image.open(view) as twin:
         twin.save(tmp_path / "background/twin.png")
 
-    evaluation = evaluate_folders(
-        Folders(*(tmp_path / name for name in ("references", "queries", "background"))), [512]
-    )
+    evaluation = evaluate(tmp_path / "references", queries=tmp_path / "queries", background=tmp_path / "background")
     figures = evaluation.budgets[512]
     assert (figures.queries, figures.map, figures.neighbours) == (1, 0.5, 0)
     assert evaluation.warnings == ['"next door" has no references, so it counts as a neighbour']
 
 
-def test_folders_that_cannot_be_measured_are_refused_with_the_cause(town, tmp_path, monkeypatch):
+def test_folders_that_cannot_be_measured_are_refused_with_the_cause(evaluate, town, tmp_path, monkeypatch):
     one, twin, other, empty = (tmp_path / name for name in ("one", "twin", "other", "empty"))
     copied(town.unknown, one / "gate/a.jpg")
     copied(town.unknown, twin / "gate/b.jpg")
     copied(next(iter(town.views.values())), other / "tower/c.jpg")
     empty.mkdir()
-    for folders, cause in [
-        (Folders(tmp_path / "missing"), "no folder"),
-        (Folders(empty), "holds no photo"),
-        (Folders(one), "no landmark has two photos"),
-        (Folders(one, queries=one), "given twice"),
-        (Folders(one, queries=twin), "a copy of"),
-        (Folders(one, queries=other), "named after a landmark"),
+    for folder, options, cause in [
+        (tmp_path / "missing", {}, "no folder"),
+        (empty, {}, "holds no photo"),
+        (one, {}, "no landmark has two photos"),
+        (one, {"queries": one}, "given twice"),
+        (one, {"queries": twin}, "a copy of"),
+        (one, {"queries": other}, "named after a landmark"),
+        (one, {"folds": 1}, "2 folds"),
+        (one, {"budgets": [5]}, "32"),
     ]:
         with pytest.raises(InputError, match=cause):
-            evaluate_folders(folders, [512])
-    monkeypatch.setattr(reader, "MAX_PHOTOS", 17)
+            evaluate(folder, **options)
+    monkeypatch.setattr("sightmark_server.evaluation.folders.MAX_PHOTOS", 17)
     with pytest.raises(TooLargeError, match="at most 17 photos"):
-        evaluate_folders(Folders(town.references), [512])
+        evaluate(town.references)
 
 
 @pytest.mark.parametrize(("plot", "cause"), [("plot.txt", ".png"), ("nowhere/plot.png", "no folder")])

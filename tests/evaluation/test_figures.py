@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from sightmark_server.evaluation.figures import Confusion, summarise
 from sightmark_server.evaluation.outcomes import Outcome
 from sightmark_server.evaluation.samples import Sample
-from sightmark_server.evaluation.splits import Split, cross_validation, held_back
+from sightmark_server.evaluation.trials import Trial, cross_validation, held_back
 
 OUTCOMES = [
     Outcome("gate", 100, 2, (1, 4), "gate", 1.0, answered=True),
@@ -57,14 +57,14 @@ def test_what_was_not_asked_has_no_figure():
 @settings(derandomize=True, deadline=None)
 @given(st.lists(st.sampled_from("abcdef"), max_size=60), st.integers(2, 8))
 def test_each_photo_is_asked_about_once_and_never_of_an_index_that_holds_it(landmarks, folds):
-    samples = [Sample(str(number), name, "", ("entry", "query")) for number, name in enumerate(landmarks)]
-    splits = cross_validation(samples, folds)
-    asked = Counter(query.name for split in splits for query in split.queries)
-    assert asked == {sample.name: 1 for sample in samples if landmarks.count(sample.landmark) > 1}
-    assert len(splits) <= folds
-    for split in splits:
-        assert sorted(each.name for each in (*split.references, *split.queries)) == sorted(s.name for s in samples)
-        assert split.landmarks == sorted(set(landmarks))
+    samples = [Sample(name, str(number), None, None) for number, name in enumerate(landmarks)]
+    trials = cross_validation(samples, folds)
+    asked = Counter(query for trial in trials for query in trial.queries)
+    assert asked == {sample: 1 for sample in samples if landmarks.count(sample.landmark) > 1}
+    assert len(trials) <= folds
+    for trial in trials:
+        assert sorted([*trial.references, *trial.queries]) == sorted(samples)
+        assert {each.landmark for each in trial.references} == set(landmarks)
 
 
 def test_files_that_sort_together_are_held_back_together():
@@ -73,6 +73,6 @@ def test_files_that_sort_together_are_held_back_together():
 
 @pytest.mark.parametrize(("names", "turn", "kept"), [("abc", 0, ["a", "c"]), ("abc", 1, ["b"]), ("a", 1, ["a"])])
 def test_a_half_keeps_every_other_landmark_and_no_background(names, turn, kept):
-    samples = [Sample(name, name, "", None) for name in names]
-    half = Split(samples, samples, background=samples, log=samples).halved(turn)
-    assert (half.landmarks, half.queries, half.background, half.log) == (kept, samples, (), ())
+    samples = [Sample(name, name, None, None) for name in names]
+    half = Trial(samples, samples, background=samples).halved(turn)
+    assert ([each.landmark for each in half.references], half.queries, half.background) == (kept, samples, ())

@@ -1,7 +1,6 @@
-"""How well a set of photos works, measured on temporary indexes. Nothing here changes the operator's data.
+"""How well a set of photos works, measured in temporary cities. Nothing here changes the operator's data.
 
-Photos become `samples`, which `splits` divides. `trials` turns each split into `outcomes`, and `figures` sums them up.
-`folders` does all that for `sightmark evaluate`.
+`folders` reads the photos into `samples`, `trials` turns those into `outcomes`, and `figures` sums them up.
 """
 
 DEFAULT_BUDGETS = (64, 128, 256, 512, 1024, 4096)

@@ -83,21 +83,21 @@ def _by_landmark(known: Sequence[Outcome]) -> list[LandmarkFigures]:
     groups = defaultdict(list)
     for outcome in known:
         groups[str(outcome.truth)].append(outcome)
-    rows = []
+    found = []
     for landmark, group in groups.items():
         named, misnamed = fmean(each.named for each in group), fmean(each.misnamed for each in group)
         precision = fmean(each.average_precision for each in group)
-        rows.append(LandmarkFigures(landmark, len(group), precision, named, misnamed, weak=named < WEAK_BELOW))
-    return sorted(rows, key=lambda row: (row.named, row.map, row.landmark))
+        found.append(LandmarkFigures(landmark, len(group), precision, named, misnamed, weak=named < WEAK_BELOW))
+    return sorted(found, key=lambda each: (each.named, each.map, each.landmark))
 
 
 def _confusions(known: Sequence[Outcome]) -> list[Confusion]:
-    """Pairs that gave a wrong answer, or a wrong guess twice. One doubtful guess is chance, not a likeness."""
+    """Pairs that gave a wrong answer, or a wrong guess twice. One doubtful guess is chance, not a similarity."""
     wrong = [((each.truth, each.guess), each) for each in known if each.truth and each.guess and not each.right]
     guessed = Counter(pair for pair, _ in wrong)
     misnamed = Counter(pair for pair, each in wrong if each.answered)
-    rows = [Confusion(*pair, times, misnamed[pair]) for pair, times in guessed.items() if misnamed[pair] or times > 1]
-    return sorted(rows, key=lambda row: (-row.misnamed, -row.guessed, row.landmark, row.taken_for))
+    found = [Confusion(*pair, times, misnamed[pair]) for pair, times in guessed.items() if misnamed[pair] or times > 1]
+    return sorted(found, key=lambda each: (-each.misnamed, -each.guessed, each.landmark, each.taken_for))
 
 
 def _calibration(outcomes: Sequence[Outcome]) -> list[ConfidenceBand]:

@@ -1,38 +1,58 @@
-"""Photos, each read and described once, however many indexes and budgets it is then used for."""
+"""Photos, each described once for all cities and budgets, without those that would make the figures false."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Generic, TypeVar
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
 
-from sightmark.errors import InputError
-from sightmark.photos import Photo, read_file, read_photo
+from sightmark.errors import InputError, OutOfMemoryError
+from sightmark.features.model import Model
+from sightmark.features.vocabulary import default_vocabulary
+from sightmark.photos import read_file, read_photo
+from sightmark.signing import Query, describe_query
 from sightmark_server.cores import on_all_cores
-from sightmark_server.importing.folders.scan import Skipped, Source
-from sightmark_server.store.extraction import digest_of
-
-T = TypeVar("T")
-U = TypeVar("U")
+from sightmark_server.importing.folders.scan import Scan, Skipped, Source
+from sightmark_server.importing.matching.landmarks import without_repeats
+from sightmark_server.store.extraction import Extracted, digest_of, extract_reference
 
 
-@dataclass(frozen=True)
-class Sample(Generic[T]):
-    name: str
+class Sample(NamedTuple):
     landmark: str | None  # None for background photos and strangers
     digest: str
-    description: T
-
-    def described_as(self, description: U) -> "Sample[U]":
-        return Sample(self.name, self.landmark, self.digest, description)
+    reference: Extracted | None  # if it is to be indexed
+    query: Query | None  # if it is to be asked about
 
 
-def describe_files(sources: list[Source], describe: Callable[[Photo], T]) -> Iterator[Sample[T] | Skipped]:
-    """In order, on all cores. A photo that cannot be used never stops the rest."""
+class Reader:
+    def __init__(self, model: Model | None, advance: Callable[[int], None]) -> None:
+        self.skipped: list[Skipped] = []
+        self._model, self._advance = model, advance
+        self._first_seen: dict[str, Path] = {}
 
-    def work(source: Source) -> Sample[T] | Skipped:
-        try:
-            data = read_file(source.path)
-            return Sample(source.name, source.landmark, digest_of(data), describe(read_photo(data)))
-        except InputError as error:
-            return Skipped(source.name, str(error))
+    def read(self, folder: Path, scan: Scan, *, indexed: bool, asked: bool) -> list[Sample]:
+        """A copy of a photo that was read before, from any folder, is skipped: it would only find itself."""
 
-    return on_all_cores(work, sources)
+        def describe(source: Source) -> Sample | str:
+            try:
+                data = read_file(source.path)
+                reference = extract_reference(data, vocabulary, self._model) if indexed else None
+                query = describe_query(read_photo(data), vocabulary, self._model) if asked else None
+            except (InputError, OutOfMemoryError) as error:
+                return str(error)
+            return Sample(source.landmark, digest_of(data), reference, query)
+
+        kept, vocabulary = without_repeats(scan), default_vocabulary()
+        self._advance(len(scan.files) - len(kept.files))
+        samples, skipped = [], list(kept.skipped)
+        for source, sample in zip(kept.files, on_all_cores(describe, kept.files), strict=True):
+            if isinstance(sample, str):
+                skipped.append(Skipped(source.name, sample))
+            elif (original := self._first_seen.setdefault(sample.digest, source.path)) is not source.path:
+                skipped.append(Skipped(source.name, f"a copy of {original}"))
+            else:
+                samples.append(sample)
+            self._advance(1)
+        if not samples:
+            example = f" ({skipped[0].name}: {skipped[0].reason})" if skipped else ""
+            raise InputError(f"{folder} holds no photo that can be used{example}")
+        self.skipped += (Skipped(str(folder / name), reason) for name, reason in sorted(skipped))
+        return samples

@@ -1,104 +1,116 @@
-"""A trial: build a temporary city as `import` and `boost` would, then ask it as a phone would."""
+"""A trial: import some of the photos into a temporary city, then ask it about others as a phone would."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
-from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from uuid import uuid4
 
-from sightmark.features.vocabulary import Vocabulary
-from sightmark.scheme_names import Measure
-from sightmark.search.index.city import CityIndex
-from sightmark.search.index.entry import BACKGROUND, Entry, IndexedPhoto
-from sightmark.search.index.segment import Segment
-from sightmark.search.search import search
-from sightmark.signature.coding import decode
 from sightmark.signature.word_list import WordList
-from sightmark.signing import Query, compress
+from sightmark.signing import compress
 from sightmark_server.cores import on_all_cores
 from sightmark_server.evaluation.outcomes import Outcome
 from sightmark_server.evaluation.samples import Sample
-from sightmark_server.evaluation.splits import Split
-from sightmark_server.index.compiler import compile_kernels
-from sightmark_server.learning.boosting import boost
-from sightmark_server.learning.linking import link_photos
-from sightmark_server.learning.word_gains import Example
+from sightmark_server.service.imports import Offer
+from sightmark_server.service.searches import MAX_TOP
+from sightmark_server.service.service import Service
+from sightmark_server.settings import load_settings
 
-DEPTH = 1000  # of the ranking, as deep as the API gives it; a photo further down counts as not found
+DEPTH = MAX_TOP  # of the ranking; a photo further down counts as not found
 
 
 @dataclass(frozen=True)
-class Method:
-    vocabulary: Vocabulary
-    model_id: str | None = None
-    measure: Measure = "chi-square"
-    boosted: bool = True
+class Trial:
+    references: Sequence[Sample]
+    queries: Sequence[Sample]  # strangers too
+    background: Sequence[Sample] = ()
+    half: bool = False
+
+    def halved(self, turn: int) -> "Trial":
+        """The way a small operator starts: every other landmark, with no background.
+
+        The queries stay, so those of the landmarks left out show what becomes of an unlisted building next door.
+        """
+        landmarks = sorted({str(sample.landmark) for sample in self.references})
+        kept = set(landmarks[turn % 2 :: 2] or landmarks)
+        return Trial([sample for sample in self.references if sample.landmark in kept], self.queries, half=True)
+
+    def run(self, service: Service, budgets: Sequence[int]) -> list[tuple[int, Outcome]]:
+        """Each query's outcome at each budget."""
+        city, relevant = uuid4().hex, Counter(sample.landmark for sample in self.references)
+        for samples in filter(None, (self.references, self.background)):
+            with service.imports.begin(city) as job:
+                # Nothing reads the originals again, so thumbnails stand in for them, which spares the disk.
+                job.add([Offer(each.landmark, "", it.thumbnail, it) for each in samples if (it := each.reference)])
+                job.finish()
+        if self.background:
+            service.boosting.run(city)
+        word_list = WordList.from_bytes(service.cities.word_list(city).data)
+
+        def ask(truth: str | None, signature: bytes) -> Outcome:
+            answer = service.searches.by_signature(
+                city, signature, top=DEPTH if truth and not self.half else 1, candidates=1
+            )
+            best = answer.match or next(iter(answer.candidates), None)
+            return Outcome(
+                truth=truth,
+                size=answer.bytes,
+                relevant=relevant[truth],
+                ranks=tuple(rank for rank, hit in enumerate(answer.references, 1) if truth and hit.landmark == truth),
+                guess=best.landmark if best else None,
+                confidence=best.confidence if best else 0.0,
+                answered=answer.match is not None,
+                half=self.half,
+            )
+
+        asked = [(each.landmark, each.query) for each in self.queries if each.query]
+        outcomes = [(size, ask(truth, compress(query, word_list, size))) for size in budgets for truth, query in asked]
+        service.cities.delete(city)
+        return outcomes
 
 
 def run_trials(
-    splits: Sequence[Split], method: Method, budgets: Sequence[int], *, after_each: Callable[[], None] = lambda: None
+    trials: Sequence[Trial], budgets: Sequence[int], model_file: Path | None, after_each: Callable[[], None]
 ) -> dict[int, list[Outcome]]:
-    """For each budget, the outcomes of all the splits' queries and strangers."""
-
-    def trial(split: Split) -> list[list[Outcome]]:
-        city = _City(split, method)
-        return [[city.ask(each, budget) for each in (*split.queries, *split.strangers)] for budget in budgets]
-
-    compile_kernels()
-    outcomes: dict[int, list[Outcome]] = {budget: [] for budget in budgets}
-    for results in on_all_cores(trial, splits):
-        for budget, each in zip(budgets, results, strict=True):
-            outcomes[budget] += each
-        after_each()
+    """For each budget, the outcomes of all the trials."""
+    outcomes = defaultdict(list)
+    with (
+        TemporaryDirectory(prefix="sightmark-evaluation-") as scratch,
+        Service(load_settings(data=scratch, database_url=None, storage_url=None, log_days=0)) as service,
+    ):
+        if model_file:
+            service.models.install(model_file)
+        for results in on_all_cores(lambda trial: trial.run(service, budgets), trials):
+            for budget, outcome in results:
+                outcomes[budget].append(outcome)
+            after_each()
     return outcomes
 
 
-class _City:
-    def __init__(self, split: Split, method: Method) -> None:
-        self._method, self._half = method, split.half
-        self._ids: dict[str | None, int] = {name: number for number, name in enumerate(split.landmarks, 1)}
-        self._names = {number: name for name, number in self._ids.items()}
-        self._relevant = Counter(sample.landmark for sample in split.references)
-        self._photo_ids = count(1)
-        self._index = CityIndex(method.vocabulary, [])
-        self._word_list = WordList.neutral(method.vocabulary)
+def cross_validation(samples: Sequence[Sample], folds: int) -> list[Trial]:
+    """Up to `folds` trials, each of which asks about some of the photos and indexes the rest."""
+    return [
+        Trial([each for number, each in enumerate(samples) if number not in held], [samples[n] for n in sorted(held)])
+        for held in held_back([sample.landmark for sample in samples], folds)
+    ]
 
-        self._import(split.references)
-        self._boost()
-        if split.background:
-            self._import(split.background)
-        if split.background or split.log:
-            self._boost(split.log)
 
-    def ask(self, sample: Sample[Query], budget: int) -> Outcome:
-        data = compress(sample.description, self._word_list, budget)
-        truth = self._ids.get(sample.landmark)
-        result = search(self._index, decode(data), top=DEPTH if truth and not self._half else 1)
-        best = next(iter(result.candidates), None)
-        return Outcome(
-            truth=sample.landmark,
-            size=len(data),
-            relevant=self._relevant[sample.landmark],
-            ranks=tuple(rank for rank, hit in enumerate(result.references, 1) if hit.landmark_id == truth),
-            guess=self._names[best.landmark_id] if best else None,
-            confidence=best.confidence if best else 0.0,
-            answered=result.match is not None,
-            half=self._half,
-        )
+def held_back(landmarks: Sequence[str | None], folds: int) -> list[set[int]]:
+    """For photos of these landmarks, the numbers of those that each fold holds back. No fold is empty.
 
-    def _import(self, samples: Sequence[Sample[Entry]]) -> None:
-        method = self._method
-        photos = (
-            IndexedPhoto(next(self._photo_ids), self._ids.get(each.landmark, BACKGROUND), each.description)
-            for each in samples
-        )
-        parts = [
-            (segment, ()) for segment in (*self._index.segments, Segment.of(photos, method.vocabulary, method.model_id))
-        ]
-        index_with = partial(CityIndex, method.vocabulary, parts, model_id=method.model_id, measure=method.measure)
-        self._index = index_with(links=link_photos(index_with(links=self._index.links)))
-
-    def _boost(self, log: Sequence[Sample[Query]] = ()) -> None:
-        if self._method.boosted:
-            examples = [Example(self._ids[each.landmark], each.description) for each in log]
-            self._word_list = boost(self._index, self._word_list, examples).word_list
+    Every photo is held back once, unless it is its landmark's only one, and every landmark stays in every index.
+    Files that sort together were often taken together, and would find each other too easily, so they share a fold.
+    """
+    photos_of = defaultdict(list)
+    for number, landmark in enumerate(landmarks):
+        photos_of[landmark].append(number)
+    parts: dict[int, set[int]] = defaultdict(set)
+    turn = 0
+    for photos in photos_of.values():
+        if len(photos) > 1:
+            runs = min(folds, len(photos))
+            for order, number in enumerate(photos):
+                parts[(turn + order * runs // len(photos)) % folds].add(number)
+            turn += runs
+    return list(parts.values())

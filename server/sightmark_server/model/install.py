@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import safetensors.numpy
 
-from sightmark.errors import MismatchError, SightmarkError
+from sightmark.errors import MismatchError
 from sightmark.search.calibration import is_calibrated
 from sightmark_server.model.network import write_network
 from sightmark_server.model.weights import fetch_weights, read_weights
@@ -18,8 +18,9 @@ from sightmark_server.records import Progress
 WORLD_MEAN = Path(__file__).with_name("world_mean.txt")  # what all landmark photos have in common
 
 
-def prepare_model(target: Path, *, source: Path | None = None, progress: Progress | None = None) -> None:
-    """Write the model file, from the weights in `source` or else from a download. A failure leaves `target` as it was.
+@contextmanager
+def prepared_model(source: Path | None = None, progress: Progress | None = None) -> Iterator[Path]:
+    """A temporary model file, from the weights in `source` or else from a download.
 
     The file is the same on every machine, so installing again keeps the stored codes and the clients' copies valid.
     """
@@ -29,18 +30,6 @@ def prepare_model(target: Path, *, source: Path | None = None, progress: Progres
         raise MismatchError(
             "the model file came out other than the one that confidences were fitted to: please report this"
         )
-    draft = target.with_name(target.name + ".part")
-    try:
-        draft.write_bytes(data)
-        draft.replace(target)
-    except OSError as error:
-        raise SightmarkError(f"cannot write the model to {target}: {error.strerror}") from error
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-@contextmanager
-def prepared_model(source: Path | None = None, progress: Progress | None = None) -> Iterator[Path]:
     with TemporaryDirectory(prefix="sightmark-model-") as scratch:
-        prepare_model(path := Path(scratch, "model"), source=source, progress=progress)
+        (path := Path(scratch, "model")).write_bytes(data)
         yield path
