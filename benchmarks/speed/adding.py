@@ -9,6 +9,7 @@ from benchmarks.speed.bench import CITY, Bench, Home
 from benchmarks.speed.large_cities import landmark_of
 from benchmarks.speed.meters import milliseconds, spaced
 from benchmarks.speed.report import Findings, Target, ms
+from benchmarks.speed.stocking import stock
 from sightmark_server.index.segment import LeanOptions
 from sightmark_server.service.service import Service
 
@@ -19,12 +20,9 @@ _PHOTOS = 25
 def measure(bench: Bench) -> Findings:
     homes = [Home(shutil.copytree(bench.home.folder, bench.scratch / name)) for name in ("small", "large")]
     with homes[0].service() as small, homes[1].service() as large:
-        with large.imports.begin(CITY) as job:
-            entries = bench.synthesiser.entries(
-                LARGE - len(bench.reference_files), seed=0, keypoints=LeanOptions.keypoints
-            )
-            job.add_rows((f"synthetic {landmark_of(number)}", entry) for number, entry in enumerate(entries))
-            job.finish(learn=False)
+        count = LARGE - len(bench.reference_files)
+        entries = bench.synthesiser.entries(count, seed=0, keypoints=LeanOptions.keypoints)
+        stock(large, CITY, [f"synthetic {landmark_of(number)}" for number in range(count)], entries)
         os.sync()
         files = spaced(bench.query_files, _PHOTOS)
         times = [[_added_ms(service, file, bench.signatures[0]) for service in (small, large)] for file in files]

@@ -9,6 +9,7 @@ import httpx
 from benchmarks.speed.bench import CITY, Bench, Home
 from benchmarks.speed.meters import milliseconds, resident_bytes, spaced
 from benchmarks.speed.report import Findings, at_most, ms, table
+from benchmarks.speed.stocking import stock
 
 CITIES = 1000
 CITY_PHOTOS = 20
@@ -37,9 +38,8 @@ def many_cities(bench: Bench) -> Findings:
     for present, count in pairwise((0, _IN_USE, CITIES)):
         with home.service() as service:
             for number in range(present, count):
-                with service.imports.begin(f"city-{number}") as job:
-                    job.add_rows((f"landmark {photo % 4}", next(entries)) for photo in range(CITY_PHOTOS))
-                    job.finish(learn=False)
+                city = service.cities.add(f"city-{number}").id
+                stock(service, city, [f"landmark {photo % 4}" for photo in range(CITY_PHOTOS)], entries)
         rows.append([f"{count:,}", *_served(home, count, bench.signatures[0])])
     header = (
         "cities",

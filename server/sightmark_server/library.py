@@ -119,7 +119,7 @@ class Sightmark:
         service, read = self._service, as_photo(photo)
         where = self._where(city, read.position) if at is None else Position.of(at)
         searched = [service.cities.get(where)] if isinstance(where, str) else service.cities.covering(where)
-        for due in {each.id for each in searched}.intersection(service.upkeep.due()):
+        for due in {each.id for each in searched}.intersection(service.cities_due()):
             with service.imports.begin(due) as job:  # what a server does by itself after an edit
                 job.finish()
         return service.searches.by_photo(where, read, budget=budget, top=top, candidates=candidates, log=False)

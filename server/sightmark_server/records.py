@@ -4,13 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
-from typing import Generic, Literal, NamedTuple, TypeAlias, TypedDict, TypeVar
+from typing import Generic, NamedTuple, TypeAlias, TypedDict, TypeVar
 
 from sightmark.geo import Position
+from sightmark.scheme_names import Measure, SchemeName
 
 T = TypeVar("T")
-Scheme: TypeAlias = Literal["keypoints", "multi-layer", "multi-size"]
-Measure: TypeAlias = Literal["chi-square", "cosine"]
 Progress: TypeAlias = Callable[[int, int], None]
 """Called with the work done so far and the total."""
 
@@ -29,10 +28,11 @@ class City:
     name: str
     centre: Position | None
     radius_km: float
-    scheme: Scheme
+    scheme: SchemeName
     measure: Measure
     landmarks: int
     photos: int
+    vocabulary: str  # its id; cities that share one can be searched with the same signature
 
 
 class CityFields(TypedDict, total=False):
@@ -157,27 +157,3 @@ class BoostReport:
     held_back: int
     examples: int  # the operator's
     logged: int  # from the server's log
-
-
-@dataclass(frozen=True)
-class Finding:
-    """Damage that a check found."""
-
-    problem: str
-    repaired: bool
-
-
-@dataclass(frozen=True)
-class CheckReport:
-    cities: int
-    photos: int
-    findings: list[Finding]
-    removed_files: int  # left behind by interrupted work
-
-
-@dataclass(frozen=True)
-class BackupReport:
-    cities: int
-    photos: int
-    bytes: int
-    left_out: list[str]  # the keys of the files that were damaged when the backup was made

@@ -9,7 +9,7 @@ from sightmark.errors import InputError
 from sightmark_client import CertificateError, Client
 from sightmark_server.api.serving import serve
 from sightmark_server.settings import Settings
-from sightmark_server.store.files.files import OWNER_KEY
+from sightmark_server.store.files.keys import OWNER_KEY
 from tests.api.talking import connect, refusal
 
 

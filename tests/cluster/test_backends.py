@@ -4,7 +4,8 @@
 
 import pytest
 
-from sightmark.errors import DamageError
+from sightmark.errors import DamageError, MismatchError
+from sightmark_server.maintenance.backups.restore import restore
 from sightmark_server.service import Service
 from sightmark_server.store.files.storage import StorageError
 from tests.cluster.stack import free_ports
@@ -13,6 +14,7 @@ from tests.durability.test_concurrency import *
 from tests.durability.test_damage import test_a_check_removes_leftovers_and_nothing_else
 from tests.store.test_catalogue import *
 from tests.store.test_cities import *
+from tests.store.test_copies import test_hiding_a_photo_hides_its_stored_copies_and_showing_shows_them
 from tests.store.test_edits import *
 from tests.store.test_imports import *
 from tests.store.test_merging import test_edits_during_a_merge_survive_it
@@ -36,8 +38,25 @@ def test_a_damaged_cache_is_fetched_again_and_a_stale_one_is_trimmed(service, se
         assert other.check().findings == []
         assert (answers(other, town), stored(other, "index")) == (right, files)
         service.cities.delete(CITY)
-        other._stores.files.trim_cache()
+        other._stores.files.unused.trim_cache()
         assert not cached.exists()
+
+
+@pytest.mark.parametrize("mistyped", ["{}-typo", "s3://sightmarc"])
+def test_a_mistyped_bucket_is_refused_but_can_be_restored_into(service, settings, town, town_backup, mistyped):
+    right = answers(service, town)
+    elsewhere = settings.model_copy(update={"storage_url": mistyped.format(settings.storage_url)})
+    with pytest.raises(MismatchError, match="SIGHTMARK_STORAGE_URL"):
+        Service(elsewhere)
+    restore(elsewhere, town_backup, replace=True)
+    with Service(elsewhere) as restored:
+        assert answers(restored, town) == right
+
+
+def test_a_bucket_that_holds_the_photos_is_claimed_again(service, settings):
+    service._stores.storage.delete("catalogue-id")
+    Service(settings).close()
+    assert service._stores.storage.read("catalogue-id")
 
 
 def test_a_backend_that_is_down_or_refuses_gives_a_clear_error(settings, backends):

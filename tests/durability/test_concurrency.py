@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from sightmark_server.records import Standing
 from sightmark_server.service import Service
 from sightmark_server.store import snapshots
-from tests.store.workshop import CITY, named, references
+from tests.store.workshop import CITY, maintain, named, references
 
 
 def test_searches_stay_right_during_adds_deletes_merges_and_boosting(service, settings, views, monkeypatch):
@@ -25,7 +25,7 @@ def test_searches_stay_right_during_adds_deletes_merges_and_boosting(service, se
         try:
             for other, path in others:
                 photo = service.photos.add(CITY, other, path.read_bytes()).photo
-                service.upkeep.tend(CITY)
+                maintain(service)
                 server.photos.delete(CITY, service.photos.page(CITY, landmark=other).items[0].id)
                 service.photos.move(CITY, photo.id, None)
             service.boosting.run(CITY)

@@ -19,7 +19,7 @@ from sightmark_server.settings import Settings
 from sightmark_server.store.catalogue import reserve
 from sightmark_server.store.catalogue.locks import FileLocks
 from sightmark_server.store.catalogue.tables import cities, queries
-from sightmark_server.store.files.files import vocabulary_key
+from sightmark_server.store.files.keys import vocabulary_key
 from sightmark_server.store.files.storage import StorageError
 from sightmark_server.store.stores import open_catalogue
 from tests.durability.keep_format import FORMATS

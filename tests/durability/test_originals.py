@@ -11,8 +11,8 @@ from PIL import Image
 
 from sightmark_server.service import Service
 from sightmark_server.store.change import Change
-from sightmark_server.store.files.set_aside import set_aside
 from sightmark_server.store.files.storage import Folder
+from sightmark_server.store.files.unused import set_aside
 from tests.store.workshop import CITY, import_offers, offer, references, stored
 
 
@@ -34,7 +34,7 @@ def aside(settings):
 
 @contextmanager
 def backup_under_way(settings):
-    with Service(settings) as other, other._stores.files.kept():
+    with Service(settings) as other, other._stores.files.keep():
         yield
 
 

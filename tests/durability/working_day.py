@@ -4,7 +4,7 @@ from contextlib import ExitStack
 
 from sightmark_server.index.compiler import warm_up
 from sightmark_server.service import Service
-from tests.store.workshop import CITY
+from tests.store.workshop import CITY, maintain
 
 warm_up()  # once, in the process that all the victims are forked from
 
@@ -40,7 +40,7 @@ def plan(offers):
     then("move", second.extracted.digest)
     del city[third.landmark]
     then("demolish", third.landmark)
-    then("tend")
+    then("maintain")
     then("boost")
     return [*steps, (("close down",), None)]
 
@@ -87,8 +87,8 @@ def run(settings, steps, pipe):
                     service.photos.move(CITY, photo(digest), None)
                 case ["demolish", landmark]:
                     service.landmarks.delete(CITY, landmark)
-                case ["tend"]:
-                    service.upkeep.tend(CITY)
+                case ["maintain"]:
+                    maintain(service)
                 case ["boost"]:
                     service.boosting.run(CITY)
                 case ["close down"]:

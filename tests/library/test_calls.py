@@ -85,9 +85,9 @@ def test_an_edit_shows_in_the_next_search_with_no_work_left(guide, town):
     guide.move_photo(photo.id, city=CITY, landmark="keep")
     assert guide.hide_photo(photo.id, city=CITY).hidden
     with Service(guide.settings) as service:
-        assert service.upkeep.due() == [CITY]
+        assert service.cities_due() == [CITY]
         assert guide.search(view).match.landmark == "keep"
-        assert service.upkeep.due() == []
+        assert service.cities_due() == []
     guide.delete_photo(photo.id, city=CITY)
     assert guide.search(view).match is None
 

@@ -7,7 +7,7 @@ import pytest
 from sightmark.errors import ConflictError, InputError, NotFoundError
 from sightmark.geo import Position
 from sightmark_server.service import Service
-from tests.store.workshop import named, references, taken_at
+from tests.store.workshop import maintain, named, references, taken_at
 
 HERE = Position(51.752, -1.258)
 
@@ -62,9 +62,9 @@ def test_the_nearest_covering_centre_wins(empty):
         empty.cities.add(city, centre=centre)
     empty.cities.add("nowhere")
     assert [city.id for city in empty.cities.covering(Position(10, 20.06))] == ["east", "west"]
-    assert empty.cities.at(Position(-16.8, -179.95)).id == "fiji"
+    assert empty.cities.groups_at(Position(-16.8, -179.95))[0][0].id == "fiji"
     with pytest.raises(NotFoundError):
-        empty.cities.at(Position(10.14, 20))
+        empty.cities.groups_at(Position(10.14, 20))
 
 
 def test_the_extent_follows_landmarks_but_not_stray_or_background_photos(empty, town):
@@ -79,7 +79,7 @@ def test_the_extent_follows_landmarks_but_not_stray_or_background_photos(empty, 
     assert empty.landmarks.get("a", "one").position == HERE
 
     empty.landmarks.edit("a", "three", position=outskirts)
-    assert empty.cities.at(outskirts).id == "a"
+    assert [city.id for city in empty.cities.covering(outskirts)] == ["a"]
     assert empty.landmarks.edit("a", "three", position=None).position == far
     assert empty.cities.covering(outskirts) == []
 
@@ -88,7 +88,7 @@ def test_only_cities_in_use_are_in_memory(settings, views):
     with Service(settings.model_copy(update={"open_cities": 2})) as service:
         for city in "abc":
             service.cities.add(city)
-        service.upkeep.tend("a")
+        maintain(service, "a")
         with pytest.raises(NotFoundError):
             named(service, views[0][1], "no such city")
         assert service.open_cities == 0

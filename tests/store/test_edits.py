@@ -1,6 +1,7 @@
 """Live changes, as searches and the storage show them."""
 
 import io
+from types import SimpleNamespace
 
 import pytest
 from PIL import Image
@@ -42,13 +43,15 @@ def test_changes_show_at_once(service, town, views):
     assert (city.landmarks, city.photos) == (len(views), len(references(town)))
 
 
-def test_another_process_sees_a_change_at_its_next_check(service, settings, views):
+def test_another_process_sees_a_change_within_a_second(service, settings, views, monkeypatch):
     landmark, view = views[0]
+    monkeypatch.setattr(snapshots, "time", clock := SimpleNamespace(perf_counter=lambda: 100.0))
     with Service(settings) as other:
         assert named(other, view) == landmark
         service.landmarks.delete(CITY, landmark)
-        eventually(lambda: named(other, view) != landmark)
-    assert snapshots.FRESH_SECONDS < 1
+        assert named(other, view) == landmark
+        clock.perf_counter = lambda: 100.999
+        assert named(other, view) != landmark
 
 
 def test_a_search_runs_no_sql_between_checks(service, views, monkeypatch):
@@ -64,12 +67,12 @@ def test_a_search_runs_no_sql_between_checks(service, views, monkeypatch):
 
 def test_a_search_does_not_wait_for_a_writer(service, views):
     landmark, view = views[0]
-    with service._stores.tending(CITY), service._stores.change(CITY) as change:
+    with service._stores.maintenance(CITY), service._stores.edit(CITY) as edit, edit.commit() as change:
         change.set_city(name="uncommitted")
         assert named(service, view) == landmark
 
 
-def test_a_moved_photo_answers_for_its_new_place(service, views):
+def test_a_moved_photo_answers_for_its_new_landmark(service, views):
     landmark, view = views[0]
     service.landmarks.add(CITY, "other")
     photos = service.photos.page(CITY, landmark=landmark).items
@@ -132,7 +135,7 @@ def test_an_edit_adds_one_small_segment_and_a_server_merges_them(service, settin
     assert set(before) < set(stored(service, "index"))
     assert rows_in(service, segments) == 1 + len(views)
     with Service(settings, background=True):
-        eventually(lambda: not service.upkeep.due())
+        eventually(lambda: not service.cities_due())
     assert rows_in(service, segments) == 1
     assert len(stored(service, "index")) == 2  # the segment and the links
     assert [named(service, view) for _, view in views] == [landmark for landmark, _ in views]

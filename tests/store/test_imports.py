@@ -1,5 +1,6 @@
 """What a repeated or resumed import relies on."""
 
+from benchmarks.speed.stocking import stock
 from sightmark.geo import Position
 from sightmark_server.index.segment import LeanOptions
 from sightmark_server.records import Standing
@@ -85,10 +86,10 @@ def test_a_resumed_import_does_the_boosting_that_was_left(empty, town):
         assert job.finish() is None
 
 
-def test_ready_made_entries_are_searched(empty, town, views):
-    with empty.imports.begin(CITY) as job:
-        ids = job.add_rows((path.parent.name, offer(path).extracted.entry) for path in references(town))
-        job.finish(learn=False)
-    assert len(ids) == empty.cities.get(CITY).photos == len(references(town))
+def test_a_benchmark_s_ready_made_entries_are_searched_and_give_a_server_no_work(empty, town, views):
+    paths = references(town)
+    empty.cities.add(CITY)
+    stock(empty, CITY, [path.parent.name for path in paths], (offer(path).extracted.entry for path in paths))
+    assert empty.cities.get(CITY).photos == len(paths)
     assert named(empty, views[0][1]) == views[0][0]
-    assert empty.check().findings == []
+    assert empty.cities_due() == []

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 
 from sightmark.search.index.segment import MAX_PHOTOS
 from sightmark_server.maintenance.merging import Tier, choose_merge
-from tests.store.workshop import CITY, answers
+from sightmark_server.store.stores import Edit
+from tests.store.workshop import CITY, answers, maintain
 
 
 def merged(sizes):
@@ -38,18 +39,18 @@ def test_adding_one_by_one_rewrites_each_row_only_a_few_times():
 def test_edits_during_a_merge_survive_it(service, town, views, monkeypatch):
     added = [service.photos.add(CITY, landmark, view.read_bytes()).photo for landmark, view in views]
     old, moved = service.photos.page(CITY, limit=2).items
-    write = service._stores.write_segment
+    write = Edit.write_segment
 
-    def write_and_edit(draft, rows):
+    def write_and_edit(edit, photos):
         monkeypatch.undo()
-        segment = write(draft, rows)
+        segment = write(edit, photos)
         service.photos.delete(CITY, old.id)
         service.photos.delete(CITY, added[0].id)  # the only row of its segment
         service.photos.move(CITY, moved.id, None)
         return segment
 
-    monkeypatch.setattr(service._stores, "write_segment", write_and_edit)
-    service.upkeep.tend(CITY)
+    monkeypatch.setattr(Edit, "write_segment", write_and_edit)
+    maintain(service)
     seen = {(reference.photo, reference.landmark) for _, found in answers(service, town) for reference in found}
     assert seen == {(photo.id, photo.landmark) for photo in service.photos.page(CITY).items}
     assert (moved.id, None) in seen

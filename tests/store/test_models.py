@@ -7,7 +7,7 @@ from sightmark.features.model import Model
 from sightmark.features.vocabulary import Vocabulary, default_vocabulary
 from sightmark.photos import read_photo
 from sightmark_server.maintenance import coding
-from sightmark_server.store.files.files import model_key
+from sightmark_server.store.files.keys import model_key
 from tests.store.workshop import CITY, answers, import_offers, named, offer, references, stored, write_small_model
 
 
@@ -91,6 +91,18 @@ def test_another_model_replaces_every_code_and_a_broken_one_changes_nothing(serv
         service.models.install(model_file)
     assert service.models.current() == second
     assert stored(service, "models") == [f"models/{second.id}"]
+
+
+def test_links_outlast_a_change_of_model(service, model_file):
+    def held(*_):
+        counts.append(len(service._stores.snapshots.latest(CITY).index.links.sources))
+
+    counts = []
+    service.models.install(model_file)
+    held()
+    second = service.models.install(write_small_model(model_file, seed=1), progress=held)
+    assert min(counts) == counts[0] > 0
+    assert service._stores.snapshots.latest(CITY).links.model_id == second.id
 
 
 def test_a_city_changes_its_scheme_and_changes_back(service, town, views):

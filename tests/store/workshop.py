@@ -16,6 +16,7 @@ from sightmark.features.vocabulary import default_vocabulary
 from sightmark.photos import read_photo
 from sightmark.signature.word_list import WordList
 from sightmark.signing import sign
+from sightmark_server.maintenance.routine import update_index
 from sightmark_server.service.imports import Offer
 from sightmark_server.store.extraction import extract_reference
 
@@ -39,6 +40,11 @@ def import_offers(service, offers, city=CITY, **options):
         outcomes = job.add(offers)
         job.finish()
     return outcomes
+
+
+def maintain(service, city=CITY):
+    with service._stores.maintenance(city) as maintenance:
+        update_index(maintenance)
 
 
 @cache

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, with_config
 
 from sightmark import geo
 from sightmark.answer import Answer, Match
-from sightmark_server import records
+from sightmark.scheme_names import SchemeName
 
 
 def shortened(answer: Answer) -> Answer:
@@ -51,7 +51,7 @@ class City(Schema):
     name: str = Field(examples=["Oxford"])
     centre: Position | None
     radius_km: Annotated[float, AfterValidator(lambda km: round(km, 2))] = Field(examples=[15])
-    scheme: records.Scheme
+    scheme: SchemeName
     vocabulary: str = Field(description="Cities that share one take the same signature.", examples=["5c1e0b7a92d4f368"])
     landmarks: int = Field(examples=[11])
     photos: int = Field(examples=[240])

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from sightmark_server.maintenance.backups.restore import RestoreReport
     from sightmark_server.maintenance.check import CheckReport
     from sightmark_server.settings import Settings
-    from sightmark_server.store.files.files import Swept
+    from sightmark_server.store.files.unused import Swept
 
 
 def check() -> None:
@@ -87,8 +87,7 @@ def _say_unlisted(settings: "Settings", swept: "Swept", lister: str) -> bool:
 
 
 def _set_aside_place(settings: "Settings") -> str:
-    from sightmark_server.store.files.files import FILES_FOLDER
-    from sightmark_server.store.files.set_aside import SET_ASIDE
+    from sightmark_server.store.files.keys import FILES_FOLDER, SET_ASIDE
 
     if settings.storage_url:
         return f"{settings.storage_url.rstrip('/')}/{SET_ASIDE}"

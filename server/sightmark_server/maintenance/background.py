@@ -1,4 +1,4 @@
-"""A server's own chores: writing the query log, tending edited cities, repairing damaged ones, and tidying."""
+"""A server's own chores: writing the query log, maintaining edited cities, repairing damaged ones, and tidying."""
 
 import logging
 import threading
@@ -7,12 +7,10 @@ from collections.abc import Callable
 from functools import partial
 
 from sightmark.errors import NotFoundError, SightmarkError
-from sightmark_server.maintenance.boosting import Boosting
 from sightmark_server.maintenance.repair import repair
-from sightmark_server.maintenance.routine import Upkeep
+from sightmark_server.maintenance.routine import catch_up, cities_due
 from sightmark_server.store.catalogue.locks import BusyError
 from sightmark_server.store.catalogue.names import folded_city
-from sightmark_server.store.query_log import QueryLog
 from sightmark_server.store.stores import Stores
 
 log = logging.getLogger(__name__)
@@ -27,11 +25,8 @@ STOP_SECONDS = 5  # longer work is abandoned, which is as safe as a kill
 class Background:
     """Two threads, so that a long merge never holds up the log."""
 
-    def __init__(self, stores: Stores, query_log: QueryLog, boosting: Boosting) -> None:
+    def __init__(self, stores: Stores) -> None:
         self._stores = stores
-        self._log = query_log
-        self._boosting = boosting
-        self._upkeep = Upkeep(stores)
         self._damaged: set[str] = set()
         self._not_before: dict[str, float] = {}
         self._stopping = threading.Event()
@@ -56,30 +51,30 @@ class Background:
             chores()
 
     def _short_chores(self) -> None:
-        self._attempt("writing the query log", self._log.flush)
-        self._attempt("pruning the query log", self._log.prune, every=TIDY_SECONDS)
+        self._attempt("writing the query log", self._stores.log.flush)
+        self._attempt("pruning the query log", self._stores.log.prune, every=TIDY_SECONDS)
         self._stores.snapshots.evict()
 
     def _long_chores(self) -> None:
         for city in self._damaged.copy():
             self._attempt(f"repairing {city!r}", partial(self._repair, city), every=REPAIR_SECONDS)
-        self._attempt("finding edited cities", self._tend_due)
-        self._attempt("removing unused files", self._stores.files.collect, every=TIDY_SECONDS)
-        self._attempt("trimming the cache", self._stores.files.trim_cache, every=TIDY_SECONDS)
+        self._attempt("finding edited cities", self._maintain_due)
+        self._attempt("removing unused files", self._stores.files.unused.collect, every=TIDY_SECONDS)
+        self._attempt("trimming the cache", self._stores.files.unused.trim_cache, every=TIDY_SECONDS)
 
-    def _tend_due(self) -> None:
-        for city in self._upkeep.due():
+    def _maintain_due(self) -> None:
+        for city in cities_due(self._stores):
             if not self._stopping.is_set():
-                self._attempt(f"tending {city!r}", partial(self._tend, city))
+                self._attempt(f"maintaining {city!r}", partial(self._maintain, city))
 
-    def _tend(self, city: str) -> None:
-        with self._stores.tending(city, wait=0):
-            self._boosting.catch_up(city)
+    def _maintain(self, city: str) -> None:
+        with self._stores.maintenance(city, wait=0) as maintenance:
+            catch_up(maintenance)
 
     def _repair(self, city: str) -> None:
-        with self._stores.tending(city, wait=0):
+        with self._stores.maintenance(city, wait=0) as maintenance:
             try:
-                for finding in repair(self._stores, city):
+                for finding in repair(maintenance):
                     log.warning("repaired: %s", finding.problem)
             finally:
                 self._damaged.discard(city)

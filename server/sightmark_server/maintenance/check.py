@@ -1,30 +1,26 @@
 """Reading everything that is stored, rebuilding what is derived, and naming what cannot be rebuilt."""
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
-from sqlalchemy import func, select
+from sqlalchemy import select
 
-from sightmark.errors import DamageError, InputError, NotFoundError
+from sightmark.errors import DamageError, InputError
 from sightmark.photos import read_photo
 from sightmark.search.index.segment import MAX_PHOTOS
-from sightmark_server.maintenance.boosting import Boosting
-from sightmark_server.maintenance.rebuilding import rebuild_segment
-from sightmark_server.maintenance.repair import Finding, repair
+from sightmark_server.maintenance.repair import Finding, rebuild_segment, repair
+from sightmark_server.maintenance.routine import catch_up, in_every_city
 from sightmark_server.progress import counter
 from sightmark_server.records import Progress
-from sightmark_server.store.catalogue.rows import PHOTOS
-from sightmark_server.store.catalogue.tables import cities, photos, state
+from sightmark_server.store.batches import batched, in_threads
+from sightmark_server.store.catalogue.tables import PhotoRow, cities, photos
 from sightmark_server.store.extraction import THUMBNAIL_SIDE, jpeg_of
-from sightmark_server.store.files.files import TRANSFERS, Swept, thumbnail_key, vocabulary_key, with_checksum
-from sightmark_server.store.files.set_aside import SET_ASIDE
-from sightmark_server.store.stores import Stores
-
-BATCH = 256
+from sightmark_server.store.files.files import with_checksum
+from sightmark_server.store.files.keys import SET_ASIDE, thumbnail_key, vocabulary_key
+from sightmark_server.store.files.unused import Swept
+from sightmark_server.store.stores import DAMAGED_MODEL, Edit, Maintenance, Stores
+from sightmark_server.store.vocabularies import store_vocabulary
 
 
 @dataclass(frozen=True)
@@ -36,84 +32,60 @@ class CheckReport:
     all_set_aside: int  # by this check, and by earlier checks and restores
 
 
-def check(stores: Stores, boosting: Boosting, progress: Progress | None) -> CheckReport:
+def check(stores: Stores, progress: Progress | None) -> CheckReport:
     stores.catalogue.verify()
-    with stores.catalogue.read() as sql:
-        names = sql.scalars(select(cities.c.id).order_by(cities.c.key)).all()
-        total = sql.execute(select(func.count()).select_from(photos)).scalar_one()
-    advance = counter(progress, total)
-    findings = list(_check_model(stores))
-    for city in names:
-        with stores.tending(city), suppress(NotFoundError):  # deleted meanwhile
-            try:
-                for finding in _check_city(stores, city, advance):
-                    findings.append(finding)  # one by one, to keep those that come before an error
-                boosting.catch_up(city)
-            except DamageError as error:
-                findings.append(Finding(f"{city}: {error}", repaired=False))
-    stores.files.collect()
-    swept = stores.files.sweep()
-    return CheckReport(len(names), total, findings, swept, sum(1 for _ in stores.storage.keys(SET_ASIDE)))
+    sizes = stores.catalogue.values(select(cities.c.photos))
+    advance, findings = counter(progress, sum(sizes)), []
+    with stores.files.keep():
+        if (model_id := stores.catalogue.state().model_id) and not stores.files.model_is_sound(model_id):
+            findings.append(Finding(DAMAGED_MODEL, repaired=False))
+    in_every_city(stores, lambda maintenance: findings.extend(_check_city(maintenance, advance)))
+    swept = stores.files.unused.sweep()
+    return CheckReport(len(sizes), sum(sizes), findings, swept, sum(1 for _ in stores.storage.keys(SET_ASIDE)))
 
 
-def _check_model(stores: Stores) -> Iterator[Finding]:
-    with stores.files.kept():
-        with stores.catalogue.read() as sql:
-            model_id = sql.scalar(select(state.c.model_id))
-        if model_id is None or stores.files.model_is_sound(model_id):
-            return
-    yield Finding("the stored model is damaged: run `sightmark model install` again", repaired=False)
-
-
-def _check_city(stores: Stores, city: str, advance: Callable[[int], None]) -> Iterator[Finding]:
-    with stores.drafting(city) as draft:
-        stores.vocabularies.get.cache_clear()
-        if stores.vocabularies.store(stores.vocabularies.get(draft.city.vocabulary_id)):
-            yield Finding(f"{city}: {vocabulary_key(draft.city.vocabulary_id)} was damaged", repaired=True)
-    yield from repair(stores, city)
-    yield from _index_strays(stores, city)
-    last = 0
-    with ThreadPoolExecutor(TRANSFERS) as pool:
-        while True:
-            with stores.drafting(city) as draft:
-                following = PHOTOS.where(photos.c.city == draft.city.key, photos.c.id > last)
-                with stores.catalogue.read() as sql:
-                    batch = sql.execute(following.order_by(photos.c.id).limit(BATCH)).all()
-                if not batch:
-                    return
-                yield from filter(None, pool.map(partial(_check_photo, stores, city), batch))
-            last = batch[-1].id
-            advance(len(batch))
-
-
-def _index_strays(stores: Stores, city: str) -> Iterator[Finding]:
-    """Index the photos that a rebuild had to leave out, if their stored copies are back."""
-    with stores.editing(city) as draft:
-        strays = select(photos.c.id).where(photos.c.segment.is_(None), photos.c.city == draft.city.key)
-        with stores.catalogue.read() as sql:
-            if not (ids := sql.scalars(strays.limit(MAX_PHOTOS // 4)).all()):
-                return
-        vocabulary = stores.vocabularies.get(draft.city.vocabulary_id)
-        segment = rebuild_segment(stores, draft, photos.c.id.in_(ids), vocabulary)
-        with stores.commit(draft) as change:
-            change.refile(segment)
-    if segment.photo_ids:
-        yield Finding(f"{city}: {len(segment.photo_ids)} photos were missing from the index", repaired=True)
-
-
-def _check_photo(stores: Stores, city: str, photo: Any) -> Finding | None:
-    name = f"{city}: photo {photo.id} ({photo.name or 'unnamed'}, of {photo.landmark_id or 'the background'})"
+def _check_city(maintenance: Maintenance, advance: Callable[[int], None]) -> Iterator[Finding]:
+    stores, city = maintenance.stores, maintenance.city
     try:
-        data = stores.files.photo(photo.digest) if photo.digest else None
+        with maintenance.edit() as edit:
+            stores.vocabularies.get.cache_clear()
+            if store_vocabulary(edit.files, stores.vocabularies.get(edit.city.vocabulary_id)):
+                yield Finding(f"{city}: {vocabulary_key(edit.city.vocabulary_id)} was damaged", repaired=True)
+        yield from repair(maintenance)
+        with stores.edit(city) as edit:
+            if strays := _index_strays(edit):
+                yield Finding(f"{city}: {strays} photos were missing from the index", repaired=True)
+        for batch in batched(stores.catalogue.values(select(photos.c.id).filter_by(city=edit.city.key).order_by("id"))):
+            with maintenance.edit() as edit:
+                with stores.catalogue.read() as sql:
+                    rows = PhotoRow.where(sql, photos.c.id.in_(batch))
+                yield from filter(None, in_threads(partial(_check_photo, edit), rows, advance=advance))
+        catch_up(maintenance)
+    except DamageError as error:
+        yield Finding(f"{city}: {error}", repaired=False)
+
+
+def _index_strays(edit: Edit) -> int:
+    """Index the photos that a rebuild had to leave out, if their stored copies are back. Returns how many."""
+    strays = select(photos.c.id).filter_by(segment=None, city=edit.city.key)
+    if not (ids := edit.stores.catalogue.values(strays.limit(MAX_PHOTOS // 4))):
+        return 0
+    segment = rebuild_segment(edit, photos.c.id.in_(ids))
+    with edit.commit() as change:
+        change.refile(segment)
+    return len(segment.photo_ids)
+
+
+def _check_photo(edit: Edit, photo: PhotoRow) -> Finding | None:
+    name = f"{edit.city.id}: photo {photo.id} ({photo.name or 'unnamed'}, of {photo.landmark_id or 'the background'})"
+    try:
+        data = edit.stores.files.photo(photo.digest)
         if photo.segment is None:
             return Finding(f"{name} cannot be indexed: delete it", repaired=False)
-        if data is None:
-            return None
         try:
-            stores.files.thumbnail(photo.digest)
+            edit.stores.files.thumbnail(photo.digest)
         except DamageError as error:
-            thumbnail = jpeg_of(read_photo(data), THUMBNAIL_SIDE)
-            stores.storage.write(thumbnail_key(photo.digest), with_checksum(thumbnail))
+            edit.files.write(thumbnail_key(photo.digest), with_checksum(jpeg_of(read_photo(data), THUMBNAIL_SIDE)))
             return Finding(f"{name}: {error}", repaired=True)
     except (DamageError, InputError) as error:
         return Finding(f"{name}: {error}; `photo add` the original again, or restore a backup", repaired=False)

@@ -1,20 +1,23 @@
 """Finding damage in what is derived from a city's photos, and making that part again."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, select
 
-from sightmark.errors import DamageError
+from sightmark.errors import DamageError, InputError
+from sightmark.features.vocabulary import Vocabulary
+from sightmark.search.index.entry import BACKGROUND, IndexedPhoto
 from sightmark.search.index.links import Links
-from sightmark_server.maintenance.rebuilding import rebuild_segment
 from sightmark_server.records import T
-from sightmark_server.store.catalogue.tables import photos
-from sightmark_server.store.files.files import discard
-from sightmark_server.store.segments import deleted_in, open_segment, segments_of
-from sightmark_server.store.stores import Draft, Stores
-from sightmark_server.store.word_lists import replace_list, stored_list
+from sightmark_server.store.batches import batched, in_threads
+from sightmark_server.store.catalogue.tables import PhotoRow, SegmentRow, photos, segments
+from sightmark_server.store.extraction import extract_reference
+from sightmark_server.store.segments import NewSegment, deleted_in, open_segment, segments_of, store_segment
+from sightmark_server.store.stores import Edit, Maintenance
+from sightmark_server.store.word_lists import stored_list
 
 
 @dataclass(frozen=True)
@@ -25,74 +28,91 @@ class Finding:
     repaired: bool
 
 
-def repair(stores: Stores, city: str) -> list[Finding]:
-    """The caller is tending the city, and goes on to link and boost it if these have become due."""
-    findings = []
-    with stores.drafting(city) as draft:
-        with stores.catalogue.read() as sql:
-            rows = segments_of(sql, draft.city)
-        for row in rows:
-            if damage := _segment_damage(stores, draft, row):
-                vocabulary = stores.vocabularies.get(draft.city.vocabulary_id)
-                rebuilt = rebuild_segment(stores, draft, photos.c.segment == row.key, vocabulary)
-                with stores.conclude(draft) as change:
-                    change.replace_segments([row.key], rebuilt)
-                findings.append(Finding(f"{draft.city.id}: {damage}", repaired=True))
-        findings += _repair_links(stores, draft) + _repair_list(stores, draft)
-    stores.snapshots.forget(city)
-    return findings
+def repair(maintenance: Maintenance) -> list[Finding]:
+    """Linking and boosting may be due afterwards."""
+    with maintenance.edit() as edit:
+        problems = [*_repair_segments(edit), *_repair_links(edit), *_repair_list(edit)]
+    maintenance.stores.snapshots.forget(maintenance.city)
+    return [Finding(problem, repaired=True) for problem in problems]
 
 
-def repairing(stores: Stores, city: str, work: Callable[[], T]) -> T:
+def repairing(maintenance: Maintenance, work: Callable[[Maintenance], T]) -> T:
     """Do work that can be repeated; if it meets damage, repair the city and do it again."""
     try:
-        return work()
+        return work(maintenance)
     except DamageError:
-        repair(stores, city)
-        return work()
+        repair(maintenance)
+        return work(maintenance)
 
 
-def _segment_damage(stores: Stores, draft: Draft, row: Any) -> str | None:
-    try:
-        try:
-            open_segment(stores.storage, row.file).verify()
-        except DamageError:
-            stores.storage.uncache(row.file)  # the damage may be in this machine's copy alone
-            open_segment(stores.storage, row.file).verify()
-        segment = open_segment(stores.storage, row.file)
-    except DamageError as error:
-        return str(error)
+def rebuild_segment(
+    edit: Edit,
+    which: ColumnElement[bool],
+    vocabulary: Vocabulary | None = None,
+    advance: Callable[[int], None] = lambda _: None,
+) -> NewSegment:
+    """A segment of the chosen photos, less any whose stored copy is unusable. A check reports those."""
+    stores, model = edit.stores, None
+    vocabulary = vocabulary or stores.vocabularies.get(edit.city.vocabulary_id)
+    with suppress(DamageError):  # the codes can follow when the model is installed again
+        model = stores.model(edit.city.model_id)
+
+    def extract(photo: PhotoRow) -> IndexedPhoto | None:
+        with suppress(DamageError, InputError):
+            entry = extract_reference(stores.files.photo(photo.digest), vocabulary, model).entry
+            return IndexedPhoto(photo.id, photo.landmark or BACKGROUND, entry)
+        return None
+
     with stores.catalogue.read() as sql:
-        now = {other.key: other for other in segments_of(sql, draft.city)}.get(row.key)
-        if now is None:  # its last photo has been deleted meanwhile
-            return None
-        expected = set(sql.scalars(select(photos.c.id).where(photos.c.segment == row.key))) | deleted_in(sql, now)
-    if segment.vocabulary_id != draft.city.vocabulary_id or set(segment.photo_ids.tolist()) != expected:
-        return f"{row.file} does not hold the photos that the catalogue lists"
-    return None
+        batches = batched(PhotoRow.where(sql, which))
+    made = (each for batch in batches for each in in_threads(extract, batch, threads=os.cpu_count(), advance=advance))
+    return store_segment(edit.files, filter(None, made), vocabulary=vocabulary, model_id=edit.city.model_id)
 
 
-def _repair_links(stores: Stores, draft: Draft) -> list[Finding]:
+def _repair_segments(edit: Edit) -> Iterator[str]:
+    with edit.stores.catalogue.read() as sql:
+        rows = segments_of(sql, edit.city)
+    for row in rows:
+        try:
+            _verify_segment(edit, row)
+        except DamageError as error:
+            rebuilt = rebuild_segment(edit, photos.c.segment == row.key)
+            with edit.commit() as change:
+                change.replace_segments([row.key], rebuilt)
+            yield f"{edit.city.id}: {error}"
+
+
+def _verify_segment(edit: Edit, row: SegmentRow) -> None:
+    storage = edit.stores.storage
     try:
-        if file := draft.city.links_file:
-            Links.from_bytes(stores.storage.read(file))
-    except DamageError as error:
-        with stores.conclude(draft) as change:
-            change.set_city(links_file=None)
-            discard(change.sql, [file])
-            change.needs_upkeep()
-        return [Finding(f"{draft.city.id}: {error}", repaired=True)]
-    return []
+        (segment := open_segment(storage, row.file)).verify()
+    except DamageError:
+        storage.uncache(row.file)  # the damage may be in this machine's copy alone
+        (segment := open_segment(storage, row.file)).verify()
+    with edit.stores.catalogue.read() as sql:
+        for now in SegmentRow.where(sql, segments.c.key == row.key):  # unless its last photo was deleted meanwhile
+            listed = set(sql.scalars(select(photos.c.id).where(photos.c.segment == row.key))) | deleted_in(sql, now)
+            if segment.vocabulary_id != edit.city.vocabulary_id or set(segment.photo_ids.tolist()) != listed:
+                raise DamageError(f"{row.file} does not hold the photos that the catalogue lists")
 
 
-def _repair_list(stores: Stores, draft: Draft) -> list[Finding]:
+def _repair_links(edit: Edit) -> Iterator[str]:
     try:
-        with stores.catalogue.read() as sql:
-            stored_list(sql, draft.city)
+        if edit.city.links_file:
+            Links.from_bytes(edit.stores.storage.read(edit.city.links_file))
     except DamageError as error:
-        with stores.conclude(draft) as change:
-            replace_list(change.sql, draft.city, None)
+        with edit.commit() as change:
+            change.set_links(None)
+            change.needs_maintenance()
+        yield f"{edit.city.id}: {error}"
+
+
+def _repair_list(edit: Edit) -> Iterator[str]:
+    try:
+        with edit.stores.catalogue.read() as sql:
+            stored_list(sql, edit.city)
+    except DamageError as error:
+        with edit.commit() as change:
+            change.set_word_list(None)
             change.set_city(boost_due=True)
-            change.needs_upkeep()
-        return [Finding(str(error), repaired=True)]
-    return []
+        yield str(error)

@@ -1,7 +1,7 @@
 """Cities: listing, finding by position, adding, editing and deleting."""
 
 import math
-from dataclasses import dataclass
+from functools import partial
 from typing import Any, Unpack
 
 from sqlalchemy import ColumnElement, Connection, case, func, select, true
@@ -12,21 +12,16 @@ from sightmark.geo import EARTH_RADIUS_KM, Position
 from sightmark_server.records import City, CityFields, Page, ServedList
 from sightmark_server.store.catalogue.database import take_numbers
 from sightmark_server.store.catalogue.names import clean_id, clean_name, folded_city, name_from_id, search_text
-from sightmark_server.store.catalogue.rows import find_city, page_of, position_columns, position_of
-from sightmark_server.store.catalogue.tables import cities, landmarks, photos, segments, state
+from sightmark_server.store.catalogue.rows import find_city, page_of
+from sightmark_server.store.catalogue.tables import CityRow, cities, landmarks, position_columns, state
 from sightmark_server.store.change import Change
 from sightmark_server.store.extent import RADIUS_KM
-from sightmark_server.store.files.files import discard, discard_photos, vocabulary_key
 from sightmark_server.store.stores import Stores
+from sightmark_server.store.vocabularies import store_vocabulary
 from sightmark_server.store.word_lists import current_list
 
 KM_PER_DEGREE = math.radians(EARTH_RADIUS_KM)
 MAX_CITIES = 32  # searched for one photo, which bounds the work that one request can ask for
-
-
-@dataclass(frozen=True)
-class ServedCity(City):
-    vocabulary: str  # its id; cities that share one can be searched with the same signature
 
 
 class Cities:
@@ -35,29 +30,25 @@ class Cities:
 
     def page(self, *, q: str | None = None, limit: int = 100, after: str | None = None) -> Page[City]:
         """In order of id. `q` keeps those whose id or name holds it, whatever the case and accents."""
-        query = select(cities).where(_matching(q)).order_by(cities.c.folded_id)
-        if after is not None:
-            query = query.where(cities.c.folded_id > folded_city(after))
+        which = _matching(q) & (cities.c.folded_id > folded_city(after or ""))
         with self._stores.catalogue.read() as sql:
-            return page_of(sql, query, limit, _record)
+            first = partial(CityRow.where, sql, which, by=cities.c.folded_id)
+            return page_of(limit, lambda count: map(city_record, first(limit=count)))
 
-    def covering(self, position: Position, *, q: str | None = None) -> list[ServedCity]:
+    def covering(self, position: Position, *, q: str | None = None) -> list[City]:
         """The cities whose extent holds the position, nearest landmark first. Without one, the centre stands in."""
         in_band = func.abs(cities.c.lat - position.lat) * KM_PER_DEGREE <= cities.c.radius_km
         with self._stores.catalogue.read() as sql:
-            rows = sql.execute(select(cities).where(in_band, _matching(q)).order_by(cities.c.key)).all()
-            to_centre = {row.key: position.km_to(Position(row.lat, row.lon)) for row in rows}
+            rows = CityRow.where(sql, in_band, _matching(q))
+            to_centre = {row.key: position.km_to(row.position) for row in rows if row.position}
             rows = [row for row in rows if to_centre[row.key] <= row.radius_km]
             km = to_centre | (_km_to_landmarks(sql, position, [row.key for row in rows]) if len(rows) > 1 else {})
         rows.sort(key=lambda row: (not row.landmarks, km[row.key], to_centre[row.key]))
-        return list(map(_record, rows))
+        return list(map(city_record, rows))
 
-    def at(self, position: Position) -> ServedCity:
-        return self.groups_at(position)[0][0]
-
-    def groups_at(self, position: Position) -> list[list[ServedCity]]:
+    def groups_at(self, position: Position) -> list[list[City]]:
         """The cities to search from a position, nearest first, in groups that share a vocabulary."""
-        groups: dict[str, list[ServedCity]] = {}
+        groups: dict[str, list[City]] = {}
         for city in self.covering(position)[:MAX_CITIES]:
             groups.setdefault(city.vocabulary, []).append(city)
         if not groups:
@@ -65,14 +56,12 @@ class Cities:
         return list(groups.values())
 
     def get(self, city: str) -> City:
-        with self._stores.catalogue.read() as sql:
-            return _record(sql.execute(select(cities).where(cities.c.key == find_city(sql, city).key)).one())
+        return city_record(self._stores.city(city))
 
     def add(self, city: str, **fields: Unpack[CityFields]) -> City:
         city, vocabulary = clean_id(city, "city"), default_vocabulary()
-        with self._stores.files.kept() as written:
-            written.append(vocabulary_key(vocabulary.id))
-            self._stores.vocabularies.store(vocabulary)
+        with self._stores.files.keep() as files:
+            store_vocabulary(files, vocabulary)
             with self._stores.catalogue.write() as sql:
                 key = take_numbers(sql, state.c.last_serial)[0]
                 if taken := sql.scalar(select(cities.c.id).where(cities.c.folded_id == folded_city(city))):
@@ -85,21 +74,14 @@ class Cities:
         return self.get(city)
 
     def edit(self, city: str, **fields: Unpack[CityFields]) -> City:
-        with self._stores.change(city) as change:
+        with self._stores.edit(city) as edit, edit.commit() as change:
             set_fields(change, fields)
         return self.get(city)
 
     def delete(self, city: str) -> None:
         """With its landmarks, photos and query log."""
-        with self._stores.editing(city) as draft, self._stores.catalogue.write() as sql:
-            take_numbers(sql, state.c.last_serial)  # takes its turn among other changes
-            key = draft.city.key
-            for digests in sql.scalars(select(photos.c.digest).where(photos.c.city == key)).partitions(10_000):
-                discard_photos(sql, digests)
-            discard(sql, sql.scalars(select(segments.c.file).where(segments.c.city == key)).all())
-            discard(sql, [draft.city.links_file, vocabulary_key(draft.city.vocabulary_id)])
-            sql.execute(photos.delete().where(photos.c.city == key))
-            sql.execute(cities.delete().where(cities.c.key == key))
+        with self._stores.edit(city) as edit, edit.commit() as change:
+            change.delete_city()
         self._stores.snapshots.forget(city)
 
     def vocabulary(self, city: str) -> Vocabulary:
@@ -141,8 +123,6 @@ def _km_to_landmarks(sql: Connection, position: Position, keys: list[int]) -> di
     return {key: KM_PER_DEGREE * math.sqrt(square) for key, square in sql.execute(nearest.group_by(landmarks.c.city))}
 
 
-def _record(row: Any) -> ServedCity:
-    counts = row.landmarks, row.photos
-    return ServedCity(
-        row.id, row.name, position_of(row), row.radius_km, row.scheme, row.measure, *counts, row.vocabulary_id
-    )
+def city_record(row: CityRow) -> City:
+    index = row.scheme, row.measure
+    return City(row.id, row.name, row.position, row.radius_km, *index, row.landmarks, row.photos, row.vocabulary_id)

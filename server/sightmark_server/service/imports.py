@@ -2,58 +2,49 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from itertools import chain, islice
+from functools import partial
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
 
 from sqlalchemy import Connection, select
 
 from sightmark.errors import ConflictError
 from sightmark.geo import Position
-from sightmark.search.index.entry import BACKGROUND, Entry, IndexedPhoto
-from sightmark.search.index.segment import MAX_PHOTOS
-from sightmark_server.maintenance.boosting import Boosting
 from sightmark_server.maintenance.merging import merge
 from sightmark_server.maintenance.repair import repairing
-from sightmark_server.maintenance.routine import tend
+from sightmark_server.maintenance.routine import catch_up
 from sightmark_server.records import BoostReport, Holdings, KnownPhoto, LandmarkFields, Outcome
-from sightmark_server.service import cities as city_fields
-from sightmark_server.service.adding import Offer, add_photos, clean_label, reuse, standing_of, was_deleted
+from sightmark_server.service import cities
+from sightmark_server.service.adding import Offer, add_photos, clean_label, move_photos, reuse, standing_of, was_deleted
 from sightmark_server.service.landmarks import add_landmark, set_fields
-from sightmark_server.service.photos import moving
+from sightmark_server.store.batches import batched
 from sightmark_server.store.catalogue.names import clean_id, name_from_id
-from sightmark_server.store.catalogue.rows import PHOTOS, CityRow, find_city, landmark_or_none, position_of
-from sightmark_server.store.catalogue.tables import cities, landmarks, photos, removals, state
+from sightmark_server.store.catalogue.rows import find_city, landmark_or_none
+from sightmark_server.store.catalogue.tables import CityRow, PhotoRow, RemovalRow, landmarks, photos, removals
+from sightmark_server.store.copies import fill_fingerprints
 from sightmark_server.store.extraction import Extracted
-from sightmark_server.store.files.files import model_key
-from sightmark_server.store.fingerprints import fill_fingerprints
+from sightmark_server.store.files.keys import model_key
 from sightmark_server.store.placing import slips_among
-from sightmark_server.store.stores import Stores
+from sightmark_server.store.stores import Maintenance, Stores
 
 __all__ = ["ImportJob", "Imports", "Offer"]
 
-KEYS_AT_ONCE = 256  # landmark keys that a stream of ready-made entries takes ahead of need
-AT_ONCE = 256  # stored photos in one transaction, so that live edits do not wait long
-
 
 class Imports:
-    def __init__(self, stores: Stores, boosting: Boosting) -> None:
+    def __init__(self, stores: Stores) -> None:
         self._stores = stores
-        self._boosting = boosting
 
     @contextmanager
     def begin(self, city: str, centre: Position | None = None) -> Iterator["ImportJob"]:
         """Make the city if it is new. Other long work on it waits for the block to end; live edits do not."""
         with suppress(ConflictError):
-            city_fields.Cities(self._stores).add(city)
-        with self._stores.tending(city):
-            if centre is not None:
-                with self._stores.change(city) as change:
-                    last = change.sql.execute(select(cities.c.imported).where(cities.c.key == change.city.key))
-                    if (given := _as_json({"centre": centre})) != last.scalar_one():
-                        city_fields.set_fields(change, {"centre": centre})
-                        change.set_city(imported=given)
-            yield ImportJob(self._stores, self._boosting, city)
+            cities.Cities(self._stores).add(city)
+        with self._stores.maintenance(city) as maintenance:
+            if centre is not None and (given := _as_json({"centre": centre})) != self._stores.city(city).imported:
+                with self._stores.edit(city) as edit, edit.commit() as change:
+                    cities.set_fields(change, {"centre": centre})
+                    change.set_city(imported=given)
+            yield ImportJob(maintenance)
 
     def folders(self, city: str) -> dict[str, str]:
         """The name of each landmark's folder, by id."""
@@ -62,47 +53,41 @@ class Imports:
 
 
 class ImportJob:
-    def __init__(self, stores: Stores, boosting: Boosting, city: str) -> None:
-        self._stores = stores
-        self._boosting = boosting
-        self._row = stores.city(city)
+    def __init__(self, maintenance: Maintenance) -> None:
+        self._maintenance = maintenance
+        self._stores = maintenance.stores
+        self._row = self._stores.city(maintenance.city)
         self.city = self._row.id
-        self.vocabulary = stores.vocabularies.get(self._row.vocabulary_id)
+        self.vocabulary = self._stores.vocabularies.get(self._row.vocabulary_id)
 
     @property
     def model_path(self) -> Path | None:
         return self._stores.storage.path(model_key(self._row.model_id)) if self._row.model_id else None
 
     def holdings(self) -> Holdings:
-        stores, ours = self._stores, photos.c.city == self._row.key
-        with stores.catalogue.read() as sql:
-            lacking = sql.scalars(select(photos.c.id).where(ours, photos.c.fingerprint.is_(None))).all()
-        for start in range(0, len(lacking), AT_ONCE):
-            with stores.catalogue.write() as sql:
-                fill_fingerprints(sql, stores.files, photos.c.id.in_(lacking[start : start + AT_ONCE]))
-        with stores.catalogue.read() as sql:
+        fill_fingerprints(self._stores, ours := photos.c.city == self._row.key)
+        with self._stores.catalogue.read() as sql:
             known = [
-                KnownPhoto(str(row.id), row.landmark_id, row.digest, row.fingerprint, row.name, position_of(row))
-                for row in sql.execute(PHOTOS.where(ours, photos.c.digest.is_not(None)).order_by(photos.c.id))
+                KnownPhoto(str(row.id), row.landmark_id, row.digest, row.fingerprint, row.name, row.position)
+                for batch in batched(sql.scalars(select(photos.c.id).where(ours).order_by(photos.c.id)).all())
+                for row in PhotoRow.where(sql, photos.c.id.in_(batch))
             ]
-            removed = sql.execute(select(removals).where(removals.c.city == self._row.key)).all()
+            removed = RemovalRow.where(sql, removals.c.city == self._row.key)
             known += (KnownPhoto(None, r.landmark_id or None, r.digest, r.fingerprint) for r in removed if r.digest)
             deleted = {row.landmark_id: row.folder or row.landmark_id for row in removed if not row.digest}
             return Holdings(known, _folders(sql, self._row), deleted)
 
     def remember(self, removed: Iterable[KnownPhoto]) -> None:
         """Complete the removals of an earlier version, which noted no fingerprint, nor a deleted landmark's photos."""
-        with self._stores.change(self.city) as change:
+        with self._stores.edit(self.city) as edit, edit.commit() as change:
             for photo in removed:
-                which = {"city": change.city.key, "digest": photo.digest}
-                if not change.sql.execute(
-                    removals.update().filter_by(**which).values(fingerprint=photo.fingerprint)
-                ).rowcount:
+                noted = removals.update().filter_by(city=change.city.key, digest=photo.digest)
+                if not change.sql.execute(noted.values(fingerprint=photo.fingerprint)).rowcount:
                     change.note_removal(photo.landmark, photo.digest, fingerprint=photo.fingerprint, with_landmark=True)
 
     def follow(self, folders: Mapping[str, str]) -> None:
         """Note these landmarks' new folders. A name that only came from the old folder follows."""
-        with self._stores.change(self.city) as change:
+        with self._stores.edit(self.city) as edit, edit.commit() as change:
             for landmark, folder in folders.items():
                 if row := landmark_or_none(change.sql, change.city, landmark):
                     change.set_landmark(row.key, folder=folder)
@@ -113,17 +98,15 @@ class ImportJob:
 
     def move(self, labels: Mapping[str, str]) -> None:
         """Put photos, by id, under the landmarks to whose folders their files were moved."""
-        ids = list(map(int, labels))
-        for start in range(0, len(ids), AT_ONCE):
-            with self._stores.editing(self.city) as draft:
+        for batch in batched(map(int, labels)):
+            with self._stores.edit(self.city) as edit:
                 with self._stores.catalogue.read() as sql:
-                    rows = sql.execute(PHOTOS.where(photos.c.id.in_(ids[start : start + AT_ONCE]))).all()
-                with moving(self._stores, draft, [(row, labels[str(row.id)]) for row in rows]) as change:
-                    change.set_city(boost_due=True)
+                    rows = PhotoRow.where(sql, photos.c.id.in_(batch))
+                move_photos(edit, {row: labels[str(row.id)] for row in rows}, importing=True)
 
     def place(self, positions: Mapping[str, Position]) -> None:
         """Give photos, by id, new positions."""
-        with self._stores.change(self.city) as change:
+        with self._stores.edit(self.city) as edit, edit.commit() as change:
             for photo, position in positions.items():
                 change.place_photo(int(photo), position)
 
@@ -132,7 +115,7 @@ class ImportJob:
 
         Returns the landmarks whose positions were refused, and why.
         """
-        with self._stores.change(self.city) as change:
+        with self._stores.edit(self.city) as edit, edit.commit() as change:
             changed = []
             for label, fields in described.items():
                 landmark = clean_id(label, "landmark")
@@ -158,61 +141,16 @@ class ImportJob:
             return standing_of(sql, self._row, digest, clean_label(landmark), importing=True)
 
     def reuse(self, digest: str) -> Extracted | None:
-        """What was extracted from the same bytes before, for any city with this vocabulary."""
         return reuse(self._stores, self._row, digest)
 
     def add(self, offers: Sequence[Offer]) -> list[Outcome]:
         """All of the batch, or none of it."""
-        repairing(self._stores, self.city, lambda: merge(self._stores, self.city, bulk=True))
+        repairing(self._maintenance, partial(merge, bulk=True))
         return add_photos(self._stores, self.city, offers, importing=True)
 
-    def add_rows(self, entries: Iterable[tuple[str | None, Entry]]) -> list[int]:
-        """Stream ready-made entries, each with its landmark, and return their photo ids.
-
-        This is for benchmarks: with no photos behind them, such rows cannot be rebuilt.
-        """
-        remaining, added = iter(entries), list[int]()
-        for first in remaining:
-            added += self._add_segment(chain([first], islice(remaining, MAX_PHOTOS - 1)))
-        return added
-
-    def finish(self, *, learn: bool = True) -> BoostReport | None:
+    def finish(self) -> BoostReport | None:
         """Merge and link, and boost if labelled photos came in, now or in an import that was interrupted."""
-        if learn:
-            return self._boosting.catch_up(self.city)
-        tend(self._stores, self.city, link=False)
-        return None
-
-    def _add_segment(self, entries: Iterable[tuple[str | None, Entry]]) -> list[int]:
-        stores = self._stores
-        keys: dict[str | None, int | None] = {None: None}
-        new: dict[str, int] = {}
-        spare: list[int] = []
-        columns: list[dict[str, Any]] = []
-
-        def key_of(landmark: str) -> int:
-            with stores.catalogue.read() as sql:
-                if row := landmark_or_none(sql, self._row, landmark):
-                    return int(row.key)
-            if not spare:
-                spare.extend(reversed(stores.take_numbers(state.c.last_landmark, KEYS_AT_ONCE)))
-            return new.setdefault(clean_id(landmark, "landmark"), spare.pop())
-
-        def rows() -> Iterator[IndexedPhoto]:
-            numbers = stores.take_numbers(state.c.last_photo, MAX_PHOTOS)
-            for (landmark, entry), number in zip(entries, numbers, strict=False):
-                if landmark is not None and landmark not in keys:
-                    keys[landmark] = key_of(landmark)
-                columns.append({"id": number, "landmark": keys[landmark], "keypoints": entry.keypoint_count})
-                yield IndexedPhoto(number, keys[landmark] or BACKGROUND, entry)
-
-        with stores.editing(self.city) as draft:
-            segment = stores.write_segment(draft, rows())
-            with stores.commit(draft) as change:
-                change.add_landmarks(new)
-                change.add_photos(segment, columns)
-                change.set_city(boost_due=True)
-        return segment.photo_ids
+        return catch_up(self._maintenance)
 
 
 def _folders(sql: Connection, city: CityRow) -> dict[str, str]:

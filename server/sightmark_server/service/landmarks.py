@@ -1,29 +1,18 @@
 """Landmarks: listing, adding, editing and deleting."""
 
+from functools import partial
 from typing import Any, Unpack
-
-from sqlalchemy import func, select
 
 from sightmark.errors import ConflictError, InputError
 from sightmark_server.records import Landmark, LandmarkFields, Page
 from sightmark_server.store.catalogue import names
 from sightmark_server.store.catalogue.database import take_numbers
-from sightmark_server.store.catalogue.rows import (
-    find_city,
-    find_landmark,
-    landmark_or_none,
-    page_of,
-    position_columns,
-    position_of,
-)
-from sightmark_server.store.catalogue.tables import landmarks, photos, state
+from sightmark_server.store.catalogue.rows import find_city, find_landmark, landmark_or_none, page_of
+from sightmark_server.store.catalogue.tables import LandmarkRow, landmarks, photos, position_columns, state
 from sightmark_server.store.change import Change
-from sightmark_server.store.fingerprints import fill_fingerprints
+from sightmark_server.store.copies import fill_fingerprints
 from sightmark_server.store.placing import slips_among
 from sightmark_server.store.stores import Stores
-
-_COVER = select(func.min(photos.c.id)).where(photos.c.landmark == landmarks.c.key, ~photos.c.hidden).scalar_subquery()
-_LANDMARKS = select(landmarks, _COVER.label("cover"))
 
 
 class Landmarks:
@@ -32,38 +21,38 @@ class Landmarks:
 
     def page(self, city: str, *, q: str | None = None, limit: int = 100, after: str | None = None) -> Page[Landmark]:
         """In order of id. `q` keeps those whose id or name holds it, whatever the case and accents."""
-        query = _LANDMARKS.order_by(landmarks.c.id)
+        which = landmarks.c.id > names.storable(after or "")
         if q:
-            query = query.where(landmarks.c.search_text.contains(names.search_text(q), autoescape=True))
-        if after is not None:
-            query = query.where(landmarks.c.id > names.storable(after))
+            which &= landmarks.c.search_text.contains(names.search_text(q), autoescape=True)
         with self._stores.catalogue.read() as sql:
-            return page_of(sql, query.where(landmarks.c.city == find_city(sql, city).key), limit, _record)
+            first = partial(LandmarkRow.where, sql, which, landmarks.c.city == find_city(sql, city).key)
+            return page_of(limit, lambda count: map(_record, first(by=landmarks.c.id, limit=count)))
 
     def get(self, city: str, landmark: str) -> Landmark:
         with self._stores.catalogue.read() as sql:
-            key = find_landmark(sql, find_city(sql, city), landmark).key
-            return _record(sql.execute(_LANDMARKS.where(landmarks.c.key == key)).one())
+            return _record(find_landmark(sql, find_city(sql, city), landmark))
 
     def add(self, city: str, landmark: str, **fields: Unpack[LandmarkFields]) -> Landmark:
         landmark = names.clean_id(landmark, "landmark")
-        with self._stores.change(city) as change:
+        with self._stores.edit(city) as edit, edit.commit() as change:
             if landmark_or_none(change.sql, change.city, landmark):
                 raise ConflictError(f"{change.city.id} already has a landmark {landmark!r}")
             _set_typed(change, add_landmark(change, landmark), fields)
         return self.get(city, landmark)
 
     def edit(self, city: str, landmark: str, **fields: Unpack[LandmarkFields]) -> Landmark:
-        with self._stores.change(city) as change:
+        with self._stores.edit(city) as edit, edit.commit() as change:
             _set_typed(change, find_landmark(change.sql, change.city, landmark), fields)
         return self.get(city, landmark)
 
     def delete(self, city: str, landmark: str) -> None:
         """With its photos."""
-        with self._stores.change(city) as change:
-            row = find_landmark(change.sql, change.city, landmark)
-            fill_fingerprints(change.sql, self._stores.files, photos.c.landmark == row.key)
-            change.delete_landmark(row)
+        with self._stores.edit(city) as edit:
+            with self._stores.catalogue.read() as sql:
+                row = find_landmark(sql, edit.city, landmark)
+            fill_fingerprints(self._stores, photos.c.landmark == row.key)
+            with edit.commit() as change:
+                change.delete_landmark(row)
 
 
 def clean_fields(fields: LandmarkFields) -> LandmarkFields:
@@ -77,12 +66,12 @@ def clean_fields(fields: LandmarkFields) -> LandmarkFields:
     return cleaned
 
 
-def add_landmark(change: Change, landmark: str) -> Any:
+def add_landmark(change: Change, landmark: str) -> LandmarkRow:
     change.add_landmarks({landmark: take_numbers(change.sql, state.c.last_landmark)[0]})
     return find_landmark(change.sql, change.city, landmark)
 
 
-def set_fields(change: Change, landmark: Any, fields: LandmarkFields) -> None:
+def set_fields(change: Change, landmark: LandmarkRow, fields: LandmarkFields) -> None:
     columns: dict[str, Any] = dict(clean_fields(fields))
     if "name" in columns:
         columns["search_text"] = names.search_text(landmark.id, columns["name"])
@@ -94,14 +83,13 @@ def set_fields(change: Change, landmark: Any, fields: LandmarkFields) -> None:
     change.set_landmark(landmark.key, **columns)
 
 
-def _set_typed(change: Change, landmark: Any, fields: LandmarkFields) -> None:
-    if (position := fields.get("position")) and (
-        slips := slips_among(change.sql, change.city, {landmark.key: position})
-    ):
+def _set_typed(change: Change, landmark: LandmarkRow, fields: LandmarkFields) -> None:
+    position = fields.get("position")
+    if position and (slips := slips_among(change.sql, change.city, {landmark.key: position})):
         raise InputError(slips[landmark.key])
     set_fields(change, landmark, fields)
 
 
-def _record(row: Any) -> Landmark:
+def _record(row: LandmarkRow) -> Landmark:
     cover = str(row.cover) if row.cover else None
-    return Landmark(row.id, row.name, row.description, row.link, position_of(row), row.photos, cover)
+    return Landmark(row.id, row.name, row.description, row.link, row.position, row.photos, cover)

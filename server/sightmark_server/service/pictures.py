@@ -1,12 +1,11 @@
 """Pictures of reference photos, and who may see them: a visitor, only small ones of labelled photos."""
 
-from sqlalchemy import exists, select
-
 from sightmark.errors import DamageError, NotFoundError
 from sightmark.photos import read_photo
 from sightmark_server.records import StoredPhoto
 from sightmark_server.store.catalogue.rows import find_city, find_photo, photo_record
 from sightmark_server.store.catalogue.tables import photos
+from sightmark_server.store.copies import Copies, fill_fingerprints
 from sightmark_server.store.extraction import THUMBNAIL_SIDE, jpeg_of
 from sightmark_server.store.stores import Stores
 
@@ -31,10 +30,11 @@ class Pictures:
 
     def hide(self, city: str, photo: str, *, hidden: bool = True) -> StoredPhoto:
         """A hidden photo, and any copy of it in the city, is still searched but never shown to a visitor."""
-        with self._stores.change(city) as change:
+        fill_fingerprints(self._stores, ours := photos.c.city == self._stores.city(city).key)
+        with self._stores.edit(city) as edit, edit.commit() as change:
             row = find_photo(change.sql, change.city, photo)
-            same = photos.c.digest == row.digest if row.digest else photos.c.id == row.id
-            change.sql.execute(photos.update().where(same, photos.c.city == change.city.key).values(hidden=hidden))
+            copies = Copies(change.sql, ours).of(row.digest, row.fingerprint)
+            change.sql.execute(photos.update().where(photos.c.id.in_(copies)).values(hidden=hidden))
             return photo_record(find_photo(change.sql, change.city, photo))
 
     def _picture(self, digest: str, side: int) -> bytes:
@@ -43,8 +43,6 @@ class Pictures:
     def _digest(self, city: str, photo: str, *, public: bool) -> str:
         with self._stores.catalogue.read() as sql:
             row = find_photo(sql, find_city(sql, city), photo)
-            copies = photos.c.city == row.city, photos.c.digest == row.digest  # one may have come since it was hidden
-            private = row.landmark is None or sql.scalar(select(exists().where(*copies, photos.c.hidden)))
-        if not row.digest or (public and private):
+        if public and (row.landmark is None or row.hidden):
             raise NotFoundError(f"there is no picture of photo {photo} to show")
-        return str(row.digest)
+        return row.digest

@@ -11,25 +11,24 @@ from sightmark.features.vocabulary import Vocabulary, default_vocabulary
 from sightmark.photos import Photo, read_photo
 from sightmark.scheme_names import Measure, SchemeName
 from sightmark_server.learning.training import train_vocabulary
-from sightmark_server.maintenance.boosting import Boosting
-from sightmark_server.maintenance.rebuilding import rebuild_segment
+from sightmark_server.maintenance.repair import rebuild_segment
+from sightmark_server.maintenance.routine import catch_up
 from sightmark_server.progress import counter
 from sightmark_server.records import City, Progress
-from sightmark_server.service.cities import Cities
+from sightmark_server.service.cities import city_record
 from sightmark_server.store.catalogue.tables import photos
-from sightmark_server.store.files.files import discard, vocabulary_key
+from sightmark_server.store.files.keys import vocabulary_key
+from sightmark_server.store.files.unused import discard
 from sightmark_server.store.segments import segments_of
-from sightmark_server.store.stores import Stores
-from sightmark_server.store.word_lists import replace_list
+from sightmark_server.store.stores import Edit, Stores
+from sightmark_server.store.vocabularies import store_vocabulary
 
 TRAINING_PHOTOS = 2000
 
 
 class Schemes:
-    def __init__(self, stores: Stores, boosting: Boosting) -> None:
+    def __init__(self, stores: Stores) -> None:
         self._stores = stores
-        self._boosting = boosting
-        self._cities = Cities(stores)
 
     def choose(
         self,
@@ -53,46 +52,42 @@ class Schemes:
         self, city: str, vocabulary: Vocabulary, *, measure: Measure = "chi-square", progress: Progress | None = None
     ) -> City:
         _require(measure, get_args(Measure), "measure")
-        with self._stores.tending(city):
-            self._switch(city, vocabulary, measure, progress)
-            self._boosting.catch_up(city)
-        return self._cities.get(city)
-
-    def _switch(self, city: str, vocabulary: Vocabulary, measure: Measure, progress: Progress | None) -> None:
-        stores = self._stores
-        with stores.editing(city) as draft:
-            draft.written.append(vocabulary_key(vocabulary.id))
-            stores.vocabularies.store(vocabulary)
-            if vocabulary.id == draft.city.vocabulary_id:
-                with stores.commit(draft) as change:
-                    change.set_city(measure=measure)
-                return
-            with stores.catalogue.read() as sql:
-                old = segments_of(sql, draft.city)
-            advance = counter(progress, total := sum(row.size - row.deleted for row in old))
-            new = [
-                rebuild_segment(stores, draft, photos.c.segment == row.key, vocabulary, advance=advance) for row in old
-            ]
-            if total and not any(segment.photo_ids for segment in new):
-                raise ConflictError(f"no photo of {draft.city.id} can be indexed with that vocabulary")
-            with stores.commit(draft) as change:
-                for row, segment in zip(old, new, strict=True):
-                    change.replace_segments([row.key], segment)
-                replace_list(change.sql, draft.city, None)
-                discard(change.sql, [draft.city.links_file, vocabulary_key(draft.city.vocabulary_id)])
-                change.set_city(vocabulary_id=vocabulary.id, scheme=vocabulary.scheme, measure=measure)
-                change.set_city(links_file=None, boost_due=total > 0)
-                change.needs_upkeep()
+        with self._stores.maintenance(city) as maintenance:
+            with self._stores.edit(city) as edit:
+                _switch(edit, vocabulary, measure, progress)
+            catch_up(maintenance)
+        return city_record(self._stores.city(city))
 
     def _sample(self, city: str) -> Iterator[Photo]:
         row = self._stores.city(city)
-        with self._stores.catalogue.read() as sql:
-            digests = sorted(set(filter(None, sql.scalars(select(photos.c.digest).where(photos.c.city == row.key)))))
+        digests = sorted(self._stores.catalogue.values(select(photos.c.digest).filter_by(city=row.key).distinct()))
         if not digests:
             raise ConflictError(f"{row.id} has no photos to train a vocabulary on: import some first")
         for digest in digests[:TRAINING_PHOTOS]:  # hashes sort in no meaningful order, so this is a fair sample
             with suppress(DamageError, InputError):
                 yield read_photo(self._stores.files.photo(digest))
+
+
+def _switch(edit: Edit, vocabulary: Vocabulary, measure: Measure, progress: Progress | None) -> None:
+    store_vocabulary(edit.files, vocabulary)
+    if vocabulary.id == edit.city.vocabulary_id:
+        with edit.commit() as change:
+            change.set_city(measure=measure)
+        return
+    with edit.stores.catalogue.read() as sql:
+        old = segments_of(sql, edit.city)
+    advance = counter(progress, total := sum(row.size - row.deleted for row in old))
+    new = {row.key: rebuild_segment(edit, photos.c.segment == row.key, vocabulary, advance) for row in old}
+    if total and not any(segment.photo_ids for segment in new.values()):
+        raise ConflictError(f"no photo of {edit.city.id} can be indexed with that vocabulary")
+    with edit.commit() as change:
+        for key, segment in new.items():
+            change.replace_segments([key], segment)
+        change.set_word_list(None)
+        change.set_links(None)
+        discard(change.sql, [vocabulary_key(edit.city.vocabulary_id)])
+        change.set_city(vocabulary_id=vocabulary.id, scheme=vocabulary.scheme, measure=measure, boost_due=total > 0)
+        change.needs_maintenance()
 
 
 def _require(value: str, choices: tuple[str, ...], what: str) -> None:

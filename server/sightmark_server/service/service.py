@@ -1,18 +1,20 @@
 """The service, put together from its parts."""
 
 import logging
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
+from sightmark.photos import Photo
 from sightmark_server.index.compiler import warm_up
 from sightmark_server.maintenance.background import Background
 from sightmark_server.maintenance.backups.backup import backup
 from sightmark_server.maintenance.backups.manifest import Manifest
-from sightmark_server.maintenance.boosting import Boosting
+from sightmark_server.maintenance.boosting import boost_city
 from sightmark_server.maintenance.check import CheckReport, check
-from sightmark_server.maintenance.routine import Upkeep
-from sightmark_server.records import Progress
+from sightmark_server.maintenance.routine import cities_due, update_index
+from sightmark_server.records import BoostReport, Progress
 from sightmark_server.service.access import Access
 from sightmark_server.service.cities import Cities
 from sightmark_server.service.imports import Imports
@@ -23,11 +25,21 @@ from sightmark_server.service.pictures import Pictures
 from sightmark_server.service.schemes import Schemes
 from sightmark_server.service.searches import Searches
 from sightmark_server.settings import Settings
+from sightmark_server.store.catalogue.database import WAIT_SECONDS
 from sightmark_server.store.files.storage import StorageError
-from sightmark_server.store.query_log import QueryLog
 from sightmark_server.store.stores import Stores
 
 log = logging.getLogger(__name__)
+
+
+class Boosting:
+    def __init__(self, stores: Stores) -> None:
+        self._stores = stores
+
+    def run(self, city: str, examples: Iterable[tuple[str, Photo]] = ()) -> BoostReport:
+        with self._stores.maintenance(city, wait=WAIT_SECONDS) as maintenance:
+            update_index(maintenance)
+            return boost_city(maintenance, examples)
 
 
 class Service:
@@ -46,13 +58,12 @@ class Service:
         self.landmarks = Landmarks(stores)
         self.photos = Photos(stores)
         self.pictures = Pictures(stores)
-        self.log = QueryLog(stores)
-        self.boosting = Boosting(stores, self.log)
-        self.imports = Imports(stores, self.boosting)
-        self.schemes = Schemes(stores, self.boosting)
+        self.log = stores.log
+        self.boosting = Boosting(stores)
+        self.imports = Imports(stores)
+        self.schemes = Schemes(stores)
         self.models = Models(stores)
-        self.upkeep = Upkeep(stores)
-        self._background = Background(stores, self.log, self.boosting) if background else None
+        self._background = Background(stores) if background else None
         on_damage = self._background.report_damage if self._background else lambda _: "run `sightmark check`"
         self.searches = Searches(stores, self.log, on_damage)
 
@@ -75,8 +86,12 @@ class Service:
         """Raise StorageError unless both the catalogue and the storage answer."""
         self._stores.files.claim()
 
+    def cities_due(self) -> list[str]:
+        """Those for which a server would have work in the background."""
+        return list(cities_due(self._stores))
+
     def check(self, *, progress: Progress | None = None) -> CheckReport:
-        return check(self._stores, self.boosting, progress)
+        return check(self._stores, progress)
 
     def backup(self, target: Path, *, progress: Progress | None = None) -> Manifest:
         with suppress(StorageError):  # a full disk is a reason to make one

@@ -1,6 +1,6 @@
 """Where a landmark stands, from its photos, and what a city covers, from its landmarks.
 
-Some positions are far off: a stale fix, the place where the photo was edited, or a slip in typing. They move nothing.
+Some positions are far off: a stale fix, where the photo was edited, or a slip in typing. They move nothing.
 """
 
 from collections.abc import Sequence
@@ -99,7 +99,7 @@ def _medoid(sites: Sequence[Site], before: Position | None) -> Position:
 
 
 def _points(positions: Sequence[Position]) -> Floats:
-    """(n, 3) on the unit sphere, where the antimeridian is like any other place."""
+    """(n, 3) on the unit sphere, where the antimeridian is like any other meridian."""
     lat, lon = np.radians([(position.lat, position.lon) for position in positions]).T
     return np.stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)], axis=1)
 

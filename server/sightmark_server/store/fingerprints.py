@@ -4,17 +4,12 @@ A fingerprint is a perceptual hash: the signs of the picture's 16 x 16 lowest sp
 """
 
 from collections.abc import Sequence
-from contextlib import suppress
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import ColumnElement, Connection, select
 
-from sightmark.errors import DamageError
-from sightmark.photos import Photo, read_photo
-from sightmark_server.store.catalogue.tables import photos
-from sightmark_server.store.files.files import Files
+from sightmark.photos import Photo
 
 SIDE = 16
 # Of 256 bits. Copies differ in up to 8, and a second photo from the same spot in 50, unless the camera stood still.
@@ -28,15 +23,6 @@ def fingerprint_of(photo: Photo) -> bytes:
     return np.packbits(cv2.dct(small)[:SIDE, :SIDE] > 0).tobytes()
 
 
-def fill_fingerprints(sql: Connection, files: Files, which: ColumnElement[bool]) -> None:
-    """Give fingerprints to those of the photos that an earlier version stored."""
-    lacking = select(*photos.c["id", "digest"]).where(which, photos.c.fingerprint.is_(None), photos.c.digest != "")
-    for photo, digest in sql.execute(lacking).all():
-        with suppress(DamageError):  # until a check has made the thumbnail again, the photo is known by its bytes
-            fingerprint = fingerprint_of(read_photo(files.thumbnail(digest)))
-            sql.execute(photos.update().where(photos.c.id == photo).values(fingerprint=fingerprint))
-
-
 class FingerprintIndex:
     """Multi-index hashing (Norouzi et al., 2012): only fingerprints that share one of their 16 words are compared."""
 
@@ -44,17 +30,17 @@ class FingerprintIndex:
         self._words = np.frombuffer(b"".join(fingerprints), np.uint16).reshape(-1, SIDE)
         keys = _keys(self._words).ravel()
         order = keys.argsort()
-        self._keys, self._rows = keys[order], order // SIDE
+        self._keys, self._numbers = keys[order], order // SIDE
 
     def copies_of(self, fingerprint: bytes) -> dict[int, bool]:
         """The numbers of the fingerprints that show the same picture, each with whether it shows it turned."""
         turns = _turns(fingerprint)
         keys = _keys(turns).ravel()
         spans = zip(self._keys.searchsorted(keys), self._keys.searchsorted(keys, "right"), strict=True)
-        rows = np.unique(np.concatenate([self._rows[start:end] for start, end in spans]))
-        distances = np.bitwise_count(self._words[rows, None] ^ turns).sum(axis=2)
+        found = np.unique(np.concatenate([self._numbers[start:end] for start, end in spans]))
+        distances = np.bitwise_count(self._words[found, None] ^ turns).sum(axis=2)
         close = distances.min(axis=1) <= MAX_DISTANCE
-        return dict(zip(rows[close].tolist(), (distances[close, 0] > MAX_DISTANCE).tolist(), strict=True))
+        return dict(zip(found[close].tolist(), (distances[close, 0] > MAX_DISTANCE).tolist(), strict=True))
 
 
 def _keys(words: NDArray[np.uint16]) -> NDArray[np.int32]:

@@ -1,13 +1,13 @@
 """Keeping the positions of landmarks, and the extents of cities, up to date in the catalogue."""
 
 from collections.abc import Collection, Mapping
-from typing import Any
 
 from sqlalchemy import Connection, select
 
 from sightmark.geo import Position
-from sightmark_server.store.catalogue.rows import CityRow, position_columns, position_of
-from sightmark_server.store.catalogue.tables import cities, landmarks, photos
+from sightmark_server.store.batches import batched
+from sightmark_server.store.catalogue.rows import find_city
+from sightmark_server.store.catalogue.tables import CityRow, LandmarkRow, cities, landmarks, photos, position_columns
 from sightmark_server.store.extent import FAR_KM, SAMPLE, Site, correction_of, extent_of, site_of
 
 
@@ -15,18 +15,15 @@ def place_landmarks(sql: Connection, city: CityRow, keys: Collection[int], gener
     """Take positions from photos, where the operator gave none. Returns whether any has changed."""
     if not keys:
         return False
-    near = position_of(_extent_row(sql, city))
-    changed = False
-    for key in keys:
-        this = landmarks.c.key == key
-        if (old := sql.execute(select(landmarks).where(this)).first()) is None or old.position_given:
-            continue
-        site = _site_by_photos(sql, key, near)
-        position, witnesses = (site.position, site.witnesses) if site else (None, 0)
-        if (position, witnesses) != (position_of(old), old.witnesses):
-            columns = position_columns(position)
-            sql.execute(landmarks.update().where(this).values(witnesses=witnesses, generation=generation, **columns))
-            changed = True
+    near, changed = find_city(sql, city.id).position, False
+    for batch in batched(keys):
+        for old in LandmarkRow.where(sql, landmarks.c.key.in_(batch), ~landmarks.c.position_given):
+            site = _site_by_photos(sql, old.key, near)
+            position, witnesses = (site.position, site.witnesses) if site else (None, 0)
+            if (position, witnesses) != (old.position, old.witnesses):
+                columns = {"witnesses": witnesses, "generation": generation, **position_columns(position)}
+                sql.execute(landmarks.update().filter_by(key=old.key).values(columns))
+                changed = True
     return changed
 
 
@@ -38,11 +35,11 @@ def place_city(sql: Connection, city: CityRow, generation: int) -> None:
 
 def slips_among(sql: Connection, city: CityRow, typed: Mapping[int, Position]) -> dict[int, str]:
     """Why some of these new positions of landmarks are refused: they fit the city only if swapped, or signed anew."""
-    row, sites = _extent_row(sql, city), _sites(sql, city)
-    by_photos = {key: site for key in typed if (site := _site_by_photos(sql, key, position_of(row)))}
+    row, sites = find_city(sql, city.id), _sites(sql, city)
+    by_photos = {key: site for key in typed if (site := _site_by_photos(sql, key, row.position))}
     sites |= {key: Site(position) for key, position in typed.items()} | by_photos
-    given = position_of(row) if row.centre_given else None
-    centre, radius_km = extent_of(list(sites.values()), centre=given, before=position_of(row))
+    given = row.position if row.centre_given else None
+    centre, radius_km = extent_of(list(sites.values()), centre=given, before=row.position)
     slips = {}
     for key, position in typed.items():
         attested = key in by_photos and position.km_to(by_photos[key].position) <= FAR_KM
@@ -57,15 +54,11 @@ def slips_among(sql: Connection, city: CityRow, typed: Mapping[int, Position]) -
 
 def _set_extent(sql: Connection, city: CityRow) -> list[int]:
     """Returns the landmarks whose photos disagree on where they are."""
-    row, sites = _extent_row(sql, city), _sites(sql, city)
-    before = position_of(row)
+    row, sites = find_city(sql, city.id), _sites(sql, city)
+    before = row.position
     centre, radius_km = extent_of(list(sites.values()), centre=before if row.centre_given else None, before=before)
     sql.execute(cities.update().where(cities.c.key == city.key).values(radius_km=radius_km, **position_columns(centre)))
     return [key for key, site in sites.items() if not site.given and not site.witnesses]
-
-
-def _extent_row(sql: Connection, city: CityRow) -> Any:
-    return sql.execute(select(*cities.c["lat", "lon", "centre_given"]).where(cities.c.key == city.key)).one()
 
 
 def _sites(sql: Connection, city: CityRow) -> dict[int, Site]:

@@ -3,40 +3,36 @@
 import threading
 import time
 from collections import deque
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import Connection, Insert, func, select, tuple_
-from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy import ColumnElement, Connection, Insert, func, select, tuple_
 
 from sightmark.answer import Match
 from sightmark.errors import ConflictError, NotFoundError
 from sightmark_server.records import LoggedQuery, Page, Statistics
-from sightmark_server.store.catalogue.database import insert_if_new
+from sightmark_server.settings import Settings
+from sightmark_server.store.catalogue.database import Catalogue, insert_into
 from sightmark_server.store.catalogue.names import storable
-from sightmark_server.store.catalogue.rows import CityRow, find_city, find_landmark, page_of
-from sightmark_server.store.catalogue.tables import cities, feedback, queries, state
+from sightmark_server.store.catalogue.rows import find_city, find_landmark, page_of
+from sightmark_server.store.catalogue.tables import CityRow, cities, feedback, queries
 from sightmark_server.store.query_ids import ROW_ID, QueryIds, time_of
-from sightmark_server.store.stores import Stores
 
 MAX_WAITING = 10_000  # queries held in memory while the catalogue cannot be written; older ones are dropped
 DAY = 86_400
 TRIES_SECONDS = 3600  # the tries of one photo follow within this, also on a slow link and between servers' clocks
 LOGGED = queries.outerjoin(feedback, (feedback.c.query == queries.c.id) & (feedback.c.city == queries.c.city))
-_COLUMNS = (*queries.c["id", "time", "landmark_id", "confidence"], feedback.c.correct)
-_TRUTH = feedback.c.landmark_id.label("true_landmark")
 
 
 class QueryLog:
-    def __init__(self, stores: Stores) -> None:
-        self._stores = stores
-        self._catalogue = stores.catalogue
-        self._seconds = stores.settings.log_days * DAY
+    def __init__(self, settings: Settings, catalogue: Catalogue) -> None:
+        self._catalogue = catalogue
+        self._seconds, self._most = settings.log_days * DAY, settings.log_queries
         self._waiting: deque[dict[str, Any]] = deque(maxlen=MAX_WAITING)
         self._flushing = threading.Lock()
         self._grown: set[int] = set()  # cities logged to since the last pruning
-        with self._catalogue.read() as sql:
-            self._ids = QueryIds(sql.execute(select(state.c.secret)).scalar_one())
+        self._ids = QueryIds(catalogue.state().secret)
 
     def record(
         self, city: CityRow, signature: bytes, match: Match | None, *, keep: bool = True, follows: str | None = None
@@ -63,10 +59,8 @@ class QueryLog:
                 return
             try:
                 with self._catalogue.write() as sql:
-                    asked = cities.c.key.in_({row["city"] for row in rows})
-                    alive = set(
-                        sql.scalars(select(cities.c.key).where(asked).with_for_update(read=True, key_share=True))
-                    )
+                    asked = select(cities.c.key).where(cities.c.key.in_({row["city"] for row in rows}))
+                    alive = set(sql.scalars(asked.with_for_update(read=True, key_share=True)))
                     if kept := [row for row in rows if row["city"] in alive]:
                         sql.execute(_upsert(sql), sorted(kept, key=lambda row: row["id"]))  # one order: no deadlock
             except Exception:
@@ -83,7 +77,7 @@ class QueryLog:
                 sql.execute(table.delete().where(table.c.time < self._oldest()))
             for city in grown:
                 times = select(queries.c.time).where(queries.c.city == city).order_by(queries.c.time.desc())
-                if cut := sql.scalar(times.offset(self._stores.settings.log_queries).limit(1)):
+                if cut := sql.scalar(times.offset(self._most).limit(1)):
                     sql.execute(queries.delete().where(queries.c.city == city, queries.c.time <= cut))
 
     def feedback(self, city: str, query: str, *, right: bool, landmark: str | None = None) -> None:
@@ -95,21 +89,27 @@ class QueryLog:
             raise NotFoundError(f"the log of {row.id} has no query {query!r}")
         verdict = {"query": query[ROW_ID], "city": row.key, "time": asked, "correct": right, "landmark_id": truth}
         with self._catalogue.write() as sql:
-            if not sql.scalar(insert_if_new(sql, feedback).values(verdict).returning(feedback.c.query)):
+            if not sql.scalar(insert_into(sql, feedback).on_conflict_do_nothing().returning(feedback.c.query), verdict):
                 raise ConflictError("this query has had its feedback already")
 
     def page(self, city: str, *, limit: int = 100, after: str | None = None) -> Page[LoggedQuery]:
         """Newest first."""
         self.flush()
-        query = select(*_COLUMNS, _TRUTH, func.length(queries.c.signature).label("bytes")).select_from(LOGGED)
+        answer = *queries.c["landmark_id", "confidence"], *feedback.c["correct", "landmark_id"]
+        query = select(*queries.c["id", "time"], func.length(queries.c.signature), *answer).select_from(LOGGED)
         if after is not None:
-            last = queries.alias()
-            when = select(last.c.time).where(last.c.id == storable(after)).scalar_subquery()
-            query = query.where(tuple_(queries.c.time, queries.c.id) < tuple_(when, storable(after)))
-        with self._catalogue.read() as sql:
-            found = find_city(sql, city)
-            query = query.where(*self._of(found)).order_by(queries.c.time.desc(), queries.c.id.desc())
-            return page_of(sql, query, limit, lambda row: _record(self._ids.signed_for(found.key, row.id), row))
+            last, after = queries.alias(), storable(after)[ROW_ID]
+            when = select(last.c.time).where(last.c.id == after).scalar_subquery()
+            query = query.where(tuple_(queries.c.time, queries.c.id) < tuple_(when, after))
+
+        def first(count: int) -> Iterator[LoggedQuery]:
+            with self._catalogue.read() as sql:
+                row = find_city(sql, city)
+                newest = query.where(*self._of(row)).order_by(queries.c.time.desc(), queries.c.id.desc())
+                for asked, at, *rest in sql.execute(newest.limit(count)):
+                    yield LoggedQuery(self._ids.signed_for(row.key, asked), datetime.fromtimestamp(int(at), UTC), *rest)
+
+        return page_of(limit, first)
 
     def statistics(self, city: str) -> Statistics:
         self.flush()
@@ -131,7 +131,7 @@ class QueryLog:
         with self._catalogue.read() as sql:
             return [(signature, landmark) for signature, landmark in sql.execute(query.limit(limit))]
 
-    def _of(self, city: CityRow) -> tuple[Any, ...]:
+    def _of(self, city: CityRow) -> tuple[ColumnElement[bool], ...]:
         return queries.c.city == city.key, queries.c.time >= self._oldest()
 
     def _oldest(self) -> float:
@@ -140,11 +140,6 @@ class QueryLog:
 
 def _upsert(sql: Connection) -> Insert:
     """Of two tries, the more confident stays, or else the earlier, whichever server writes first."""
-    insert = sqlite.insert(queries) if sql.dialect.name == "sqlite" else postgresql.insert(queries)
+    insert = insert_into(sql, queries)
     new, old = (tuple_(func.coalesce(row.confidence, 0), -row.time) for row in (insert.excluded, queries.c))
     return insert.on_conflict_do_update(index_elements=["id"], set_=dict(insert.excluded), where=new > old)
-
-
-def _record(query: str, row: Any) -> LoggedQuery:
-    when = datetime.fromtimestamp(int(row.time), UTC)
-    return LoggedQuery(query, when, row.bytes, row.landmark_id, row.confidence, row.correct, row.true_landmark)

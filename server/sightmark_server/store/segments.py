@@ -1,17 +1,16 @@
-"""StoredSegment files: reading them from the storage, and writing new ones to it."""
+"""Segment files: reading them from the storage, and writing new ones to it."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from sqlalchemy import Connection, select
 
 from sightmark.features.vocabulary import Vocabulary
 from sightmark.search.index.entry import IndexedPhoto
 from sightmark_server.index.segment import StoredSegment, write_segment
-from sightmark_server.store.catalogue.rows import CityRow
-from sightmark_server.store.catalogue.tables import deletion_marks, photos, segments
-from sightmark_server.store.files.files import new_index_key
+from sightmark_server.store.catalogue.tables import CityRow, PhotoRow, SegmentRow, deletion_marks, segments
+from sightmark_server.store.files.files import KeptFiles
+from sightmark_server.store.files.keys import new_index_key
 from sightmark_server.store.files.storage import Storage
 
 
@@ -25,11 +24,11 @@ class NewSegment:
     uncoded: int
 
 
-def segments_of(sql: Connection, city: CityRow) -> list[Any]:
-    return list(sql.execute(select(segments).where(segments.c.city == city.key).order_by(segments.c.key)))
+def segments_of(sql: Connection, city: CityRow) -> Sequence[SegmentRow]:
+    return SegmentRow.where(sql, segments.c.city == city.key)
 
 
-def deleted_in(sql: Connection, segment: Any) -> frozenset[int]:
+def deleted_in(sql: Connection, segment: SegmentRow) -> frozenset[int]:
     marks = select(deletion_marks.c.photo).where(deletion_marks.c.segment == segment.key)
     return frozenset(sql.scalars(marks) if segment.deleted else ())
 
@@ -38,39 +37,28 @@ def open_segment(storage: Storage, file: str) -> StoredSegment:
     return StoredSegment(storage.path(file))
 
 
-def live_rows(segment: StoredSegment, deleted: Collection[int], model_id: str | None) -> Iterator[IndexedPhoto]:
-    return (for_model(row, segment, model_id) for row in segment.photos(without=deleted))
+def indexed_photos(storage: Storage, rows: Sequence[PhotoRow], model_id: str | None) -> list[IndexedPhoto]:
+    """What the index holds of these photos."""
+    opened = {file: open_segment(storage, file) for file in {row.file for row in rows} if file}
+    return [for_model(opened[row.file].photo(row.id), opened[row.file], model_id) for row in rows if row.file]
 
 
-def current_rows(sql: Connection, storage: Storage, city: CityRow, photo_ids: Collection[int]) -> list[IndexedPhoto]:
-    """The rows that stand for these photos now, less those that have been deleted."""
-    places = sql.execute(select(photos.c.id, segments.c.file).join(segments).where(photos.c.id.in_(photo_ids))).all()
-    opened = {file: open_segment(storage, file) for file in {place.file for place in places}}
-    return [
-        for_model(opened[file].photo(photo), opened[file], city.model_id) for photo, file in sorted(map(tuple, places))
-    ]
-
-
-def for_model(row: IndexedPhoto, segment: StoredSegment, model_id: str | None) -> IndexedPhoto:
-    """The row, less its code if that came from another model."""
-    return row if segment.model_id == model_id else row._replace(entry=row.entry.with_code(None))
+def for_model(photo: IndexedPhoto, segment: StoredSegment, model_id: str | None) -> IndexedPhoto:
+    """The photo, less its code if that came from another model."""
+    return photo if segment.model_id == model_id else photo._replace(entry=photo.entry.with_code(None))
 
 
 def store_segment(
-    storage: Storage, written: list[str], rows: Iterable[IndexedPhoto], *, vocabulary: Vocabulary, model_id: str | None
+    files: KeptFiles, photos: Iterable[IndexedPhoto], *, vocabulary: Vocabulary, model_id: str | None
 ) -> NewSegment:
-    """Stream rows to a new file, whose key is added to `written`."""
-    photo_ids: list[int] = []
-    uncoded = 0
+    """Stream photos to a new file."""
+    uncoded: dict[int, bool] = {}
 
     def counted() -> Iterator[IndexedPhoto]:
-        nonlocal uncoded
-        for row in rows:
-            photo_ids.append(row.photo_id)
-            uncoded += row.entry.code is None
-            yield row
+        for photo in photos:
+            uncoded[photo.photo_id] = photo.entry.code is None
+            yield photo
 
-    written.append(file := new_index_key("segment"))
-    with storage.writing(file) as path:
+    with files.writing(file := new_index_key("segment")) as path:
         write_segment(path, counted(), vocabulary=vocabulary, model_id=model_id)
-    return NewSegment(file, photo_ids, model_id, uncoded)
+    return NewSegment(file, list(uncoded), model_id, sum(uncoded.values()))

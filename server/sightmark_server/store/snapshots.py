@@ -4,7 +4,7 @@ import threading
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sqlalchemy import Connection, select
 
@@ -18,8 +18,8 @@ from sightmark_server.index.segment import StoredSegment
 from sightmark_server.settings import Settings
 from sightmark_server.store.catalogue.database import Catalogue
 from sightmark_server.store.catalogue.names import folded_city
-from sightmark_server.store.catalogue.rows import CityRow, find_city, position_of
-from sightmark_server.store.catalogue.tables import landmarks
+from sightmark_server.store.catalogue.rows import find_city
+from sightmark_server.store.catalogue.tables import CityRow, SegmentRow, landmarks, position_of
 from sightmark_server.store.files.storage import MissingFileError, Storage
 from sightmark_server.store.segments import deleted_in, open_segment, segments_of
 from sightmark_server.store.vocabularies import Vocabularies
@@ -51,7 +51,7 @@ class Snapshot:
     city: CityRow
     vocabulary: Vocabulary
     word_list: WordList
-    labels: dict[int, Label]  # by landmark key; deleted landmarks linger, but no row leads to them
+    labels: dict[int, Label]  # by landmark key; deleted landmarks linger, but no photo leads to them
     parts: dict[str, Part]  # by file
     links: Links | None
     index: CityIndex
@@ -96,8 +96,7 @@ class Snapshots:
                 if opening or isinstance(error, NotFoundError):
                     self.forget(city)
                 raise
-            slot.snapshot = snapshot
-            slot.checked = began
+            slot.snapshot, slot.checked = snapshot, began
         if opening:
             self.evict()
         return snapshot
@@ -120,8 +119,8 @@ class Snapshots:
         """Let go of idle cities, and of the least recently used beyond the limit."""
         oldest = time.perf_counter() - self._settings.idle_seconds
         newest_first = sorted(self._slots.copy().items(), key=lambda item: -item[1].checked)
-        for place, (city, slot) in enumerate(newest_first):
-            if slot.snapshot and (slot.checked < oldest or place >= self._settings.open_cities):
+        for rank, (city, slot) in enumerate(newest_first):
+            if slot.snapshot and (slot.checked < oldest or rank >= self._settings.open_cities):
                 self._slots.pop(city, None)
 
     def _renew(self, city: str, old: Snapshot | None) -> Snapshot:
@@ -146,7 +145,7 @@ class Snapshots:
             landmarks.c.city == city.key, landmarks.c.generation > (old.city.generation if old else 0)
         )
         labels = old.labels if old else {}
-        if news := {row.key: Label(row.id, row.name, position_of(row)) for row in sql.execute(changed)}:
+        if news := {key: Label(id_, name, position_of(lat, lon)) for key, id_, name, lat, lon in sql.execute(changed)}:
             labels = labels | news
         known = old.parts if old else {}
         parts = {row.file: self._part(sql, row, known.get(row.file)) for row in segments_of(sql, city)}
@@ -161,7 +160,7 @@ class Snapshots:
             index = CityIndex(vocabulary, pairs, links=links, model_id=city.served_model_id, measure=city.measure)
         return Snapshot(city, vocabulary, current_list(sql, city, vocabulary), labels, parts, links, index)
 
-    def _part(self, sql: Connection, row: Any, old: Part | None) -> Part:
+    def _part(self, sql: Connection, row: SegmentRow, old: Part | None) -> Part:
         if old is None or not old.untouched:
             segment = open_segment(self._storage, row.file)
             return Part(segment, deleted_in(sql, row), row.generation, _stamp(segment.path))

@@ -9,7 +9,8 @@ from sightmark.features.vocabulary import Vocabulary, default_vocabulary
 from sightmark_server.store.catalogue.database import Catalogue
 from sightmark_server.store.catalogue.names import storable
 from sightmark_server.store.catalogue.tables import cities
-from sightmark_server.store.files.files import vocabulary_key
+from sightmark_server.store.files.files import KeptFiles
+from sightmark_server.store.files.keys import vocabulary_key
 from sightmark_server.store.files.storage import Storage
 
 HELD = 16  # a few megabytes each; most servers have one
@@ -23,22 +24,10 @@ class Vocabularies:
 
     def read(self, vocabulary_id: str) -> bytes:
         """The bytes for a client."""
-        if vocabulary_id != default_vocabulary().id:
-            with self._catalogue.read() as sql:
-                if not sql.scalar(select(cities.c.key).where(cities.c.vocabulary_id == storable(vocabulary_id))):
-                    raise NotFoundError(f"there is no vocabulary {vocabulary_id!r}")
+        users = select(cities.c.key).where(cities.c.vocabulary_id == storable(vocabulary_id)).limit(1)
+        if vocabulary_id != default_vocabulary().id and not self._catalogue.values(users):
+            raise NotFoundError(f"there is no vocabulary {vocabulary_id!r}")
         return self.get(vocabulary_id).to_bytes()
-
-    def store(self, vocabulary: Vocabulary) -> bool:
-        """Whether it had to be written. The caller keeps the files until a city names it."""
-        data, key = vocabulary.to_bytes(), vocabulary_key(vocabulary.id)
-        try:
-            if self._storage.read(key) == data:
-                return False
-        except DamageError:
-            pass
-        self._storage.write(key, data)
-        return True
 
     def _load(self, vocabulary_id: str) -> Vocabulary:
         if vocabulary_id == default_vocabulary().id:
@@ -51,3 +40,11 @@ class Vocabularies:
         if vocabulary.id != vocabulary_id:
             raise DamageError(f"the stored file {key} is damaged")
         return vocabulary
+
+
+def store_vocabulary(files: KeptFiles, vocabulary: Vocabulary) -> bool:
+    """Whether it had to be written."""
+    data, key = vocabulary.to_bytes(), vocabulary_key(vocabulary.id)
+    if lacking := files.storage.read_if_any(key) != data:
+        files.write(key, data)
+    return lacking

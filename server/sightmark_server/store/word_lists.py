@@ -7,8 +7,7 @@ from sqlalchemy import Connection, select
 from sightmark.errors import DamageError, FormatError
 from sightmark.features.vocabulary import Vocabulary
 from sightmark.signature.word_list import WordList
-from sightmark_server.store.catalogue.rows import CityRow
-from sightmark_server.store.catalogue.tables import word_lists
+from sightmark_server.store.catalogue.tables import CityRow, word_lists
 
 neutral_list = lru_cache(4)(WordList.neutral)
 
@@ -27,9 +26,3 @@ def stored_list(sql: Connection, city: CityRow) -> WordList | None:
 
 def current_list(sql: Connection, city: CityRow, vocabulary: Vocabulary) -> WordList:
     return stored_list(sql, city) or neutral_list(vocabulary)
-
-
-def replace_list(sql: Connection, city: CityRow, word_list: WordList | None) -> None:
-    sql.execute(word_lists.delete().where(word_lists.c.city == city.key))
-    if word_list is not None:
-        sql.execute(word_lists.insert().values(city=city.key, id=word_list.id, data=word_list.to_bytes()))

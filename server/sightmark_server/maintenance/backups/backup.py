@@ -8,14 +8,17 @@ from pathlib import Path
 
 from sightmark.errors import ConflictError, DamageError
 from sightmark.features.vocabulary import default_vocabulary
-from sightmark_server.maintenance.backups.copying import copy_file, copy_rows, count_rows, each_file, named_files
+from sightmark_server.maintenance.backups.copying import copy_file, copy_rows, count_rows, named_files
 from sightmark_server.maintenance.backups.manifest import Manifest, hash_of, write_manifest
 from sightmark_server.maintenance.backups.verifying import verify_file
+from sightmark_server.progress import counter
 from sightmark_server.records import Progress
 from sightmark_server.settings import Settings
+from sightmark_server.store.batches import in_threads
 from sightmark_server.store.catalogue.database import SQLITE_FILE, Catalogue, copy_sqlite
 from sightmark_server.store.catalogue.locks import BusyError
-from sightmark_server.store.files.files import FILES_FOLDER, Files, open_storage, vocabulary_key
+from sightmark_server.store.files.files import Files, open_storage
+from sightmark_server.store.files.keys import FILES_FOLDER, vocabulary_key
 from sightmark_server.store.files.storage import DiskFullError, Folder, Storage, StorageError, disk_errors, make_folder
 from sightmark_server.store.stores import open_catalogue
 
@@ -58,7 +61,8 @@ def _save(settings: Settings, target: Path, progress: Progress | None) -> Manife
         return saved.path(key).stat().st_size
 
     with _source(settings, storage, target) as catalogue, catalogue.read() as sql:
-        size = sum(each_file(save, list(named_files(sql)), progress))
+        keys = list(named_files(sql))
+        size = sum(in_threads(save, keys, advance=counter(progress, len(keys))))
         with closing(Catalogue(target)) as copy:
             with copy.write() as copy_sql:
                 copy_rows(sql, copy_sql)
@@ -76,7 +80,7 @@ def _source(settings: Settings, storage: Storage, target: Path) -> Iterator[Cata
         try:
             catalogue = stack.enter_context(closing(open_catalogue(settings)))
             with catalogue.spare_room():  # on some file systems, even a lock takes room
-                stack.enter_context(Files(catalogue, storage).kept())
+                stack.enter_context(Files(catalogue, storage).keep())
         except StorageError as error:
             if settings.database_url or isinstance(error, BusyError):
                 raise

@@ -1,15 +1,13 @@
 """Copying a catalogue's rows, and the files that they name, to another catalogue and storage."""
 
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+import shutil
+from collections.abc import Iterator
 
 from sqlalchemy import Connection, func, select
 
-from sightmark_server.progress import counter
-from sightmark_server.records import Progress, T
 from sightmark_server.store.catalogue import tables
-from sightmark_server.store.files import files
-from sightmark_server.store.files.storage import Folder, Storage, store_file
+from sightmark_server.store.files import keys
+from sightmark_server.store.files.storage import Folder, Storage
 
 ROWS_AT_ONCE = 5000
 COUNTERS = ("last_serial", "last_landmark", "last_photo")
@@ -19,28 +17,18 @@ CONTENT = [table for table in tables.metadata.sorted_tables if table not in (tab
 
 def named_files(sql: Connection) -> Iterator[str]:
     for digest in sql.scalars(select(tables.photos.c.digest).distinct()):
-        if digest:
-            yield from (files.photo_key(digest), files.thumbnail_key(digest))
+        yield from (keys.photo_key(digest), keys.thumbnail_key(digest))
     yield from sql.scalars(select(tables.segments.c.file))
     yield from filter(None, sql.scalars(select(tables.cities.c.links_file)))
-    yield from map(files.vocabulary_key, sql.scalars(select(tables.cities.c.vocabulary_id).distinct()))
-    yield from map(files.model_key, filter(None, sql.scalars(select(tables.state.c.model_id))))
-
-
-def each_file(work: Callable[[str], T], keys: list[str], progress: Progress | None) -> list[T]:
-    advance, results = counter(progress, len(keys)), []
-    with ThreadPoolExecutor(files.TRANSFERS) as pool:
-        for start in range(0, len(keys), files.BATCH):
-            for result in pool.map(work, keys[start : start + files.BATCH]):
-                results.append(result)
-                advance(1)
-    return results
+    yield from map(keys.vocabulary_key, sql.scalars(select(tables.cities.c.vocabulary_id).distinct()))
+    yield from map(keys.model_key, filter(None, sql.scalars(select(tables.state.c.model_id))))
 
 
 def copy_file(source: Storage, target: Storage, key: str) -> None:
     """A segment is large, so it is streamed. But a bucket is read past its cache, which may be stale or full."""
     if key.endswith(".segment") and isinstance(source, Folder):
-        store_file(target, key, source.path(key))
+        with target.writing(key) as path:
+            shutil.copyfile(source.path(key), path)
     else:
         target.write(key, source.read(key))
 

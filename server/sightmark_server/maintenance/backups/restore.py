@@ -1,4 +1,4 @@
-"""Putting a backup in place of what is stored: first its files, then all its rows in one transaction."""
+"""Replacing what is stored with a backup: first its files, then all its rows in one transaction."""
 
 import tempfile
 from contextlib import closing
@@ -9,16 +9,20 @@ from pathlib import Path
 from sqlalchemy import select
 
 from sightmark.errors import ConflictError, DamageError, InputError, MismatchError
-from sightmark_server.maintenance.backups.copying import copy_file, copy_rows, each_file
+from sightmark_server.maintenance.backups.copying import copy_file, copy_rows
 from sightmark_server.maintenance.backups.manifest import MANIFEST
 from sightmark_server.maintenance.backups.verifying import verify_backup
+from sightmark_server.progress import counter
 from sightmark_server.records import Progress
 from sightmark_server.settings import Settings
+from sightmark_server.store.batches import in_threads
 from sightmark_server.store.catalogue.database import SQLITE_FILE, WAIT_SECONDS, Catalogue
 from sightmark_server.store.catalogue.faults import RESTORE_IT
 from sightmark_server.store.catalogue.tables import cities
-from sightmark_server.store.files.files import FILES_FOLDER, Files, Swept, open_storage
+from sightmark_server.store.files.files import Files, open_storage
+from sightmark_server.store.files.keys import FILES_FOLDER
 from sightmark_server.store.files.storage import Folder, Storage, disk_errors, make_folder
+from sightmark_server.store.files.unused import Swept
 from sightmark_server.store.stores import open_catalogue
 
 OCCUPIED = "there is data here already, which a restore would replace"
@@ -54,15 +58,16 @@ def restore(
             raise DamageError(f"the backup in {source} is damaged, and nothing was restored: {cause}") from error
         with closing(Catalogue(Path(scratch))) as saved, closing(_sound_catalogue(settings, replace)) as catalogue:
             files = Files(catalogue, storage)
-            with files.alone(wait=WAIT_SECONDS):
+            with files.unused.alone(wait=WAIT_SECONDS):
                 if not replace:
                     _refuse_data(catalogue, storage)
-                each_file(partial(copy_file, Folder(source / FILES_FOLDER), storage), keys, _half(progress, 1))
+                copy = partial(copy_file, Folder(source / FILES_FOLDER), storage)
+                in_threads(copy, keys, advance=counter(_half(progress, 1), len(keys)))
                 with saved.read() as saved_sql, catalogue.write() as sql:
                     copy_rows(saved_sql, sql)
                 files.claim(force=True)
-            files.collect()
-            return RestoreReport(manifest.cities, manifest.photos, manifest.left_out, files.sweep(wait=WAIT_SECONDS))
+            swept = files.unused.sweep(wait=WAIT_SECONDS)
+    return RestoreReport(manifest.cities, manifest.photos, manifest.left_out, swept)
 
 
 def _half(progress: Progress | None, which: int) -> Progress | None:
@@ -87,6 +92,5 @@ def _refuse_data(catalogue: Catalogue, storage: Storage) -> None:
         Files(catalogue, storage).is_claimed()
     except MismatchError:
         raise ConflictError(OCCUPIED) from None
-    with catalogue.read() as sql:
-        if sql.scalar(select(cities.c.key).limit(1)) is not None:
-            raise ConflictError(OCCUPIED)
+    if catalogue.values(select(cities.c.key).limit(1)):
+        raise ConflictError(OCCUPIED)

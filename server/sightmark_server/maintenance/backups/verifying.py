@@ -9,14 +9,16 @@ from sqlalchemy import Connection, func, select
 from sightmark.errors import DamageError, MismatchError
 from sightmark.search.index.entry import BACKGROUND
 from sightmark.search.index.links import Links
-from sightmark_server.maintenance.backups.copying import count_rows, each_file, named_files
+from sightmark_server.maintenance.backups.copying import count_rows, named_files
 from sightmark_server.maintenance.backups.manifest import HASHES, MANIFEST, Manifest, hash_of, read_manifest
+from sightmark_server.progress import counter
 from sightmark_server.records import Progress
+from sightmark_server.store.batches import in_threads
 from sightmark_server.store.catalogue.database import SQLITE_FILE, Catalogue
 from sightmark_server.store.catalogue.names import folded_city, search_text
-from sightmark_server.store.catalogue.rows import find_city
-from sightmark_server.store.catalogue.tables import cities, landmarks, metadata, photos, segments, state
-from sightmark_server.store.files.files import FILES_FOLDER, without_checksum
+from sightmark_server.store.catalogue.tables import CityRow, SegmentRow, cities, landmarks, metadata, photos, state
+from sightmark_server.store.files.files import without_checksum
+from sightmark_server.store.files.keys import FILES_FOLDER, name_in
 from sightmark_server.store.files.storage import DiskFullError, Folder, disk_errors
 from sightmark_server.store.segments import deleted_in, open_segment
 from sightmark_server.store.word_lists import stored_list
@@ -46,7 +48,7 @@ def verify_backup(source: Path, scratch: Path, progress: Progress | None) -> tup
             raise DamageError(f"the stored file {key} does not match its hash in {HASHES}")
         return stored.path(key).stat().st_size
 
-    if (size := sum(each_file(size_of, keys, progress))) != manifest.bytes:
+    if (size := sum(in_threads(size_of, keys, advance=counter(progress, len(keys))))) != manifest.bytes:
         raise DamageError(f"a file is missing or has changed: {size} bytes are stored, of {manifest.bytes} saved")
     return manifest, keys
 
@@ -60,7 +62,7 @@ def verify_file(folder: Folder, key: str) -> str:
         Links.from_bytes(folder.read(key))
     elif key.startswith(DERIVED):
         without_checksum(key, folder.read(key))
-    elif not digest.startswith(key.rpartition("/")[2]):
+    elif not digest.startswith(name_in(key)):
         raise DamageError(f"the stored file {key} is damaged")
     return digest
 
@@ -94,17 +96,15 @@ def _cross_check(sql: Connection, stored: Folder) -> None:
     for table, owner in ((cities, photos.c.city), (landmarks, photos.c.landmark)):
         for row in sql.execute(select(table, held.where(owner == table.c.key).scalar_subquery().label("held"))):
             agreed.append((row.photos, row.search_text) == (row.held, search_text(row.id, row.name)))
-    for city in sql.execute(select(cities)).all():
+    for city in CityRow.where(sql):
         agreed.append(city.folded_id == folded_city(city.id))
-        stored_list(sql, find_city(sql, city.id))
-    for row in sql.execute(select(segments)).all():
-        if (stored.root / row.file).exists():
-            segment, deleted = open_segment(stored, row.file), deleted_in(sql, row)
+        stored_list(sql, city)
+    for part in SegmentRow.where(sql):
+        if (stored.root / part.file).exists():
+            segment, deleted = open_segment(stored, part.file), deleted_in(sql, part)
             indexed = dict(zip(segment.photo_ids.tolist(), segment.landmark_ids.tolist(), strict=True))
-            listed = select(photos.c.id, func.coalesce(photos.c.landmark, BACKGROUND)).where(
-                photos.c.segment == row.key
-            )
+            listed = select(photos.c.id, func.coalesce(photos.c.landmark, BACKGROUND)).filter_by(segment=part.key)
             live = {(photo, landmark) for photo, landmark in indexed.items() if photo not in deleted}
-            agreed.append(live == set(map(tuple, sql.execute(listed))) and len(indexed) == row.size)
+            agreed.append(live == set(map(tuple, sql.execute(listed))) and len(indexed) == part.size)
     if not all(agreed):
         raise DamageError(f"{SQLITE_FILE} disagrees with itself or with the index")

@@ -1,12 +1,12 @@
 """Opening the catalogue, and its two kinds of transaction."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Column, Connection, Engine, Insert, Table, create_engine, event, inspect, make_url, text
+from sqlalchemy import URL, Column, Connection, Engine, Executable, Table, create_engine, event, inspect, make_url, text
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError
 
@@ -14,7 +14,7 @@ from sightmark.errors import DamageError, InputError, MismatchError
 from sightmark_server.store.catalogue.faults import RESTORE_IT, database_errors
 from sightmark_server.store.catalogue.locks import AdvisoryLocks, BusyError, FileLocks, Locks
 from sightmark_server.store.catalogue.reserve import Reserve
-from sightmark_server.store.catalogue.tables import state
+from sightmark_server.store.catalogue.tables import StateRow, state
 from sightmark_server.store.files.storage import StorageError, disk_errors, make_folder
 
 SQLITE_FILE = "catalogue.db"
@@ -50,7 +50,7 @@ class Catalogue:
     @contextmanager
     def read(self) -> Iterator[Connection]:
         """One consistent view, which never waits for a writer."""
-        with database_errors(), self._reader.connect() as sql:
+        with database_errors(), self._reader.begin() as sql:
             yield sql
 
     @contextmanager
@@ -63,6 +63,19 @@ class Catalogue:
                 )
             yield sql
             self.locks.confirm(sql)
+
+    def values(self, query: Executable) -> Sequence[Any]:
+        """The one column that a query selects, in a transaction of its own."""
+        with self.read() as sql:
+            return sql.scalars(query).all()
+
+    def state(self) -> StateRow:
+        with self.read() as sql:
+            return StateRow.where(sql)[0]
+
+    def require_room(self) -> None:
+        if self.reserve:
+            self.reserve.require_room()
 
     @contextmanager
     def spare_room(self) -> Iterator[None]:
@@ -142,9 +155,9 @@ def take_numbers(sql: Connection, counter: Column[int], count: int = 1) -> range
     return range(last - count + 1, last + 1)
 
 
-def insert_if_new(sql: Connection, table: Table) -> Insert:
-    insert = sqlite.insert(table) if sql.dialect.name == "sqlite" else postgresql.insert(table)
-    return insert.on_conflict_do_nothing()
+def insert_into(sql: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
+    """An insert that can be told what to do on a conflict."""
+    return sqlite.insert(table) if sql.dialect.name == "sqlite" else postgresql.insert(table)
 
 
 def _sqlite(path: Path) -> Engine:

@@ -3,7 +3,7 @@
 import hashlib
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Protocol
@@ -44,13 +44,7 @@ class FileLocks:
     @contextmanager
     def exclusive(self, name: str, *, wait: float) -> Iterator[None]:
         lock = FileLock(self._path(name), thread_local=False)
-        for _ in _attempts(name, wait):
-            with disk_errors():
-                try:
-                    lock.acquire(timeout=0)
-                except Timeout:
-                    continue
-            break
+        _wait_for(name, wait, lambda: _took(lock.acquire))
         try:
             yield
         finally:
@@ -61,13 +55,7 @@ class FileLocks:
         with disk_errors(), database_errors():
             lock = ReadWriteLock(self._path(name), is_singleton=False)
         with closing(lock):
-            for _ in _attempts(name, wait):
-                with disk_errors(), database_errors():
-                    try:
-                        (lock.acquire_write if write else lock.acquire_read)(timeout=0)
-                    except Timeout:
-                        continue
-                break
+            _wait_for(name, wait, lambda: _took(lock.acquire_write if write else lock.acquire_read))
             yield
 
     def confirm(self, transaction: Connection | None = None) -> None:
@@ -94,9 +82,7 @@ class AdvisoryLocks:
     def read_write(self, name: str, *, write: bool, wait: float) -> Iterator[None]:
         take = func.pg_try_advisory_lock if write else func.pg_try_advisory_lock_shared
         with database_errors(), self._engine.connect() as sql:
-            for _ in _attempts(name, wait):
-                if sql.scalar(select(take(_number(name)))):
-                    break
+            _wait_for(name, wait, lambda: sql.scalar(select(take(_number(name)))))
             self._held[sql] = threading.get_ident(), name
             try:
                 if write:
@@ -130,10 +116,16 @@ def _hash(name: str) -> bytes:
     return hashlib.sha256(name.encode()).digest()[:8]
 
 
-def _attempts(name: str, wait: float) -> Iterator[None]:
+def _wait_for(name: str, wait: float, took: Callable[[], object]) -> None:
     deadline = time.monotonic() + wait
-    yield
-    while time.monotonic() < deadline:
+    while not took():
+        if time.monotonic() >= deadline:
+            raise BusyError(name)
         time.sleep(POLL_SECONDS)
-        yield
-    raise BusyError(name)
+
+
+def _took(acquire: Callable[..., object]) -> bool:
+    with disk_errors(), database_errors(), suppress(Timeout):
+        acquire(timeout=0)
+        return True
+    return False

@@ -2,24 +2,22 @@
 
 An `id` is what users see; a `key` is a number for the program alone. Numbers come from the counters in `state`, so
 that a segment can be written before the transaction that adds its photos, and none is ever used twice.
+
+A class declares a table and is the type of its rows. Those are copies, to be read: every write is a statement of SQL.
 """
 
-from sqlalchemy import (
-    JSON,
-    BigInteger,
-    Boolean,
-    Column,
-    Double,
-    ForeignKey,
-    Index,
-    Integer,
-    LargeBinary,
-    MetaData,
-    Table,
-    Text,
-    UniqueConstraint,
-    false,
-)
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
+
+import sqlalchemy as sa
+from sqlalchemy import Column, ColumnElement, Connection, ForeignKey, Index, MetaData, Table, false, func, select
+from sqlalchemy.orm import DeclarativeBase, Mapped, Session, column_property, mapped_column
+
+from sightmark.geo import Position
+from sightmark.scheme_names import Measure, SchemeName
+
+KEY = sa.BigInteger().with_variant(sa.Integer, "sqlite")  # there, an INTEGER has 64 bits and is the row's own id
+Key = Annotated[int, mapped_column(KEY, autoincrement=False)]
 
 metadata = MetaData(
     naming_convention={
@@ -29,150 +27,177 @@ metadata = MetaData(
         "ix": "ix_%(table_name)s_%(column_0_N_name)s",
     }
 )
-Key = BigInteger().with_variant(Integer, "sqlite")  # there, an INTEGER has 64 bits and is the row's own id
 
-state = Table(  # one row
-    "state",
-    metadata,
-    Column("id", Text, primary_key=True),  # also kept in the storage, which thus knows its catalogue
-    Column("secret", LargeBinary, nullable=False),  # signs query ids
-    Column("last_serial", Key, nullable=False),  # for cities, segments and generations
-    Column("last_landmark", Key, nullable=False),
-    Column("last_photo", Key, nullable=False),
-    Column("model_id", Text),
-    Column("model_bytes", BigInteger),
-    Column("model_ready", Boolean, nullable=False),  # stored photos have their codes, so clients may use it
-)
 
-cities = Table(
-    "cities",
-    metadata,
-    Column("key", Key, primary_key=True, autoincrement=False),
-    Column("id", Text, nullable=False),
-    Column("folded_id", Text, nullable=False, unique=True),
-    Column("name", Text, nullable=False),
-    Column("search_text", Text, nullable=False),
-    Column("lat", Double),
-    Column("lon", Double),
-    Column("centre_given", Boolean, nullable=False, default=False),
-    Column("radius_km", Double, nullable=False),
-    Column("imported", JSON, nullable=False, default=dict),  # the fields as the last import gave them
-    Column("landmarks", Integer, nullable=False, default=0),
-    Column("photos", Integer, nullable=False, default=0),
-    Column("vocabulary_id", Text, nullable=False),
-    Column("scheme", Text, nullable=False),
-    Column("measure", Text, nullable=False),
-    Column("links_file", Text),
-    Column("generation", Key, nullable=False),  # of the last change to anything that a search sees
-    Column("edited", Key, nullable=False, default=0),  # the generation of the last change that calls for upkeep
-    Column("tended", Key, nullable=False, default=0),  # `edited`, as the last upkeep found it
-    Column("boost_due", Boolean, nullable=False, default=False),
+class Row(DeclarativeBase):
+    __table__: ClassVar[Table]
+    metadata = metadata
+    type_annotation_map: ClassVar = {str: sa.Text, float: sa.Double}
+
+    @classmethod
+    def where(
+        cls, sql: Connection, *which: ColumnElement[bool], by: Column[str] | None = None, limit: int | None = None
+    ) -> Sequence[Self]:
+        """In order of `by`, or else oldest first."""
+        order = cls.__table__.primary_key if by is None else [by]
+        with Session(sql) as session:
+            return session.scalars(select(cls).where(*which).order_by(*order).limit(limit)).all()
+
+
+class Located:
+    lat: Mapped[float | None]
+    lon: Mapped[float | None]
+
+    @property
+    def position(self) -> Position | None:
+        return position_of(self.lat, self.lon)
+
+
+class StateRow(Row):
+    __tablename__ = "state"  # one row
+    id: Mapped[str] = mapped_column(primary_key=True)  # also kept in the storage, which thus knows its catalogue
+    secret: Mapped[bytes]  # signs query ids
+    last_serial: Mapped[Key]  # for cities, segments and generations
+    last_landmark: Mapped[Key]
+    last_photo: Mapped[Key]
+    model_id: Mapped[str | None]
+    model_bytes: Mapped[int | None] = mapped_column(sa.BigInteger)
+    model_ready: Mapped[bool]  # stored photos have their codes, so clients may use it
+
+
+class CityRow(Located, Row):
+    __tablename__ = "cities"
+    key: Mapped[Key] = mapped_column(primary_key=True)
+    id: Mapped[str]
+    folded_id: Mapped[str] = mapped_column(unique=True)
+    name: Mapped[str]
+    search_text: Mapped[str]
+    centre_given: Mapped[bool] = mapped_column(default=False)
+    radius_km: Mapped[float]
+    imported: Mapped[dict[str, Any]] = mapped_column(sa.JSON, default=dict)  # the fields as the last import gave them
+    landmarks: Mapped[int] = mapped_column(default=0)
+    photos: Mapped[int] = mapped_column(default=0)
+    vocabulary_id: Mapped[str]
+    scheme: Mapped[SchemeName] = mapped_column(sa.Text)
+    measure: Mapped[Measure] = mapped_column(sa.Text)
+    links_file: Mapped[str | None]
+    generation: Mapped[Key]  # of the last change to anything that a search sees
+    edited: Mapped[Key] = mapped_column(default=0)  # the generation of the last change that calls for maintenance
+    tended: Mapped[Key] = mapped_column(default=0)  # `edited`, as the last maintenance found it
+    boost_due: Mapped[bool] = mapped_column(default=False)
+    model_id: Mapped[str | None] = column_property(select(StateRow.model_id).scalar_subquery())
+    served_model_id: Mapped[str | None] = column_property(
+        select(StateRow.model_id).where(StateRow.model_ready).scalar_subquery()
+    )
+
+
+class LandmarkRow(Located, Row):
+    __tablename__ = "landmarks"
+    __table_args__ = sa.UniqueConstraint("city", "id"), Index(None, "city", "generation")
+    key: Mapped[Key] = mapped_column(primary_key=True)
+    city: Mapped[Key] = mapped_column(ForeignKey("cities.key", ondelete="CASCADE"))
+    id: Mapped[str]
+    name: Mapped[str]
+    search_text: Mapped[str]
+    description: Mapped[str] = mapped_column(default="")
+    link: Mapped[str | None]
+    position_given: Mapped[bool] = mapped_column(default=False)
+    witnesses: Mapped[int] = mapped_column(default=0)  # photos that agree on the position; 0 if it is disputed
+    imported: Mapped[dict[str, Any]] = mapped_column(sa.JSON, default=dict)
+    folder: Mapped[str | None]  # its folder's name, where that is not its id
+    photos: Mapped[int] = mapped_column(default=0)
+    generation: Mapped[Key]
+    if TYPE_CHECKING:
+        cover: Mapped[int | None]  # defined after the photos
+
+
+class SegmentRow(Row):
+    __tablename__ = "segments"
+    key: Mapped[Key] = mapped_column(primary_key=True)
+    city: Mapped[Key] = mapped_column(ForeignKey("cities.key", ondelete="CASCADE"), index=True)
+    file: Mapped[str] = mapped_column(unique=True)
+    size: Mapped[int]  # photos, the deleted ones too
+    deleted: Mapped[int] = mapped_column(default=0)
+    model_id: Mapped[str | None]
+    uncoded: Mapped[int]
+    generation: Mapped[Key]
+
+
+class PhotoRow(Located, Row):
+    __tablename__ = "photos"
+    __table_args__ = Index(None, "city", "id"), Index(None, "city", "hidden"), Index(None, "landmark", "id")
+    id: Mapped[Key] = mapped_column(primary_key=True)
+    city: Mapped[Key] = mapped_column(ForeignKey("cities.key"))
+    landmark: Mapped[Key | None] = mapped_column(ForeignKey("landmarks.key"))  # NULL for a background photo
+    segment: Mapped[Key | None] = mapped_column(ForeignKey("segments.key"), index=True)  # NULL if it cannot be indexed
+    digest: Mapped[str] = mapped_column(index=True, nullable=True)  # never NULL, though the first schema allows it
+    name: Mapped[str] = mapped_column(default="")
+    keypoints: Mapped[int]
+    hidden: Mapped[bool] = mapped_column(server_default=false())  # searched, but not shown to visitors
+    fingerprint: Mapped[bytes | None]  # NULL until it is needed, for what an earlier version stored
+    landmark_id: Mapped[str | None] = column_property(select(LandmarkRow.id).filter_by(key=landmark).scalar_subquery())
+    file: Mapped[str | None] = column_property(select(SegmentRow.file).filter_by(key=segment).scalar_subquery())
+
+
+class RemovalRow(Row):
+    __tablename__ = "removals"  # what the operator removed, so that a repeated import does not bring it back
+    city: Mapped[Key] = mapped_column(ForeignKey("cities.key", ondelete="CASCADE"), primary_key=True)
+    landmark_id: Mapped[str] = mapped_column(primary_key=True)  # empty for the background
+    digest: Mapped[str] = mapped_column(primary_key=True, index=True)  # empty for the landmark itself
+    fingerprint: Mapped[bytes | None]
+    with_landmark: Mapped[bool] = mapped_column(server_default=false())  # and so comes back with it
+    folder: Mapped[str | None]  # of the landmark itself, as in `landmarks`
+
+
+LandmarkRow.cover = column_property(
+    select(func.min(PhotoRow.id)).where(PhotoRow.landmark == LandmarkRow.key, ~PhotoRow.hidden).scalar_subquery()
 )
+state, cities, landmarks = StateRow.__table__, CityRow.__table__, LandmarkRow.__table__
+segments, photos, removals = SegmentRow.__table__, PhotoRow.__table__, RemovalRow.__table__
 
 word_lists = Table(
     "word_lists",
     metadata,
-    Column("city", Key, ForeignKey("cities.key", ondelete="CASCADE"), primary_key=True, autoincrement=False),
-    Column("id", Text, nullable=False),
-    Column("data", LargeBinary, nullable=False),
-)
-
-landmarks = Table(
-    "landmarks",
-    metadata,
-    Column("key", Key, primary_key=True, autoincrement=False),
-    Column("city", Key, ForeignKey("cities.key", ondelete="CASCADE"), nullable=False),
-    Column("id", Text, nullable=False),
-    Column("name", Text, nullable=False),
-    Column("search_text", Text, nullable=False),
-    Column("description", Text, nullable=False, default=""),
-    Column("link", Text),
-    Column("lat", Double),
-    Column("lon", Double),
-    Column("position_given", Boolean, nullable=False, default=False),
-    Column("witnesses", Integer, nullable=False, default=0),  # photos that agree on the position; 0 if it is disputed
-    Column("imported", JSON, nullable=False, default=dict),
-    Column("folder", Text),  # its folder's name, where that is not its id
-    Column("photos", Integer, nullable=False, default=0),
-    Column("generation", Key, nullable=False),
-    UniqueConstraint("city", "id"),
-    Index(None, "city", "generation"),
-)
-
-segments = Table(
-    "segments",
-    metadata,
-    Column("key", Key, primary_key=True, autoincrement=False),
-    Column("city", Key, ForeignKey("cities.key", ondelete="CASCADE"), nullable=False, index=True),
-    Column("file", Text, nullable=False, unique=True),
-    Column("size", Integer, nullable=False),  # rows, the deleted ones too
-    Column("deleted", Integer, nullable=False, default=0),
-    Column("model_id", Text),
-    Column("uncoded", Integer, nullable=False),
-    Column("generation", Key, nullable=False),
+    Column("city", KEY, ForeignKey("cities.key", ondelete="CASCADE"), primary_key=True, autoincrement=False),
+    Column("id", sa.Text, nullable=False),
+    Column("data", sa.LargeBinary, nullable=False),
 )
 
 deletion_marks = Table(
     "deletion_marks",
     metadata,
-    Column("segment", Key, ForeignKey("segments.key", ondelete="CASCADE"), primary_key=True),
-    Column("photo", Key, primary_key=True),
+    Column("segment", KEY, ForeignKey("segments.key", ondelete="CASCADE"), primary_key=True),
+    Column("photo", KEY, primary_key=True),
 )
 
-photos = Table(
-    "photos",
-    metadata,
-    Column("id", Key, primary_key=True, autoincrement=False),
-    Column("city", Key, ForeignKey("cities.key"), nullable=False),
-    Column("landmark", Key, ForeignKey("landmarks.key")),  # NULL for a background photo
-    Column("segment", Key, ForeignKey("segments.key"), index=True),  # NULL while its stored copy is unusable
-    Column("digest", Text, index=True),  # NULL for a ready-made entry, which has no stored copy
-    Column("name", Text, nullable=False, default=""),
-    Column("lat", Double),
-    Column("lon", Double),
-    Column("keypoints", Integer, nullable=False),
-    Column("hidden", Boolean, nullable=False, server_default=false()),  # searched, but not shown to visitors
-    Column("fingerprint", LargeBinary),  # NULL until it is needed, for what an earlier version stored
-    Index(None, "city", "id"),
-    Index(None, "city", "hidden"),
-    Index(None, "landmark", "id"),
-)
-
-removals = Table(  # what the operator removed, so that a repeated import does not bring it back
-    "removals",
-    metadata,
-    Column("city", Key, ForeignKey("cities.key", ondelete="CASCADE"), primary_key=True),
-    Column("landmark_id", Text, primary_key=True),  # empty for the background
-    Column("digest", Text, primary_key=True, index=True),  # empty for the landmark itself
-    Column("fingerprint", LargeBinary),
-    Column("with_landmark", Boolean, nullable=False, server_default=false()),  # and so comes back with it
-    Column("folder", Text),  # of the landmark itself, as in `landmarks`
-)
-
-garbage = Table(  # stored files that may have lost their last user
-    "garbage",
-    metadata,
-    Column("file", Text, primary_key=True),
-)
+garbage = Table("garbage", metadata, Column("file", sa.Text, primary_key=True))  # files that may have no user left
 
 queries = Table(
     "queries",
     metadata,
-    Column("id", Text, primary_key=True),
-    Column("city", Key, ForeignKey("cities.key", ondelete="CASCADE"), nullable=False),
-    Column("time", Double, nullable=False, index=True),
-    Column("signature", LargeBinary, nullable=False),
-    Column("landmark_id", Text),
-    Column("confidence", Double),
+    Column("id", sa.Text, primary_key=True),
+    Column("city", KEY, ForeignKey("cities.key", ondelete="CASCADE"), nullable=False),
+    Column("time", sa.Double, nullable=False, index=True),
+    Column("signature", sa.LargeBinary, nullable=False),
+    Column("landmark_id", sa.Text),
+    Column("confidence", sa.Double),
     Index(None, "city", "time"),
 )
 
 feedback = Table(  # apart from `queries`, because it can arrive before the server that answered has logged the query
     "feedback",
     metadata,
-    Column("query", Text, primary_key=True),
-    Column("city", Key, ForeignKey("cities.key", ondelete="CASCADE"), nullable=False, index=True),
-    Column("time", Double, nullable=False, index=True),  # of the query
-    Column("correct", Boolean, nullable=False),
-    Column("landmark_id", Text),
+    Column("query", sa.Text, primary_key=True),
+    Column("city", KEY, ForeignKey("cities.key", ondelete="CASCADE"), nullable=False, index=True),
+    Column("time", sa.Double, nullable=False, index=True),  # of the query
+    Column("correct", sa.Boolean, nullable=False),
+    Column("landmark_id", sa.Text),
 )
+
+
+def position_of(lat: float | None, lon: float | None) -> Position | None:
+    return None if lat is None or lon is None else Position(lat, lon)
+
+
+def position_columns(position: Position | None) -> dict[str, float | None]:
+    return {"lat": position.lat, "lon": position.lon} if position else {"lat": None, "lon": None}

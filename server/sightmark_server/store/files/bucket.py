@@ -12,7 +12,7 @@ from obstore.store import S3Store
 
 from sightmark.errors import InputError
 from sightmark_server.settings import Settings
-from sightmark_server.store.files.storage import Folder, MissingFileError, StorageError
+from sightmark_server.store.files.storage import Folder, MissingFileError, Storage, StorageError
 
 if TYPE_CHECKING:
     from obstore.store import S3Config
@@ -32,7 +32,7 @@ CAUSES = {
 }
 
 
-class Bucket:
+class Bucket(Storage):
     def __init__(self, url: str, settings: Settings) -> None:
         for name, value, pattern, form in [  # obstore panics on what cannot go into an address or a header
             ("STORAGE_URL", url, r"s3://[\w.-]+(/.*)?", "s3://BUCKET or s3://BUCKET/PREFIX"),

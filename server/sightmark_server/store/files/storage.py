@@ -5,10 +5,9 @@ A file is written once, whole, and is durable when the call returns. Keys are ma
 
 import errno
 import os
-import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Protocol
 
@@ -34,6 +33,11 @@ class MissingFileError(DamageError):
 class Storage(Protocol):
     def read(self, key: str) -> bytes: ...
 
+    def read_if_any(self, key: str) -> bytes | None:
+        with suppress(MissingFileError):
+            return self.read(key)
+        return None
+
     def write(self, key: str, data: bytes) -> None: ...
 
     def path(self, key: str) -> Path:
@@ -48,11 +52,13 @@ class Storage(Protocol):
 
     def cached(self) -> list[str]:
         """The keys of which this machine holds a disposable copy."""
+        return []
 
-    def uncache(self, key: str) -> None: ...
+    def uncache(self, key: str) -> None:
+        return
 
 
-class Folder:
+class Folder(Storage):
     """Storage in a local folder. A file appears by a rename, after its content has reached the disk."""
 
     def __init__(self, root: Path) -> None:
@@ -92,17 +98,6 @@ class Folder:
 
     def keys(self, folder: str) -> Iterator[str]:
         return (path.relative_to(self.root).as_posix() for path in (self.root / folder).rglob("*") if path.is_file())
-
-    def cached(self) -> list[str]:
-        return []
-
-    def uncache(self, key: str) -> None:
-        """Nothing here is a copy."""
-
-
-def store_file(storage: Storage, key: str, source: Path) -> None:
-    with storage.writing(key) as path:
-        shutil.copyfile(source, path)
 
 
 def make_folder(path: Path) -> None:

@@ -1,4 +1,8 @@
-"""Hidden photos, fingerprints and renamed folders. Derived positions are rounded, and extents worked out again."""
+"""Hidden photos, fingerprints and renamed folders. Derived positions are rounded, and extents worked out again.
+
+Extents come from the program's current rule, on purpose: the next edit of a city would apply that rule anyway. It is
+arithmetic on positions and knows no table, so later schemas cannot break it.
+"""
 
 from typing import Any
 
@@ -21,6 +25,7 @@ def upgrade() -> None:
     op.add_column("removals", sa.Column("with_landmark", sa.Boolean(), nullable=False, server_default=sa.false()))
     op.add_column("removals", sa.Column("folder", sa.Text()))
     op.create_index("ix_removals_digest", "removals", ["digest"])
+    _run("UPDATE cities SET tended = -1")  # due for maintenance, as the old links do not tell copies apart
     for city in _run("SELECT key, lat, lon, centre_given FROM cities WHERE lat IS NOT NULL").all():
         _place(city.key, Position(city.lat, city.lon), given=city.centre_given)
 

@@ -17,11 +17,11 @@ def test_a_city_of_uploads_gets_a_word_list(empty, settings, town):
 
 
 def test_not_every_upload_calls_for_a_new_list(service, views):
-    due = []
+    boosts = []
     for landmark, view in views:
         service.photos.add(CITY, landmark, view.read_bytes())
-        due.append(service._stores.city(CITY).boost_due)
-    assert (due[0], due[-1]) == (False, True)
+        boosts.append(service._stores.city(CITY).boost_due)
+    assert (boosts[0], boosts[-1]) == (False, True)
 
 
 def test_uploads_during_a_boost_call_for_another(service, views, monkeypatch):
@@ -63,5 +63,5 @@ def test_a_server_links_what_an_import_left_over(empty, settings, town, monkeypa
     import_offers(empty, [offer(path) for path in references(town)[:5]])
     assert linked() == 2
     with Service(settings, background=True):
-        eventually(lambda: not empty.upkeep.due())
+        eventually(lambda: not empty.cities_due())
     assert linked() == 5
