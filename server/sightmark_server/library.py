@@ -20,7 +20,7 @@ from sightmark_server.evaluation import DEFAULT_BUDGETS, DEFAULT_FOLDS
 from sightmark_server.evaluation.folders import Evaluation, evaluate_folders
 from sightmark_server.importing import importer
 from sightmark_server.importing.folders.scan import Scan, Skipped, read_photos, scan_log
-from sightmark_server.importing.folders.sidecars import Sidecars
+from sightmark_server.importing.folders.sidecars import position_beside
 from sightmark_server.importing.listing import every, landmarks_by_folder
 from sightmark_server.importing.report import ImportReport, warnings_about
 from sightmark_server.maintenance.backups.backup import backup
@@ -226,7 +226,7 @@ class Sightmark:
         if position is not None:
             at = Position.of(position)
         elif isinstance(photo, str | PathLike):
-            at = Sidecars.in_folder(Path(photo).parent).position_of(Path(photo))
+            at = position_beside(Path(photo))
         outcome = self._service.photos.add(city, landmark, data, name=name, position=at)
         assert outcome.photo  # only an import leaves out a photo that was removed
         return AddedPhoto(outcome.photo, outcome.standing is Standing.NEW, warnings_about(outcome))

@@ -2,11 +2,14 @@ import multiprocessing
 import os
 import shutil
 import unicodedata
+from itertools import count
+from pkgutil import resolve_name
 
 import pillow_heif
 import pytest
 from PIL import Image
 
+from sightmark.errors import OutOfMemoryError
 from sightmark.features.vocabulary import default_vocabulary
 from sightmark_server.importing import importer
 from sightmark_server.importing.workers.local import local_workers
@@ -180,3 +183,19 @@ def test_worker_processes_give_what_threads_give_even_if_one_is_killed(town):
         assert "not a JPEG" in processes.submit(b"text")()
     for result, wanted in zip(results, expected, strict=True):
         assert (result.digest, result.entry.keypoint_count) == (wanted.digest, wanted.entry.keypoint_count)
+
+
+@pytest.mark.parametrize("stage", ["matching.survey.read_file", "importer.read_file", "workers.local.read_photo"])
+def test_a_lack_of_memory_costs_one_photo_and_is_named(sightmark, folder, monkeypatch, stage):
+    target = f"sightmark_server.importing.{stage}"
+    real, calls = resolve_name(target), count()
+
+    def failing_once(*arguments, **options):
+        if next(calls) == 0:
+            raise OutOfMemoryError("too little free memory")
+        return real(*arguments, **options)
+
+    monkeypatch.setattr(target, failing_once)
+    printed = sightmark("import", folder, "--city", "Here").out
+    assert "Added 3 photos" in printed
+    assert ".jpg: too little free memory" in printed

@@ -16,7 +16,7 @@ def takeout(lat, lon=2, **more):
 def position(folder, photo, files):
     for name, content in files.items():
         (folder / name).write_text(content)
-    return Sidecars.in_folder(folder).position_of(folder / photo)
+    return Sidecars(folder.iterdir()).position_of(folder / photo)
 
 
 @pytest.mark.parametrize(

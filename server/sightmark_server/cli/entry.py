@@ -3,7 +3,6 @@
 import io
 import os
 import sys
-import warnings
 from typing import NoReturn
 
 import typer
@@ -35,7 +34,6 @@ def _prepare_process() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a name that the terminal cannot show is no error
-    warnings.filterwarnings("ignore", module=r"PIL\.")  # on broken metadata, which does no harm
     # httpx imports its own command line if it can, which takes longer than the library itself.
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
 

@@ -67,8 +67,8 @@ def _show_report(report: "ImportReport", city: "City") -> None:
     say(f"Added {counted(report.added, 'photo')}{present}. {city.name} now has {holds}.")
     if report.moved:
         say(f"Moved {counted(report.moved, 'photo')} to another landmark, as in the folders.")
-    if report.placed:
-        say(f"Took a new position for {counted(report.placed, 'photo')}.")
+    if report.positioned:
+        say(f"Took a new position for {counted(report.positioned, 'photo')}.")
     show_skipped(report.skipped)
     for warning in report.warnings:
         warn(warning)

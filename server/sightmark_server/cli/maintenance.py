@@ -32,7 +32,7 @@ def check() -> None:
     if unlisted := _say_unlisted(guide.settings, report.swept, "the catalogue"):
         warn("an import replaced them, or work was interrupted, or the catalogue is older than the stored photos")
     elif report.all_set_aside:
-        say(f"Set aside earlier: {counted(report.all_set_aside, 'photo')} in {_set_aside_place(guide.settings)}.")
+        say(f"Set aside earlier: {counted(report.all_set_aside, 'photo')} in {_set_aside_folder(guide.settings)}.")
     if left := sum(not finding.repaired for finding in report.findings):
         raise DamageError(f"{counted(left, 'problem')} could not be repaired")
     verdict = "" if unlisted else f": all is well{' again' if report.findings else ''}"
@@ -67,8 +67,8 @@ def restore(
     try:
         report = run(replace=yes)
     except ConflictError:
-        place = "the database" if guide.settings.database_url else guide.settings.data
-        confirm(f"Replace all the data in {place} with this backup?", yes=yes)
+        store = "the database" if guide.settings.database_url else guide.settings.data
+        confirm(f"Replace all the data in {store} with this backup?", yes=yes)
         report = run(replace=True)
     say(f"Restored {_contents(report)}.")
     _say_unlisted(guide.settings, report.swept, "the backup")
@@ -79,14 +79,14 @@ def restore(
 def _say_unlisted(settings: "Settings", swept: "Swept", lister: str) -> bool:
     """Whether there were any photos that the lister does not know."""
     if count := swept.set_aside:
-        say(f"Set aside {counted(count, 'photo')} that {lister} does not list, in {_set_aside_place(settings)}")
+        say(f"Set aside {counted(count, 'photo')} that {lister} does not list, in {_set_aside_folder(settings)}")
         say("Bring back those that you want with `sightmark photo add`, and delete the rest.")
     if count := swept.unlisted:
         say(f"Found {counted(count, 'photo')} that {lister} does not list: check again when other work has ended.")
     return bool(swept.set_aside or swept.unlisted)
 
 
-def _set_aside_place(settings: "Settings") -> str:
+def _set_aside_folder(settings: "Settings") -> str:
     from sightmark_server.store.files.keys import FILES_FOLDER, SET_ASIDE
 
     if settings.storage_url:

@@ -50,8 +50,8 @@ def photograph(facade: Image.Image, viewpoint: Viewpoint, rng: np.random.Generat
 
 def _projected(corners: Floats, viewpoint: Viewpoint, width: int, height: int) -> Floats:
     """Where a pinhole camera at street level sees the facade's corners."""
-    extent = corners.max(axis=0)
-    x, y = ((corners - extent * (0.5, 1)) / extent.max()).T  # from the middle of the doorstep
+    size = corners.max(axis=0)
+    x, y = ((corners - size * (0.5, 1)) / size.max()).T  # from the middle of the doorstep
     yaw, roll = np.radians([viewpoint.yaw, viewpoint.roll])
     depth = 1 + (x * np.sin(yaw) - 0.15 * y) / 2.2
     turn = np.array([[np.cos(roll), np.sin(roll)], [-np.sin(roll), np.cos(roll)]])

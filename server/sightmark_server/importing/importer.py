@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from sightmark.errors import ConflictError, InputError, OutOfMemoryError, SightmarkError
 from sightmark.features.vocabulary import Vocabulary
@@ -33,12 +33,6 @@ T = TypeVar("T")
 _BATCH_PHOTOS = 256
 _BATCH_BYTES = 200_000_000
 _SURVEY_SHARE = 5  # the first look at a file takes about a fifth of the time of its import
-
-
-class _Started(NamedTuple):
-    new: New
-    data: bytes
-    extraction: Pending
 
 
 def import_folder(
@@ -90,8 +84,7 @@ def import_folder(
             report.warnings += scan.warnings + matched.warnings
 
             new = reconcile(seen, holdings, pictures, matched, job, report)
-            started = _start(_counted(new, advance, _SURVEY_SHARE - 1), job, pool, report)
-            _commit(ahead(started, 3 * pool.count), job, report)
+            _add(_counted(new, advance, _SURVEY_SHARE - 1), job, pool, report)
             stack.close()
             advance(_SURVEY_SHARE * report.found)
             repeated = any(pictures.known_copies(each) for each in seen)
@@ -136,44 +129,34 @@ def _counted(items: Iterable[T], advance: Callable[[int], None], amount: int) ->
         advance(amount)
 
 
-def _start(news: Iterable[New], job: ImportJob, pool: Workers, report: ImportReport) -> Iterator[_Started]:
-    for new in news:
+def _add(news: Iterable[New], job: ImportJob, pool: Workers, report: ImportReport) -> None:
+    """Extraction runs a few photos ahead, and the results are committed in batches."""
+
+    def start(new: New) -> tuple[New, bytes, Pending[Extracted]]:
         try:
             data = read_file(new.source.path)
         except (InputError, OutOfMemoryError) as error:
-            report.skipped.append(Skipped(new.source.name, str(error)))
-            continue
+            return new, b"", partial(str, error)
         known = job.reuse(digest_of(data))
-        yield _Started(new, data, _ready(known) if known else pool.submit(data))
+        return new, data, (lambda: known) if known else pool.submit(data)
 
-
-def _ready(extracted: Extracted) -> Pending:
-    return lambda: extracted
-
-
-def _commit(started: Iterable[_Started], job: ImportJob, report: ImportReport) -> None:
-    for batch in _batches(started, report):
-        outcomes = job.add([offer for _, offer in batch])
-        for (new, _), outcome in zip(batch, outcomes, strict=True):
+    def commit() -> None:
+        for (new, _), outcome in zip(batch, job.add([offer for _, offer in batch]), strict=True):
             report.note(new.source, replace(outcome, also_under=outcome.also_under or new.also_under))
+        batch.clear()
 
-
-def _batches(started: Iterable[_Started], report: ImportReport) -> Iterator[list[tuple[New, Offer]]]:
     batch: list[tuple[New, Offer]] = []
-    size = 0
-    for new, data, extraction in started:
+    for new, data, extraction in ahead(map(start, news), 3 * pool.count):
         source, extracted = new.source, extraction()
         if isinstance(extracted, str):
             report.skipped.append(Skipped(source.name, extracted))
             continue
         extracted = replace(extracted, position=source.position or extracted.position)
         batch.append((new, Offer(source.landmark, source.name, data, extracted, new.replaces)))
-        size += len(data)
-        if len(batch) >= _BATCH_PHOTOS or size >= _BATCH_BYTES:
-            yield batch
-            batch, size = [], 0
+        if len(batch) >= _BATCH_PHOTOS or sum(len(offer.data) for _, offer in batch) >= _BATCH_BYTES:
+            commit()
     if batch:
-        yield batch
+        commit()
 
 
 def _describe(path: Path, landmarks: Mapping[str, str], job: ImportJob, report: ImportReport) -> None:
@@ -202,12 +185,9 @@ def _doubts_on_positions(service: Service, city: str) -> Iterator[str]:
         if imported.landmarks:
             yield f"{imported.name} has no position, so GPS cannot find it: import again with --at LAT,LON"
         return
-    distances = {
-        landmark.id: landmark.position.km_to(imported.centre)
-        for landmark in every(partial(service.landmarks.page, city))
-        if landmark.position
-    }
-    if far := sorted((km, landmark) for landmark, km in distances.items() if km > FAR_KM):
+    landmarks = every(partial(service.landmarks.page, city))
+    distances = ((each.position.km_to(imported.centre), each.id) for each in landmarks if each.position)
+    if far := sorted(pair for pair in distances if pair[0] > FAR_KM):
         km, farthest = far[-1]
         others = f", and {len(far) - 1:,} more lie over {FAR_KM:.0f} km away" if len(far) > 1 else ""
         yield f'"{farthest}" lies {km:,.0f} km from the centre of {imported.name}{others}: check the positions'

@@ -21,7 +21,7 @@ class ImportReport:
     added: int = 0
     present: int = 0  # stored already, or a copy of another file
     moved: int = 0  # among those present: their files are now in another landmark's folder
-    placed: int = 0  # among those present: they have a new position
+    positioned: int = 0  # among those present: they have a new position
     removed: int = 0  # among the skipped: deleted since an earlier import
     skipped: list[Skipped] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)

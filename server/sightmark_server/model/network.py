@@ -55,9 +55,9 @@ class _Layers:
         patches = graph.node("Add", patches, -np.tile(PIXEL_MEAN, (1, 1, PATCH * PATCH)))
         kernel = weights["embeddings.patch_embeddings.projection.weight"].transpose(2, 3, 1, 0)  # y, x, colour, out
         projected = graph.node("MatMul", patches, (kernel / PIXEL_SPREAD[:, None]).reshape(-1, DIMENSIONS))
-        places = weights["embeddings.position_embeddings"]
-        offsets = _resize_grid(places[0, 1:]) + weights["embeddings.patch_embeddings.projection.bias"]
-        class_token = weights["embeddings.cls_token"] + places[:, :1]
+        embeddings = weights["embeddings.position_embeddings"]
+        offsets = _resize_grid(embeddings[0, 1:]) + weights["embeddings.patch_embeddings.projection.bias"]
+        class_token = weights["embeddings.cls_token"] + embeddings[:, :1]
         return graph.node("Concat", class_token, graph.node("Add", projected, offsets[None]), axis=1)
 
     def block(self, tokens: Value, name: str, *, class_token_only: bool) -> Value:
@@ -96,13 +96,13 @@ class _Layers:
         return self.graph.node("Slice", tokens, start, end, axis)
 
 
-def _resize_grid(places: Floats) -> Floats:
+def _resize_grid(embeddings: Floats) -> Floats:
     """Position embeddings (TRAINED_GRID^2, d) to (GRID^2, d), as PyTorch's bicubic interpolation gives them."""
     centres = (np.arange(GRID) + 0.5) * TRAINED_GRID / GRID - 0.5
     taps = np.floor(centres).astype(int) + np.arange(-1, 3)[:, None]  # (4, GRID)
     gap = np.abs(taps - centres)
     shares = np.where(gap <= 1, (1.25 * gap - 2.25) * gap * gap + 1, -0.75 * (((gap - 5) * gap + 8) * gap - 4))
-    grid = places.reshape(TRAINED_GRID, TRAINED_GRID, -1)
+    grid = embeddings.reshape(TRAINED_GRID, TRAINED_GRID, -1)
     for _ in range(2):  # rows, then columns
         first, second, third, fourth = shares[:, :, None, None] * grid[taps.clip(0, TRAINED_GRID - 1)]
         grid = (first + second + third + fourth).transpose(1, 0, 2)

@@ -5,9 +5,9 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from sightmark.errors import InputError
 from sightmark.geo import Position
@@ -34,12 +34,6 @@ class Sidecars:
     def __init__(self, paths: Iterable[Path]) -> None:
         self._paths = {_folded(path.name): path for path in paths if is_metadata(path)}
         self.unreadable: dict[Path, str] = {}
-
-    @classmethod
-    def in_folder(cls, folder: Path) -> Self:
-        with suppress(OSError):
-            return cls(folder.iterdir())
-        return cls([])
 
     def position_of(self, photo: Path) -> Position | None:
         for name in self._names_for(Path(_folded(photo.name))) if self._paths else ():
@@ -85,6 +79,18 @@ class Sidecars:
         except OSError as error:
             self.unreadable[path] = f"cannot be read: {error.strerror}"
         return b""
+
+
+def position_beside(photo: Path) -> Position | None:
+    with suppress(OSError):
+        return _sidecars_in(photo.parent.absolute(), photo.parent.stat().st_mtime_ns).position_of(photo)
+    return None
+
+
+@lru_cache(maxsize=1)
+def _sidecars_in(folder: Path, _changed: int) -> Sidecars:
+    """Kept until the folder changes, or adding its photos one by one would list it for each."""
+    return Sidecars(folder.iterdir())
 
 
 def _takeout_position(content: dict[str, Any]) -> Position | None:

@@ -76,7 +76,7 @@ def reconcile(
             positions.setdefault(str(photo.id), position)
 
     positions = {p.id: positions[p.id] for p in holdings.photos if p.id in positions and positions[p.id] != p.position}
-    report.moved, report.placed = len(moves), len(positions)
+    report.moved, report.positioned = len(moves), len(positions)
     job.move(moves)
     if positions:
         job.place(positions)

@@ -10,7 +10,7 @@ from sightmark.geo import Position
 from sightmark.photos import read_file
 from sightmark_server.cores import ahead
 from sightmark_server.importing.folders.scan import Skipped, Source
-from sightmark_server.importing.workers.local import Glance, LocalWorkers
+from sightmark_server.importing.workers.local import Glance, LocalWorkers, Pending
 from sightmark_server.records import KnownPhoto
 from sightmark_server.store.extraction import digest_of
 from sightmark_server.store.fingerprints import FingerprintIndex
@@ -44,10 +44,9 @@ def survey(sources: Iterable[Source], known: Sequence[KnownPhoto], pool: LocalWo
     return (result() for result in ahead(map(start, sources), 3 * pool.count))
 
 
-def _seen(source: Source, digest: str, size: int, pending: Callable[[], Glance | str]) -> Seen | Skipped:
-    if isinstance(glance := pending(), str):
-        return Skipped(source.name, glance)
-    return Seen(source, digest, glance.fingerprint, glance.position, size)
+def _seen(source: Source, digest: str, size: int, pending: Pending[Glance]) -> Seen | Skipped:
+    glance = pending()
+    return Skipped(source.name, glance) if isinstance(glance, str) else Seen(source, digest, *glance, size)
 
 
 class Pictures:

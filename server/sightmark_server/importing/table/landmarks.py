@@ -19,18 +19,8 @@ from sightmark_server.service.landmarks import clean_fields
 
 MAX_TABLE_BYTES = 50_000_000
 
-_NOTHING = {
-    "-",
-    "\u2013",
-    "\u2014",
-    "n/a",
-    "na",
-    "<na>",
-    "null",
-    "none",
-    "nan",
-    "\\n",
-}  # as programs write an empty cell
+# As programs write an empty cell.
+_NOTHING = {"-", "\u2013", "\u2014", "n/a", "na", "<na>", "null", "none", "nan", "\\n"}
 # What a spreadsheet leaves where a formula failed, in any language: #N/A, #DIV/0!, #¿NOMBRE?, #NV, Err:502, ####.
 _ERROR_VALUE = re.compile(
     r"#[¡¿]?[^\W\d_a-z][^\sa-z]*[!?]|#\w/\w|#{3,}|Err:\d{3}|Loading\.\.\.|=[A-Z.]+\(.*\)"
@@ -38,7 +28,7 @@ _ERROR_VALUE = re.compile(
 )
 _STRAY_QUOTE = 'a stray quotation mark: put a cell that has one within quotation marks, and double it ("")'
 _KEYS = (Column("folder"), Column("name"))
-_Columns = dict[int, Column]  # by their place in a row
+_Columns = dict[int, Column]  # by their order in a row
 
 
 @dataclass

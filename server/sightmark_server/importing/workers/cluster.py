@@ -3,9 +3,9 @@
 import logging
 import os
 import socket
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -14,7 +14,7 @@ from sightmark.errors import SightmarkError
 from sightmark.features.model import Model
 from sightmark.features.vocabulary import Vocabulary
 from sightmark_server.cores import limit_threads
-from sightmark_server.importing.workers.local import CRASHED, Extractor, Pending, Workers
+from sightmark_server.importing.workers.local import CRASHED, Workers, extractor
 from sightmark_server.store.extraction import Extracted
 
 # Under `uv run`, Ray would upload the current folder to the cluster, photos and secrets included. It reads this once,
@@ -46,13 +46,9 @@ def ray_workers(
         raise SightmarkError(f"cannot join a Ray cluster at {address}: {cause}") from error
     try:
         recipe = ray.put((vocabulary.to_bytes(), model_path.read_bytes() if model_path else None))
-        extract = ray.remote(num_cpus=1)(_extract)
-
-        def submit(data: bytes) -> Pending:
-            task = extract.remote(data, [recipe])  # in a list, so that Ray does not fetch it for every task
-            return lambda: _result_of(task)
-
-        yield Workers(submit, count or max(1, int(ray.cluster_resources().get("CPU", 1))))
+        extract, count = ray.remote(num_cpus=1)(_extract), count or max(1, int(ray.cluster_resources().get("CPU", 1)))
+        # The recipe is in a list, so that Ray does not fetch it for every task.
+        yield Workers(count, lambda data: partial(_result_of, extract.remote(data, [recipe])))
     finally:
         ray.shutdown()
 
@@ -87,7 +83,7 @@ def _extract(data: bytes, recipe: list[Any]) -> Extracted | str:
 
 
 @lru_cache(maxsize=1)
-def _extractor_for(recipe: Any) -> Extractor:
+def _extractor_for(recipe: Any) -> Callable[[bytes], Extracted | str]:
     limit_threads()
     vocabulary, model = ray.get(recipe)
-    return Extractor(Vocabulary.from_bytes(vocabulary), Model(model) if model else None)
+    return extractor(Vocabulary.from_bytes(vocabulary), Model(model) if model else None)

@@ -5,7 +5,6 @@ import shutil
 import signal
 import sys
 import threading
-import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -29,8 +28,8 @@ from sightmark_server.store.extraction import THUMBNAIL_SIDE, Extracted, extract
 from sightmark_server.store.fingerprints import fingerprint_of
 
 T = TypeVar("T")
-Pending: TypeAlias = Callable[[], Extracted | str]
-"""Waits for a photo's extraction, or for the reason that there is none."""
+Pending: TypeAlias = Callable[[], T | str]  # waits for a photo's result, or for the reason that there is none
+Glance: TypeAlias = tuple[bytes, Position | None]  # a fingerprint, and the photo's own position
 
 CRASHED = "reading it crashed the decoder or took more memory than there is"
 
@@ -39,38 +38,26 @@ _PHOTOS_WORTH_A_PROCESS = 40
 
 
 @dataclass(frozen=True)
-class Glance:
-    fingerprint: bytes
-    position: Position | None
-
-
-@dataclass(frozen=True)
 class Workers:
-    submit: Callable[[bytes], Pending]
     count: int
+    submit: Callable[[bytes], Pending[Extracted]]
 
 
 @dataclass(frozen=True)
 class LocalWorkers(Workers):
-    glance: Callable[[bytes], Callable[[], Glance | str]]
+    glance: Callable[[bytes], Pending[Glance]]
 
 
-class Extractor:
+def extractor(vocabulary: Vocabulary, model: Model | None) -> Callable[[bytes], Extracted | str]:
     """What every worker runs, be it a thread, a process or a Ray task."""
-
-    def __init__(self, vocabulary: Vocabulary, model: Model | None) -> None:
-        reuse_freed_memory()
-        self._vocabulary = vocabulary
-        self._model = model
-
-    def __call__(self, data: bytes) -> Extracted | str:
-        return _or_reason(lambda: extract_reference(data, self._vocabulary, self._model))
+    reuse_freed_memory()
+    return lambda data: _or_reason(lambda: extract_reference(data, vocabulary, model))
 
 
 def glance(data: bytes) -> Glance | str:
     """Enough to tell whether a photo is known, for a fraction of the work of an extraction."""
     photo = _or_reason(lambda: read_photo(data, side=THUMBNAIL_SIDE))
-    return photo if isinstance(photo, str) else Glance(fingerprint_of(photo), photo.position)
+    return photo if isinstance(photo, str) else (fingerprint_of(photo), photo.position)
 
 
 def _or_reason(work: Callable[[], T]) -> T | str:
@@ -87,12 +74,10 @@ def local_workers(
     vocabulary: Vocabulary, model_path: Path | None, *, count: int, photos: int
 ) -> Iterator[LocalWorkers]:
     if photos < count * _PHOTOS_WORTH_A_PROCESS:
-        extractor = Extractor(vocabulary, Model.load(model_path) if model_path else None)
-        with limit_threads(), ThreadPoolExecutor(count) as threads:
+        extract = extractor(vocabulary, Model.load(model_path) if model_path else None)
+        with limit_threads(), ThreadPoolExecutor(count) as pool:
             yield LocalWorkers(
-                lambda data: threads.submit(extractor, data).result,
-                count,
-                lambda data: threads.submit(glance, data).result,
+                count, lambda it: pool.submit(extract, it).result, lambda it: pool.submit(glance, it).result
             )
         return
     lifeline, our_end = Pipe(duplex=False)
@@ -101,7 +86,7 @@ def local_workers(
         (vocabulary_path := Path(scratch, "vocabulary")).write_bytes(vocabulary.to_bytes())
         processes = _Processes(count, (lifeline, vocabulary_path, model_path))
         try:
-            yield LocalWorkers(partial(processes.submit, _extract), count, partial(processes.submit, glance))
+            yield LocalWorkers(count, partial(processes.submit, _extract), partial(processes.submit, glance))
         finally:
             processes.pool.shutdown()
 
@@ -118,7 +103,7 @@ class _Processes:
         self._start = partial(ProcessPoolExecutor, initializer=_prepare_process, initargs=recipe, env=quiet)
         self.pool = self._start(count)
 
-    def submit(self, task: Callable[[bytes], T], data: bytes) -> Callable[[], T | str]:
+    def submit(self, task: Callable[[bytes], T], data: bytes) -> Pending[T]:
         try:
             future = _submit(self.pool, task, data)
         except BrokenExecutor:
@@ -154,17 +139,16 @@ def _submit(pool: Executor, task: Callable[[bytes], T], data: bytes) -> Future[T
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-_extractor: Extractor
+_extractor: Callable[[bytes], Extracted | str]
 
 
 def _prepare_process(lifeline: Connection, vocabulary_path: Path, model_path: Path | None) -> None:
     global _extractor
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C, and ends the pool
-    warnings.filterwarnings("ignore", module=r"PIL\.")
     limit_threads()
     threading.Thread(target=_exit_with_parent, args=[lifeline, vocabulary_path.parent], daemon=True).start()
     vocabulary = Vocabulary.from_bytes(vocabulary_path.read_bytes())
-    _extractor = Extractor(vocabulary, Model.load(model_path) if model_path else None)
+    _extractor = extractor(vocabulary, Model.load(model_path) if model_path else None)
 
 
 def _exit_with_parent(lifeline: Connection, scratch: Path) -> None:
