@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from os import PathLike
@@ -27,10 +28,13 @@ from sightmark_server.maintenance.backups.backup import backup
 from sightmark_server.maintenance.backups.manifest import Manifest
 from sightmark_server.maintenance.backups.restore import RestoreReport, restore
 from sightmark_server.maintenance.check import CheckReport
+from sightmark_server.maintenance.routine import catch_up
 from sightmark_server.records import BoostReport, City, InstalledModel, Landmark, Progress, Standing, StoredPhoto
 from sightmark_server.service.service import Service
 from sightmark_server.settings import Settings, load_settings
 from sightmark_server.store.catalogue.database import SQLITE_FILE
+from sightmark_server.store.catalogue.locks import BusyError
+from sightmark_server.store.files.storage import StorageError
 
 StrPath: TypeAlias = str | PathLike[str]
 
@@ -118,10 +122,7 @@ class Sightmark:
             raise InputError("give a city or a position, not both")
         service, read = self._service, as_photo(photo)
         where = self._where(city, read.position) if at is None else Position.of(at)
-        searched = [service.cities.get(where)] if isinstance(where, str) else service.cities.covering(where)
-        for due in {each.id for each in searched}.intersection(service.cities_due()):
-            with service.imports.begin(due) as job:  # what a server does by itself after an edit
-                job.finish()
+        self._catch_up(where)
         return service.searches.by_photo(where, read, budget=budget, top=top, candidates=candidates, log=False)
 
     def cities(self) -> list[City]:
@@ -302,6 +303,14 @@ class Sightmark:
         with self._opening:
             self._opened = self._opened or Service(self.settings)
             return self._opened
+
+    def _catch_up(self, where: str | Position) -> None:
+        """What a server does after an edit. A search neither waits for another's long work nor needs room on disk."""
+        service = self._service
+        searched = [service.cities.get(where)] if isinstance(where, str) else service.cities.covering(where)
+        for city in {each.id for each in searched}.intersection(service.cities_due()):
+            with suppress(BusyError, StorageError), service._stores.maintenance(city, wait=0) as maintenance:
+                catch_up(maintenance)
 
     def _where(self, city: str | None, position: Position | None) -> str | Position:
         """A city may be called by its id or, if only one has it, by the name that travellers see."""

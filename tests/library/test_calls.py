@@ -1,5 +1,6 @@
 import io
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -90,6 +91,12 @@ def test_an_edit_shows_in_the_next_search_with_no_work_left(guide, town):
         assert service.cities_due() == []
     guide.delete_photo(photo.id, city=CITY)
     assert guide.search(view).match is None
+
+
+def test_a_search_does_not_wait_for_an_import(guide, town):
+    guide.add_photo(town.unknown, city=CITY, landmark="house")
+    with ThreadPoolExecutor(1) as pool, Service(guide.settings) as service, service.imports.begin(CITY):
+        assert pool.submit(guide.search, town.unknown).result(timeout=120).match.landmark == "house"
 
 
 def test_an_edit_changes_only_what_is_given(empty):
