@@ -248,7 +248,7 @@ class Sightmark:
         """Learn the city's word list from its references, its logged queries and the photos in `log/LANDMARK/*`."""
         scan = scan_log(_path(log), landmarks_by_folder(self._service, city)) if log else Scan()
         examples = ((str(source.landmark), photo) for source, photo in read_photos(scan, progress))
-        return BoostedCity(**vars(self._service.boosting.run(city, examples)), skipped=sorted(scan.skipped))
+        return BoostedCity(**vars(self._service.boost(city, examples)), skipped=sorted(scan.skipped))
 
     def evaluate(
         self,

@@ -28,7 +28,7 @@ def keep(target):
         service.schemes.use_vocabulary(CITY, train_vocabulary(photos, words=1024))
         for landmark in landmarks:
             service.photos.add(CITY, landmark, (town.references / landmark / "front.jpg").read_bytes())
-        service.boosting.run(CITY)
+        service.boost(CITY)
         asked = {landmark: read_photo(town.views[landmark].read_bytes()) for landmark in landmarks}
         queries = {landmark: service.searches.sign(CITY, photo, 2048)[0] for landmark, photo in asked.items()}
         shutil.rmtree(target, ignore_errors=True)

@@ -28,7 +28,7 @@ def test_searches_stay_right_during_adds_deletes_merges_and_boosting(service, se
                 maintain(service)
                 server.photos.delete(CITY, service.photos.page(CITY, landmark=other).items[0].id)
                 service.photos.move(CITY, photo.id, None)
-            service.boosting.run(CITY)
+            service.boost(CITY)
         finally:
             done.set()
         assert [set(found.result()) for found in searches] == [{landmark}] * 3

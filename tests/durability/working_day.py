@@ -90,7 +90,7 @@ def run(settings, steps, pipe):
                 case ["maintain"]:
                     maintain(service)
                 case ["boost"]:
-                    service.boosting.run(CITY)
+                    service.boost(CITY)
                 case ["close down"]:
                     service.cities.delete(CITY)
             pipe.send(None)

@@ -32,9 +32,9 @@ def test_uploads_during_a_boost_call_for_another(service, views, monkeypatch):
         return boosting.boost(*arguments)
 
     monkeypatch.setattr(boosting, "boost", boost_and_upload)
-    service.boosting.run(CITY)
+    service.boost(CITY)
     assert service._stores.city(CITY).boost_due
-    service.boosting.run(CITY)
+    service.boost(CITY)
     assert not service._stores.city(CITY).boost_due
 
 

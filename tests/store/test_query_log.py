@@ -98,8 +98,8 @@ def test_boosting_learns_from_the_operator_and_from_the_log(service, town, views
     service.log.feedback(CITY, ask(service, view), right=False)  # teaches nothing
     service.log.feedback(CITY, ask(service, other_view), right=False, landmark=second)
     ask(service, town.unknown)
-    report = service.boosting.run(CITY, [(first, read_photo(view.read_bytes()))])
+    report = service.boost(CITY, [(first, read_photo(view.read_bytes()))])
     assert (report.examples, report.logged) == (1, 2)
     assert report.list_id == service.cities.word_list(CITY).id
     with pytest.raises(NotFoundError, match="typo"):
-        service.boosting.run(CITY, [("typo", read_photo(view.read_bytes()))])
+        service.boost(CITY, [("typo", read_photo(view.read_bytes()))])

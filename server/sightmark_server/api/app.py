@@ -19,6 +19,7 @@ from sightmark_server.api.monitoring import Monitor
 from sightmark_server.api.parameters import RawPaths
 from sightmark_server.api.rate import Buckets, RateLimit
 from sightmark_server.api.routes import arrival, cities, console, landmarks, photos, queries, search, server
+from sightmark_server.index.compiler import warm_up
 from sightmark_server.settings import Settings
 
 # A search gives up the GIL in each compiled loop. Beside boosting, it would wait Python's usual 5 ms each time.
@@ -36,7 +37,7 @@ def create_app(settings: Settings, *, pin: str | None = None) -> FastAPI:
     """Open the data and make the app, which closes it on shutdown. `pin` is the hash of the server's certificate."""
     sys.setswitchinterval(SWITCH_INTERVAL_S)
     backend = Backend(settings, pin=pin)
-    backend.service.warm_up()
+    warm_up()
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:

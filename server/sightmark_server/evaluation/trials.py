@@ -45,7 +45,7 @@ class Trial:
                 job.add([Offer(each.landmark, "", it.thumbnail, it) for each in samples if (it := each.reference)])
                 job.finish()
         if self.background:
-            service.boosting.run(city)
+            service.boost(city)
         word_list = WordList.from_bytes(service.cities.word_list(city).data)
 
         def ask(truth: str | None, signature: bytes) -> Outcome:

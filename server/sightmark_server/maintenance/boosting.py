@@ -17,7 +17,7 @@ from sightmark_server.records import BoostReport
 from sightmark_server.store.catalogue.rows import find_landmark
 from sightmark_server.store.catalogue.tables import CityRow, landmarks
 from sightmark_server.store.stores import Maintenance, Stores
-from sightmark_server.store.word_lists import stored_list
+from sightmark_server.store.vocabularies import stored_list
 
 
 class BoostOptions:
@@ -65,7 +65,7 @@ def _boost(maintenance: Maintenance, labelled: list[Example], logged: list[Examp
 def _labelled(stores: Stores, city: CityRow, examples: Iterable[tuple[str, Photo]]) -> Iterator[Example]:
     for landmark, photo in examples:
         with suppress(TooLittleDetailError):
-            key = _key(stores, city, landmark)
+            key = stores.catalogue.ask(find_landmark, city, landmark).key
             yield Example(key, describe_query(photo, stores.vocabularies.get(city.vocabulary_id)))
 
 
@@ -74,9 +74,4 @@ def _logged(stores: Stores, city: CityRow) -> Iterator[Example]:
         with suppress(FormatError, NotFoundError):  # of an older release, or of a landmark that is gone
             signature = decode(data)
             if signature.vocabulary_tag == stores.vocabularies.get(city.vocabulary_id).tag and len(signature.words):
-                yield Example(_key(stores, city, landmark), signature)
-
-
-def _key(stores: Stores, city: CityRow, landmark: str) -> int:
-    with stores.catalogue.read() as sql:
-        return find_landmark(sql, city, landmark).key
+                yield Example(stores.catalogue.ask(find_landmark, city, landmark).key, signature)

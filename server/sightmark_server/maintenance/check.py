@@ -57,8 +57,7 @@ def _check_city(maintenance: Maintenance, advance: Callable[[int], None]) -> Ite
                 yield Finding(f"{city}: {strays} photos were missing from the index", repaired=True)
         for batch in batched(stores.catalogue.values(select(photos.c.id).filter_by(city=edit.city.key).order_by("id"))):
             with maintenance.edit() as edit:
-                with stores.catalogue.read() as sql:
-                    rows = PhotoRow.where(sql, photos.c.id.in_(batch))
+                rows = stores.catalogue.ask(PhotoRow.where, photos.c.id.in_(batch))
                 yield from filter(None, in_threads(partial(_check_photo, edit), rows, advance=advance))
         catch_up(maintenance)
     except DamageError as error:

@@ -45,8 +45,7 @@ def add_codes(maintenance: Maintenance, *, advance: Callable[[int], None] = lamb
         with stores.edit(maintenance.city) as edit:
             if edit.city.model_id != model.id:  # removed or replaced meanwhile
                 return
-            with stores.catalogue.read() as sql:
-                rows = PhotoRow.where(sql, photos.c.id.in_(batch), photos.c.digest.in_(codes))
+            rows = stores.catalogue.ask(PhotoRow.where, photos.c.id.in_(batch), photos.c.digest.in_(codes))
             by_id = {row.id: codes[row.digest] for row in rows}
             old = indexed_photos(stores.storage, rows, model.id)
             if coded := [each._replace(entry=each.entry.with_code(by_id[each.photo_id])) for each in old]:

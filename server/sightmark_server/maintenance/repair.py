@@ -17,7 +17,7 @@ from sightmark_server.store.catalogue.tables import PhotoRow, SegmentRow, photos
 from sightmark_server.store.extraction import extract_reference
 from sightmark_server.store.segments import NewSegment, deleted_in, open_segment, segments_of, store_segment
 from sightmark_server.store.stores import Edit, Maintenance
-from sightmark_server.store.word_lists import stored_list
+from sightmark_server.store.vocabularies import stored_list
 
 
 @dataclass(frozen=True)
@@ -63,15 +63,13 @@ def rebuild_segment(
             return IndexedPhoto(photo.id, photo.landmark or BACKGROUND, entry)
         return None
 
-    with stores.catalogue.read() as sql:
-        batches = batched(PhotoRow.where(sql, which))
+    batches = batched(stores.catalogue.ask(PhotoRow.where, which))
     made = (each for batch in batches for each in in_threads(extract, batch, threads=os.cpu_count(), advance=advance))
     return store_segment(edit.files, filter(None, made), vocabulary=vocabulary, model_id=edit.city.model_id)
 
 
 def _repair_segments(edit: Edit) -> Iterator[str]:
-    with edit.stores.catalogue.read() as sql:
-        rows = segments_of(sql, edit.city)
+    rows = edit.stores.catalogue.ask(segments_of, edit.city)
     for row in rows:
         try:
             _verify_segment(edit, row)
@@ -109,8 +107,7 @@ def _repair_links(edit: Edit) -> Iterator[str]:
 
 def _repair_list(edit: Edit) -> Iterator[str]:
     try:
-        with edit.stores.catalogue.read() as sql:
-            stored_list(sql, edit.city)
+        edit.stores.catalogue.ask(stored_list, edit.city)
     except DamageError as error:
         with edit.commit() as change:
             change.set_word_list(None)

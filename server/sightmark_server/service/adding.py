@@ -17,7 +17,7 @@ from sightmark_server.store.catalogue.database import take_numbers
 from sightmark_server.store.catalogue.names import clean_id, storable
 from sightmark_server.store.catalogue.rows import landmark_or_none, photo_record
 from sightmark_server.store.catalogue.tables import CityRow, PhotoRow, cities, photos, position_columns, removals, state
-from sightmark_server.store.copies import Copies, fill_fingerprints, twins_of
+from sightmark_server.store.copies import Copies, twins_of
 from sightmark_server.store.extraction import Extracted, extract_reference
 from sightmark_server.store.files.files import with_checksum
 from sightmark_server.store.files.keys import photo_key, thumbnail_key
@@ -79,11 +79,10 @@ def add_photos(stores: Stores, city: str, offers: Sequence[Offer], *, importing:
     with stores.edit(city) as edit:
         with stores.catalogue.write() as sql:
             numbers = take_numbers(sql, state.c.last_photo, len(offers))
-        fill_fingerprints(stores, which := (photos.c.city == edit.city.key) & (photos.c.hidden == true()))
+        hidden_photos = Copies(stores, (photos.c.city == edit.city.key) & (photos.c.hidden == true()))
         outcomes, accepted = [], []
         batch: dict[str, dict[str | None, StoredPhoto]] = {}
         with stores.catalogue.read() as sql:
-            hidden_photos = Copies(sql, which)
             for number, offer in zip(numbers, offers, strict=True):
                 digest, keypoints = offer.extracted.digest, offer.extracted.entry.keypoint_count
                 outcome = standing_of(sql, edit.city, digest, offer.landmark, importing=importing)

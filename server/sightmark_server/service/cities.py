@@ -1,7 +1,6 @@
 """Cities: listing, finding by position, adding, editing and deleting."""
 
 import math
-from functools import partial
 from typing import Any, Unpack
 
 from sqlalchemy import ColumnElement, Connection, case, func, select, true
@@ -17,8 +16,7 @@ from sightmark_server.store.catalogue.tables import CityRow, cities, landmarks, 
 from sightmark_server.store.change import Change
 from sightmark_server.store.extent import RADIUS_KM
 from sightmark_server.store.stores import Stores
-from sightmark_server.store.vocabularies import store_vocabulary
-from sightmark_server.store.word_lists import current_list
+from sightmark_server.store.vocabularies import current_list, store_vocabulary
 
 KM_PER_DEGREE = math.radians(EARTH_RADIUS_KM)
 MAX_CITIES = 32  # searched for one photo, which bounds the work that one request can ask for
@@ -31,9 +29,8 @@ class Cities:
     def page(self, *, q: str | None = None, limit: int = 100, after: str | None = None) -> Page[City]:
         """In order of id. `q` keeps those whose id or name holds it, whatever the case and accents."""
         which = _matching(q) & (cities.c.folded_id > folded_city(after or ""))
-        with self._stores.catalogue.read() as sql:
-            first = partial(CityRow.where, sql, which, by=cities.c.folded_id)
-            return page_of(limit, lambda count: map(city_record, first(limit=count)))
+        ask, order = self._stores.catalogue.ask, cities.c.folded_id
+        return page_of(limit, lambda count: map(city_record, ask(CityRow.where, which, by=order, limit=count)))
 
     def covering(self, position: Position, *, q: str | None = None) -> list[City]:
         """The cities whose extent holds the position, nearest landmark first. Without one, the centre stands in."""

@@ -19,7 +19,7 @@ from sightmark_server.service.adding import Offer, add_photos, clean_label, move
 from sightmark_server.service.landmarks import add_landmark, set_fields
 from sightmark_server.store.batches import batched
 from sightmark_server.store.catalogue.names import clean_id, name_from_id
-from sightmark_server.store.catalogue.rows import find_city, landmark_or_none
+from sightmark_server.store.catalogue.rows import landmark_or_none
 from sightmark_server.store.catalogue.tables import CityRow, PhotoRow, RemovalRow, landmarks, photos, removals
 from sightmark_server.store.copies import fill_fingerprints
 from sightmark_server.store.extraction import Extracted
@@ -48,8 +48,7 @@ class Imports:
 
     def folders(self, city: str) -> dict[str, str]:
         """The name of each landmark's folder, by id."""
-        with self._stores.catalogue.read() as sql:
-            return _folders(sql, find_city(sql, city))
+        return self._stores.catalogue.ask(_folders, self._stores.city(city))
 
 
 class ImportJob:
@@ -100,8 +99,7 @@ class ImportJob:
         """Put photos, by id, under the landmarks to whose folders their files were moved."""
         for batch in batched(map(int, labels)):
             with self._stores.edit(self.city) as edit:
-                with self._stores.catalogue.read() as sql:
-                    rows = PhotoRow.where(sql, photos.c.id.in_(batch))
+                rows = self._stores.catalogue.ask(PhotoRow.where, photos.c.id.in_(batch))
                 move_photos(edit, {row: labels[str(row.id)] for row in rows}, importing=True)
 
     def place(self, positions: Mapping[str, Position]) -> None:
@@ -137,8 +135,7 @@ class ImportJob:
         return {row.id: slips[row.key] for row, _ in changed if row.key in slips}
 
     def standing(self, digest: str, landmark: str | None) -> Outcome:
-        with self._stores.catalogue.read() as sql:
-            return standing_of(sql, self._row, digest, clean_label(landmark), importing=True)
+        return self._stores.catalogue.ask(standing_of, self._row, digest, clean_label(landmark), importing=True)
 
     def reuse(self, digest: str) -> Extracted | None:
         return reuse(self._stores, self._row, digest)

@@ -1,13 +1,12 @@
 """Landmarks: listing, adding, editing and deleting."""
 
-from functools import partial
 from typing import Any, Unpack
 
 from sightmark.errors import ConflictError, InputError
 from sightmark_server.records import Landmark, LandmarkFields, Page
 from sightmark_server.store.catalogue import names
 from sightmark_server.store.catalogue.database import take_numbers
-from sightmark_server.store.catalogue.rows import find_city, find_landmark, landmark_or_none, page_of
+from sightmark_server.store.catalogue.rows import find_landmark, landmark_or_none, page_of
 from sightmark_server.store.catalogue.tables import LandmarkRow, landmarks, photos, position_columns, state
 from sightmark_server.store.change import Change
 from sightmark_server.store.copies import fill_fingerprints
@@ -24,13 +23,12 @@ class Landmarks:
         which = landmarks.c.id > names.storable(after or "")
         if q:
             which &= landmarks.c.search_text.contains(names.search_text(q), autoescape=True)
-        with self._stores.catalogue.read() as sql:
-            first = partial(LandmarkRow.where, sql, which, landmarks.c.city == find_city(sql, city).key)
-            return page_of(limit, lambda count: map(_record, first(by=landmarks.c.id, limit=count)))
+        which &= landmarks.c.city == self._stores.city(city).key
+        ask = self._stores.catalogue.ask
+        return page_of(limit, lambda count: map(_record, ask(LandmarkRow.where, which, by=landmarks.c.id, limit=count)))
 
     def get(self, city: str, landmark: str) -> Landmark:
-        with self._stores.catalogue.read() as sql:
-            return _record(find_landmark(sql, find_city(sql, city), landmark))
+        return _record(self._stores.catalogue.ask(find_landmark, self._stores.city(city), landmark))
 
     def add(self, city: str, landmark: str, **fields: Unpack[LandmarkFields]) -> Landmark:
         landmark = names.clean_id(landmark, "landmark")
@@ -48,8 +46,7 @@ class Landmarks:
     def delete(self, city: str, landmark: str) -> None:
         """With its photos."""
         with self._stores.edit(city) as edit:
-            with self._stores.catalogue.read() as sql:
-                row = find_landmark(sql, edit.city, landmark)
+            row = self._stores.catalogue.ask(find_landmark, edit.city, landmark)
             fill_fingerprints(self._stores, photos.c.landmark == row.key)
             with edit.commit() as change:
                 change.delete_landmark(row)

@@ -11,9 +11,9 @@ from sightmark_server.service.adding import Offer, add_photos, clean_label, extr
 from sightmark_server.store.catalogue import rows
 from sightmark_server.store.catalogue.names import storable
 from sightmark_server.store.catalogue.tables import CityRow, PhotoRow, photos
-from sightmark_server.store.copies import fill_fingerprints
+from sightmark_server.store.copies import Copies, fill_fingerprints
 from sightmark_server.store.extraction import digest_of
-from sightmark_server.store.fingerprints import FingerprintIndex, fingerprint_of
+from sightmark_server.store.fingerprints import fingerprint_of
 from sightmark_server.store.stores import Edit, Stores
 
 
@@ -45,8 +45,7 @@ class Photos:
             return rows.page_of(limit, lambda count: map(rows.photo_record, PhotoRow.where(sql, which, limit=count)))
 
     def get(self, city: str, photo: str) -> StoredPhoto:
-        with self._stores.catalogue.read() as sql:
-            return rows.photo_record(rows.find_photo(sql, rows.find_city(sql, city), photo))
+        return rows.photo_record(self._stores.catalogue.ask(rows.find_photo, self._stores.city(city), photo))
 
     def add(
         self, city: str, landmark: str | None, data: bytes, *, name: str = "", position: Position | None = None
@@ -96,23 +95,18 @@ class Photos:
 
     def _earlier_version(self, city: CityRow, offer: Offer) -> StoredPhoto | None:
         """The landmark's photo that came from a file of this name, and shows the same picture in other bytes."""
-        with self._stores.catalogue.read() as sql:
-            if not (offer.name and offer.landmark and (landmark := rows.landmark_or_none(sql, city, offer.landmark))):
-                return None
-        name = storable(offer.name)
-        named = (photos.c.name == name) | photos.c.name.endswith(f"/{name}", autoescape=True)
-        fill_fingerprints(self._stores, which := (photos.c.landmark == landmark.key) & named)
-        with self._stores.catalogue.read() as sql:
-            known = [(row, row.fingerprint) for row in PhotoRow.where(sql, which) if row.fingerprint]
-        if any(row.digest == offer.extracted.digest for row, _ in known):
+        catalogue, name = self._stores.catalogue, storable(offer.name)
+        if not (name and offer.landmark and (landmark := catalogue.ask(rows.landmark_or_none, city, offer.landmark))):
             return None
-        index = FingerprintIndex([fingerprint for _, fingerprint in known])
-        copies = index.copies_of(fingerprint_of(read_photo(offer.extracted.thumbnail)))
-        return next((rows.photo_record(known[number][0]) for number, turned in copies.items() if not turned), None)
+        named = (photos.c.name == name) | photos.c.name.endswith(f"/{name}", autoescape=True)
+        known = Copies(self._stores, (photos.c.landmark == landmark.key) & named)
+        if known.of(offer.extracted.digest, None):
+            return None
+        copies = known.of(offer.extracted.digest, fingerprint_of(read_photo(offer.extracted.thumbnail)))
+        return next((self.get(city.id, str(photo)) for photo, turned in copies.items() if not turned), None)
 
 
 def _leaving(edit: Edit, photo: str) -> PhotoRow:
     """With its fingerprint, by which an import will know not to bring it back."""
     fill_fingerprints(edit.stores, photos.c.id == rows.photo_number(photo))
-    with edit.stores.catalogue.read() as sql:
-        return rows.find_photo(sql, edit.city, photo)
+    return edit.stores.catalogue.ask(rows.find_photo, edit.city, photo)

@@ -1,9 +1,11 @@
 """Pictures of reference photos, and who may see them: a visitor, only small ones of labelled photos."""
 
+from dataclasses import replace
+
 from sightmark.errors import DamageError, NotFoundError
 from sightmark.photos import read_photo
 from sightmark_server.records import StoredPhoto
-from sightmark_server.store.catalogue.rows import find_city, find_photo, photo_record
+from sightmark_server.store.catalogue.rows import find_photo, photo_record
 from sightmark_server.store.catalogue.tables import photos
 from sightmark_server.store.copies import Copies, fill_fingerprints
 from sightmark_server.store.extraction import THUMBNAIL_SIDE, jpeg_of
@@ -30,19 +32,20 @@ class Pictures:
 
     def hide(self, city: str, photo: str, *, hidden: bool = True) -> StoredPhoto:
         """A hidden photo, and any copy of it in the city, is still searched but never shown to a visitor."""
-        fill_fingerprints(self._stores, ours := photos.c.city == self._stores.city(city).key)
-        with self._stores.edit(city) as edit, edit.commit() as change:
-            row = find_photo(change.sql, change.city, photo)
-            copies = Copies(change.sql, ours).of(row.digest, row.fingerprint)
-            change.sql.execute(photos.update().where(photos.c.id.in_(copies)).values(hidden=hidden))
-            return photo_record(find_photo(change.sql, change.city, photo))
+        ours = photos.c.city == self._stores.city(city).key
+        fill_fingerprints(self._stores, ours)  # slow the first time, so before the lock
+        with self._stores.edit(city) as edit:
+            row = self._stores.catalogue.ask(find_photo, edit.city, photo)
+            copies = Copies(self._stores, ours).of(row.digest, row.fingerprint)
+            with edit.commit() as change:
+                change.sql.execute(photos.update().where(photos.c.id.in_(copies)).values(hidden=hidden))
+        return replace(photo_record(row), hidden=hidden)
 
     def _picture(self, digest: str, side: int) -> bytes:
         return jpeg_of(read_photo(self._stores.files.photo(digest), side=side), side)
 
     def _digest(self, city: str, photo: str, *, public: bool) -> str:
-        with self._stores.catalogue.read() as sql:
-            row = find_photo(sql, find_city(sql, city), photo)
+        row = self._stores.catalogue.ask(find_photo, self._stores.city(city), photo)
         if public and (row.landmark is None or row.hidden):
             raise NotFoundError(f"there is no picture of photo {photo} to show")
         return row.digest

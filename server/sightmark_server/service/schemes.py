@@ -74,8 +74,7 @@ def _switch(edit: Edit, vocabulary: Vocabulary, measure: Measure, progress: Prog
         with edit.commit() as change:
             change.set_city(measure=measure)
         return
-    with edit.stores.catalogue.read() as sql:
-        old = segments_of(sql, edit.city)
+    old = edit.stores.catalogue.ask(segments_of, edit.city)
     advance = counter(progress, total := sum(row.size - row.deleted for row in old))
     new = {row.key: rebuild_segment(edit, photos.c.segment == row.key, vocabulary, advance) for row in old}
     if total and not any(segment.photo_ids for segment in new.values()):

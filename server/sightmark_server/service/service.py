@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Self
 
 from sightmark.photos import Photo
-from sightmark_server.index.compiler import warm_up
 from sightmark_server.maintenance.background import Background
 from sightmark_server.maintenance.backups.backup import backup
 from sightmark_server.maintenance.backups.manifest import Manifest
@@ -32,16 +31,6 @@ from sightmark_server.store.stores import Stores
 log = logging.getLogger(__name__)
 
 
-class Boosting:
-    def __init__(self, stores: Stores) -> None:
-        self._stores = stores
-
-    def run(self, city: str, examples: Iterable[tuple[str, Photo]] = ()) -> BoostReport:
-        with self._stores.maintenance(city, wait=WAIT_SECONDS) as maintenance:
-            update_index(maintenance)
-            return boost_city(maintenance, examples)
-
-
 class Service:
     """Every call blocks and is thread-safe, and any number of processes may share the same data.
 
@@ -51,7 +40,6 @@ class Service:
     def __init__(self, settings: Settings, *, background: bool = False) -> None:
         self.settings = settings
         self._stores = stores = Stores(settings)
-        stores.files.claim()
         self.access = Access(settings, stores.catalogue.spare_room)
         self.vocabularies = stores.vocabularies
         self.cities = Cities(stores)
@@ -59,7 +47,6 @@ class Service:
         self.photos = Photos(stores)
         self.pictures = Pictures(stores)
         self.log = stores.log
-        self.boosting = Boosting(stores)
         self.imports = Imports(stores)
         self.schemes = Schemes(stores)
         self.models = Models(stores)
@@ -78,10 +65,6 @@ class Service:
         """How many cities are in memory."""
         return len(self._stores.snapshots)
 
-    def warm_up(self) -> None:
-        """Load the compiled loops, so that the first search is not slow."""
-        warm_up()
-
     def ping(self) -> None:
         """Raise StorageError unless both the catalogue and the storage answer."""
         self._stores.files.claim()
@@ -89,6 +72,11 @@ class Service:
     def cities_due(self) -> list[str]:
         """Those for which a server would have work in the background."""
         return list(cities_due(self._stores))
+
+    def boost(self, city: str, examples: Iterable[tuple[str, Photo]] = ()) -> BoostReport:
+        with self._stores.maintenance(city, wait=WAIT_SECONDS) as maintenance:
+            update_index(maintenance)
+            return boost_city(maintenance, examples)
 
     def check(self, *, progress: Progress | None = None) -> CheckReport:
         return check(self._stores, progress)

@@ -22,8 +22,7 @@ from sightmark_server.store.catalogue.rows import find_city
 from sightmark_server.store.catalogue.tables import CityRow, SegmentRow, landmarks, position_of
 from sightmark_server.store.files.storage import MissingFileError, Storage
 from sightmark_server.store.segments import deleted_in, open_segment, segments_of
-from sightmark_server.store.vocabularies import Vocabularies
-from sightmark_server.store.word_lists import current_list
+from sightmark_server.store.vocabularies import Vocabularies, current_list
 
 FRESH_SECONDS = 0.25  # how long another process's change may go unseen
 

@@ -54,14 +54,18 @@ class Stores:
             self.catalogue = open_catalogue(settings)
             log.warning("the disk is full, so a spare file was removed: run `sightmark check` when there is room")
         self.files = Files(self.catalogue, self.storage)
+        try:
+            self.files.claim()
+        except BaseException:
+            self.catalogue.close()
+            raise
         self.vocabularies = Vocabularies(self.catalogue, self.storage)
         self.snapshots = Snapshots(settings, self.catalogue, self.storage, self.vocabularies)
         self.log = QueryLog(settings, self.catalogue)
         self._models = lru_cache(1)(self._load_model)
 
     def city(self, city: str) -> CityRow:
-        with self.catalogue.read() as sql:
-            return find_city(sql, city)
+        return self.catalogue.ask(find_city, city)
 
     def model(self, model_id: str | None) -> Model | None:
         return self._models(model_id) if model_id else None

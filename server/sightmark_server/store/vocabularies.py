@@ -1,19 +1,27 @@
-"""Vocabularies by id. Each city's is stored with its index, so a release with a new default strands no city."""
+"""What clients sign with: vocabularies, and each city's word list.
+
+A city's vocabulary is stored with its index, so a release with a new default strands no city. Its word list is a row in
+the catalogue, so a new one is published by the transaction that stores it.
+"""
 
 from functools import lru_cache
+from typing import TypeVar
 
-from sqlalchemy import select
+from sqlalchemy import Connection, select
 
 from sightmark.errors import DamageError, FormatError, NotFoundError
 from sightmark.features.vocabulary import Vocabulary, default_vocabulary
+from sightmark.signature.word_list import WordList
 from sightmark_server.store.catalogue.database import Catalogue
 from sightmark_server.store.catalogue.names import storable
-from sightmark_server.store.catalogue.tables import cities
+from sightmark_server.store.catalogue.tables import CityRow, cities, word_lists
 from sightmark_server.store.files.files import KeptFiles
 from sightmark_server.store.files.keys import vocabulary_key
 from sightmark_server.store.files.storage import Storage
 
 HELD = 16  # a few megabytes each; most servers have one
+Stored = TypeVar("Stored", Vocabulary, WordList)
+_neutral_list = lru_cache(4)(WordList.neutral)
 
 
 class Vocabularies:
@@ -33,13 +41,7 @@ class Vocabularies:
         if vocabulary_id == default_vocabulary().id:
             return default_vocabulary()
         key = vocabulary_key(vocabulary_id)
-        try:
-            vocabulary = Vocabulary.from_bytes(self._storage.read(key))
-        except FormatError as error:
-            raise DamageError(f"the stored file {key} cannot be read: {error}") from error
-        if vocabulary.id != vocabulary_id:
-            raise DamageError(f"the stored file {key} is damaged")
-        return vocabulary
+        return _checked(Vocabulary, self._storage.read(key), vocabulary_id, f"the stored file {key}")
 
 
 def store_vocabulary(files: KeptFiles, vocabulary: Vocabulary) -> bool:
@@ -48,3 +50,23 @@ def store_vocabulary(files: KeptFiles, vocabulary: Vocabulary) -> bool:
     if lacking := files.storage.read_if_any(key) != data:
         files.write(key, data)
     return lacking
+
+
+def stored_list(sql: Connection, city: CityRow) -> WordList | None:
+    for list_id, data in sql.execute(select(*word_lists.c["id", "data"]).filter_by(city=city.key)).all():
+        return _checked(WordList, data, list_id, f"the word list of {city.id}")
+    return None
+
+
+def current_list(sql: Connection, city: CityRow, vocabulary: Vocabulary) -> WordList:
+    return stored_list(sql, city) or _neutral_list(vocabulary)
+
+
+def _checked(kind: type[Stored], data: bytes, expected_id: str, what: str) -> Stored:
+    try:
+        found = kind.from_bytes(data)
+    except FormatError as error:
+        raise DamageError(f"{what} cannot be read: {error}") from error
+    if found.id != expected_id:
+        raise DamageError(f"{what} is damaged")
+    return found

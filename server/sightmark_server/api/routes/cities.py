@@ -62,4 +62,4 @@ def delete_a_city(
 @router.post("/{city}/boost", responses=documented(409))
 async def boost_a_city(backend: ForOperator, city: CityId) -> schemas.BoostReport:
     """Learns a new word list from the city's photos and query log, and publishes it unless it does worse."""
-    return schemas.BoostReport.model_validate(await backend.boosts.run(backend.service.boosting.run, city))
+    return schemas.BoostReport.model_validate(await backend.boosts.run(backend.service.boost, city))

@@ -21,7 +21,7 @@ from sightmark_server.store.files.files import without_checksum
 from sightmark_server.store.files.keys import FILES_FOLDER, name_in
 from sightmark_server.store.files.storage import DiskFullError, Folder, disk_errors
 from sightmark_server.store.segments import deleted_in, open_segment
-from sightmark_server.store.word_lists import stored_list
+from sightmark_server.store.vocabularies import stored_list
 
 DERIVED = ("index/", "thumbnails/")  # any other file is named by its hash
 

@@ -1,22 +1,24 @@
 """Opening the catalogue, and its two kinds of transaction."""
 
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Concatenate, ParamSpec
 
 from sqlalchemy import URL, Column, Connection, Engine, Executable, Table, create_engine, event, inspect, make_url, text
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError
 
 from sightmark.errors import DamageError, InputError, MismatchError
+from sightmark_server.records import T
 from sightmark_server.store.catalogue.faults import RESTORE_IT, database_errors
 from sightmark_server.store.catalogue.locks import AdvisoryLocks, BusyError, FileLocks, Locks
 from sightmark_server.store.catalogue.reserve import Reserve
 from sightmark_server.store.catalogue.tables import StateRow, state
 from sightmark_server.store.files.storage import StorageError, disk_errors, make_folder
 
+P = ParamSpec("P")
 SQLITE_FILE = "catalogue.db"
 REVISION = "0002"  # the newest migration; knowing it saves importing Alembic at every start
 MIGRATIONS = Path(__file__).with_name("migrations")
@@ -64,14 +66,17 @@ class Catalogue:
             yield sql
             self.locks.confirm(sql)
 
-    def values(self, query: Executable) -> Sequence[Any]:
-        """The one column that a query selects, in a transaction of its own."""
+    def ask(self, reader: Callable[Concatenate[Connection, P], T], /, *arguments: P.args, **options: P.kwargs) -> T:
+        """One call of a function that reads, in a transaction of its own."""
         with self.read() as sql:
-            return sql.scalars(query).all()
+            return reader(sql, *arguments, **options)
+
+    def values(self, query: Executable) -> Sequence[Any]:
+        """The one column that a query selects."""
+        return self.ask(lambda sql: sql.scalars(query).all())
 
     def state(self) -> StateRow:
-        with self.read() as sql:
-            return StateRow.where(sql)[0]
+        return self.ask(StateRow.where)[0]
 
     def require_room(self) -> None:
         if self.reserve:

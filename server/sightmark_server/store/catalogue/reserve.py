@@ -58,7 +58,7 @@ class Reserve(threading.local):
                     raise DiskFullError from None
 
     def require_room(self) -> None:
-        """Stored files must not take the reserve's place, whether this thread or another has borrowed it."""
+        """Stored files must not take the reserve's room, whether this thread or another has borrowed it."""
         with disk_errors():
             if self._free() < self._wanted if self.borrowed else self.needed():
                 raise DiskFullError
