@@ -1,4 +1,4 @@
-# The Android build. See docs/android.md.
+# The Android build. See docs/app.md.
 
 [app]
 title = Sightmark

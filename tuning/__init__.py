@@ -1,1 +1,1 @@
-"""The scripts that fit the numbers that ship. They never read a test/ or unknown/ photo. See docs/method.md."""
+"""The scripts that fit the numbers that ship. They never read a test/ or unknown/ photo. See docs/contributing.md."""

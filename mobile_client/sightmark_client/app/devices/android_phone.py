@@ -1,4 +1,4 @@
-"""The one module that calls Java. It has never run on a phone: docs/android.md lists what was checked instead."""
+"""The one module that calls Java. It has never run on a phone: docs/contributing.md lists what was checked."""
 
 import contextlib
 import os
