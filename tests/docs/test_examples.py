@@ -13,7 +13,7 @@ from tests.support.installation import Installation
 # What the examples must print, in order, on the pages that take up where the first leaves off.
 PRINTED = {
     "docs/api.md": '"name":"Town Hall".*"name":"Town Hall".*"added":true.*"id":"town_hall"',
-    "docs/client.md": "Town Hall",
+    "docs/client.md": "Town Hall.*landmark='town_hall'",
     "docs/evaluation.md": "128.*512",
     "docs/storage.md": "Restored",
 }
