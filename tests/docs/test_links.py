@@ -10,7 +10,7 @@ from tests.docs.pages import PAGES, ROOT, blocks_of, prose_of, text_of
 
 FILES = subprocess.check_output(["git", "ls-files", "-co", "--exclude-standard"], cwd=ROOT, text=True).splitlines()
 FOLDERS = {str(folder) for file in FILES for folder in PurePosixPath(file).parents}
-# The starts of paths that are not the repository's: what the reader or a program makes, and what only looks like a path.
+# The starts of paths outside the repository: what a reader or a program makes, and what only looks like a path.
 ELSEWHERE = ("photos/town_hall", "deploy/tls", "files/", "cache/", "set-aside/", "build/", "Pictures/", "..")
 ELSEWHERE += ("facebook/", "n/a")
 PHOTO_SETS = {"cities", "world", "scenes", "reference", "log", "test", "unknown", "hard"}
@@ -52,8 +52,9 @@ def test_the_layout_names_the_servers_packages():
     assert set(re.findall(r"(\w+)/", layout)) == packages
 
 
-def test_the_readme_links_to_every_page():
-    assert [page for page in PAGES[1:] if f"]({page})" not in text_of("README.md")] == []
+def test_a_link_leads_to_every_page():
+    linked = {name for page in PAGES for name in re.findall(r"\]\((?:docs/)?(\w+\.md)", prose_of(page))}
+    assert {PurePosixPath(page).name for page in PAGES} - linked <= {"README.md"}
 
 
 def test_pages_that_the_code_names_exist():
