@@ -14,8 +14,8 @@ from sqlalchemy import text
 
 from sightmark.errors import InputError, MismatchError
 from sightmark_server.service import Service
-from sightmark_server.service.access import Access
 from sightmark_server.settings import Settings, load_settings
+from sightmark_server.store.access import Access
 from sightmark_server.store.catalogue.database import MIGRATIONS, REVISION
 from sightmark_server.store.catalogue.locks import BusyError
 from sightmark_server.store.catalogue.tables import metadata

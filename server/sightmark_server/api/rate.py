@@ -11,7 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from sightmark_server.api.access import bearer_of
 from sightmark_server.api.failures import failure
-from sightmark_server.service.access import Access
+from sightmark_server.store.access import Access
 
 MAX_CLIENTS = 100_000  # about 20 MB; the client that has been quiet longest is forgotten first
 RESERVE = 64  # requests that a client may have under way when it is asked to pause

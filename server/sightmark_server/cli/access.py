@@ -12,8 +12,8 @@ from sightmark_server.cli.output import say, warn
 
 def token() -> None:
     """Print the operator's token, for the console and the API."""
-    from sightmark_server.service.access import Access
     from sightmark_server.settings import load_settings
+    from sightmark_server.store.access import Access
 
     say(Access(load_settings()).token)
 

@@ -14,7 +14,6 @@ from sightmark_server.maintenance.boosting import boost_city
 from sightmark_server.maintenance.check import CheckReport, check
 from sightmark_server.maintenance.routine import cities_due, update_index
 from sightmark_server.records import BoostReport, Progress
-from sightmark_server.service.access import Access
 from sightmark_server.service.cities import Cities
 from sightmark_server.service.imports import Imports
 from sightmark_server.service.landmarks import Landmarks
@@ -24,6 +23,7 @@ from sightmark_server.service.pictures import Pictures
 from sightmark_server.service.schemes import Schemes
 from sightmark_server.service.searches import Searches
 from sightmark_server.settings import Settings
+from sightmark_server.store.access import Access
 from sightmark_server.store.catalogue.database import WAIT_SECONDS
 from sightmark_server.store.files.storage import StorageError
 from sightmark_server.store.stores import Stores
