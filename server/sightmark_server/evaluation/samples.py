@@ -1,6 +1,7 @@
 """Photos, each described once for all cities and budgets, without those that would make the figures false."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,10 +35,12 @@ class Reader:
         def describe(source: Source) -> Sample | str:
             try:
                 data = read_file(source.path)
-                reference = extract_reference(data, vocabulary, self._model) if indexed else None
                 query = describe_query(read_photo(data), vocabulary, self._model) if asked else None
+                reference = extract_reference(data, vocabulary, None if query else self._model) if indexed else None
             except (InputError, OutOfMemoryError) as error:
                 return str(error)
+            if reference and query and self._model:  # the model runs once for both
+                reference = replace(reference, entry=reference.entry.with_code(query.vector), model_id=self._model.id)
             return Sample(source.landmark, digest_of(data), reference, query)
 
         kept, vocabulary = without_repeats(scan), default_vocabulary()
