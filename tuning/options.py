@@ -10,7 +10,7 @@ from sightmark_server.index.compiler import compile_kernels
 
 def parser_for(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("--photos", type=Path, default=Path("../shared/photos"), help="see docs/baselines.md")
+    parser.add_argument("--photos", type=Path, default=Path("../shared/photos"), help="see docs/accuracy.md")
     parser.add_argument("--cache", type=Path, default=Path("build/accuracy"), help="keeps described photos")
     return parser
 

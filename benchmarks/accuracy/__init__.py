@@ -1,1 +1,1 @@
-"""Accuracy against bytes, for Sightmark and for the baselines of the two papers. docs/baselines.md has the results."""
+"""Accuracy against bytes, for Sightmark and for the baselines of the two papers. docs/accuracy.md has the results."""

@@ -1,4 +1,4 @@
-"""Measure accuracy against bytes, write the tables of docs/baselines.md and draw docs/images/accuracy.png.
+"""Measure accuracy against bytes, write the tables of docs/accuracy.md and draw docs/images/accuracy.png.
 
 python -m benchmarks.accuracy                        everything
 python -m benchmarks.accuracy default 'scenes-*'     these again; the others keep their figures
@@ -38,7 +38,7 @@ def main() -> None:
             partial_run and method.table == "scenes"
         ):
             results = {name: [report.point_of(outcomes, method) for outcomes in method.measure(photos)]}
-            print(report.table(results), end="\n\n", flush=True)
+            print(report.table(results, every_point=True), end="\n\n", flush=True)
             if not partial_run:
                 report.publish(results)
 

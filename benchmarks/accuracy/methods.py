@@ -14,28 +14,31 @@ from sightmark_server.evaluation.outcomes import Outcome
 @dataclass(frozen=True)
 class Contender:
     label: str
-    table: str  # of docs/baselines.md
+    table: str  # of docs/accuracy.md
     measure: Callable[[PhotoSets], list[list[Outcome]]]  # the outcomes for each point of its curve
     style: tuple[str, str, str] | None = None  # colour, line and marker in the plot
+    shown: tuple[int, ...] = (-1,)  # the points that stand in the table
 
     @property
     def names_landmarks(self) -> bool:
-        return self.table in ("sightmark", "printed")
+        return self.table == "sightmark"
 
 
 _PRINTED: dict[SchemeName, str] = {"multi-layer": "tab:orange", "multi-size": "tab:red"}
 _LINES: dict[Measure, str] = {"chi-square": "-", "cosine": ":"}
 
 METHODS = {
-    "learned": Contender("With the learned code", "sightmark", product.learned, ("tab:green", "-", "o")),
-    "default": Contender("Default", "sightmark", partial(product.default, boosted=True), ("tab:blue", "-", "o")),
+    "learned": Contender("With the model", "sightmark", product.learned, ("tab:green", "-", "o"), (1, 4, 6)),
+    "default": Contender(
+        "SIFT", "sightmark", partial(product.default, boosted=True), ("tab:blue", "-", "o"), (2, 4, 6)
+    ),
     "unboosted": Contender(
-        "Default, no boosting", "sightmark", partial(product.default, boosted=False), ("tab:blue", "--", ".")
+        "SIFT, not boosted", "sightmark", partial(product.default, boosted=False), ("tab:blue", "--", "."), (2, 4)
     ),
     **{
         f"{scheme}-{measure}": Contender(
             f"{scheme.capitalize()}, {measure}",
-            "printed",
+            "baselines",
             partial(product.printed, scheme=scheme, measure=measure),
             (colour, line, "."),
         )
@@ -46,7 +49,7 @@ METHODS = {
     "top-idf": Contender(
         "Top 20% of words by idf", "baselines", partial(bags.in_cities, share=0.2), ("black", "", "^")
     ),
-    "vlad": Contender("VLAD", "baselines", vlad.in_cities, ("tab:gray", "-", "d")),
+    "vlad": Contender("VLAD", "baselines", vlad.in_cities, ("tab:gray", "-", "d"), (3, 4)),
     **{
         f"scenes-{scheme.replace('keypoints', 'bag')}-{measure}": Contender(
             f"{scheme.replace('keypoints', 'plain bag').capitalize()}, {measure}",

@@ -1,4 +1,4 @@
-"""The benchmark's photos, described on demand. The folder holds cities/, world/ and scenes/: see docs/baselines.md."""
+"""The benchmark's photos, described on demand. The folder holds cities/, world/ and scenes/: see docs/accuracy.md."""
 
 import sys
 from collections.abc import Callable, Iterator, Sequence

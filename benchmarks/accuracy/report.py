@@ -15,16 +15,15 @@ Point: TypeAlias = dict[str, float | None]
 Results: TypeAlias = Mapping[str, Sequence[Point]]
 
 RESULTS = Path(__file__).with_name("results.json")
-PAGE = Path(__file__).parents[2] / "docs/baselines.md"
+PAGE = Path(__file__).parents[2] / "docs/accuracy.md"
 PLOT = PAGE.parent / "images/accuracy.png"
 
-_RANKING = {"bytes": "bytes", "map": "mAP", "top1": "top-1", "recall_50": "Recall@50"}
-_NAMING = {name: name.replace("_", ", ") for name in ("named", "misnamed", "named_half", "neighbours", "strangers")}
+_RANKING = {"bytes": "bytes", "map": "mAP", "top1": "top-1"}
+_NAMING = {name: name.replace("_", ", ") for name in ("named", "misnamed", "neighbours", "strangers")}
 
 
 def point_of(outcomes: Sequence[Outcome], method: Contender) -> Point:
-    figures = summarise(outcomes)
-    values = vars(figures) | {"recall_50": figures.recall[50]}
+    values = vars(summarise(outcomes))
     return {name: None if (value := values[name]) is None else round(value, 3) for name in _columns(method)}
 
 
@@ -54,11 +53,11 @@ def with_tables(page: str, results: Results) -> str:
     return re.sub(r"<!-- (\w+) -->.*?<!-- end -->", filled, page, flags=re.DOTALL)
 
 
-def table(results: Results) -> str:
+def table(results: Results, *, every_point: bool = False) -> str:
     columns = _columns(METHODS[next(iter(results))])
     rows = [["method", *columns.values()], ["---", *["---:"] * len(columns)]]
     for name, points in results.items():
-        for number, point in enumerate(points):
+        for number, point in enumerate(points if every_point else [points[at] for at in METHODS[name].shown]):
             rows.append(["" if number else METHODS[name].label, *(_cell(column, point[column]) for column in columns)])
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 

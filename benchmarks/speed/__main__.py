@@ -61,8 +61,8 @@ def main() -> None:
         for part in options.parts:
             print(f"measuring {part}", file=sys.stderr)
             findings = PARTS[part](bench)
-            targets = report.target_table(findings.targets) if findings.targets else ""
-            print(targets, findings.details, sep="\n\n", flush=True)
+            figures = report.figure_table(findings.figures) if findings.figures else ""
+            print(figures, findings.details, sep="\n\n", flush=True)
             if not options.dry_run:
                 report.publish(part, findings, PARTS)
 

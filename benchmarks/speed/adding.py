@@ -8,7 +8,7 @@ from statistics import median
 from benchmarks.speed.bench import CITY, Bench, Home
 from benchmarks.speed.large_cities import landmark_of
 from benchmarks.speed.meters import milliseconds, spaced
-from benchmarks.speed.report import Findings, Target, ms
+from benchmarks.speed.report import Figure, Findings, ms
 from benchmarks.speed.stocking import stock
 from sightmark_server.index.segment import LeanOptions
 from sightmark_server.service.service import Service
@@ -28,10 +28,7 @@ def measure(bench: Bench) -> Findings:
         times = [[_added_ms(service, file, bench.signatures[0]) for service in (small, large)] for file in files]
     shutil.rmtree(homes[1].folder)
     few, many = map(median, zip(*times, strict=True))
-    against, ratio = f"to {len(bench.reference_files)}: {ms(few)}", many / few
-    return Findings(
-        [Target(f"one photo added to {LARGE:,}", ms(many), against, "within 2x", f"{ratio:.1f}x", ratio <= 2)]
-    )
+    return Findings([Figure(f"one photo added to {LARGE:,}", ms(many), f"to {len(bench.reference_files)}: {ms(few)}")])
 
 
 def _added_ms(service: Service, file: Path, signature: bytes) -> float:

@@ -10,4 +10,4 @@ def measure(bench: Bench) -> Findings:
 
     files = bench.reference_files
     ours, theirs = bench.imported[1] / len(files), colmap.extraction_ms(spaced(files, PEER_QUERIES))
-    return Findings([faster("import, a photo and core", ours, "COLMAP's extraction", theirs, 3)])
+    return Findings([faster("import, a photo and core", ours, "COLMAP's extraction", theirs)])

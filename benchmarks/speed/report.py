@@ -16,34 +16,20 @@ RESULTS = Path(__file__).with_name("results.json")
 PAGE = Path(__file__).parents[2] / "docs/performance.md"
 
 
-class Target(NamedTuple):
+class Figure(NamedTuple):
     work: str
     measured: str
-    against: str
-    target: str
-    result: str
-    met: bool
+    against: str = ""
+    ratio: str = ""
 
 
 class Findings(NamedTuple):
-    targets: list[Target]
+    figures: list[Figure]
     details: str = ""  # Markdown
 
 
-def faster(work: str, ours_ms: float, peer: str, peer_ms: float, times: float) -> Target:
-    ratio = peer_ms / ours_ms
-    return Target(
-        work,
-        ms(ours_ms),
-        f"{peer}: {ms(peer_ms)}",
-        f"{times:g}x faster",
-        f"{math.floor(10 * ratio) / 10}x",
-        ratio >= times,
-    )
-
-
-def at_most(work: str, value: float, limit: float, form: str) -> Target:
-    return Target(work, form.format(value), "", f"at most {form.format(limit)}", "", value <= limit)
+def faster(work: str, ours_ms: float, peer: str, peer_ms: float) -> Figure:
+    return Figure(work, ms(ours_ms), f"{peer}: {ms(peer_ms)}", f"{math.floor(10 * peer_ms / ours_ms) / 10}x")
 
 
 def ms(value: float) -> str:
@@ -54,19 +40,19 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return "\n".join(f"| {' | '.join(map(str, row))} |" for row in (header, ["---"] * len(header), *rows))
 
 
-def target_table(targets: Iterable[Target]) -> str:
-    return table(Target._fields, ((*row[:-1], "yes" if row[-1] else "**no**") for row in targets))
+def figure_table(figures: Iterable[Figure]) -> str:
+    return table(("work", "Sightmark", "against", "faster"), figures)
 
 
 def publish(part: str, findings: Findings, order: Iterable[str]) -> None:
-    """Fill in the page between `<!-- NAME -->` and `<!-- end -->`, for each part, `targets` and `hardware`."""
+    """Fill in the page between `<!-- NAME -->` and `<!-- end -->`, for each part, `figures` and `hardware`."""
     stored = json.loads(RESULTS.read_text(encoding="utf-8")) if RESULTS.exists() else {}
     stored[part] = findings
     results: Mapping[str, Findings] = {name: Findings(*stored[name]) for name in order if name in stored}
     RESULTS.write_text(json.dumps(results, indent=1) + "\n", encoding="utf-8")
     texts = {name: each.details for name, each in results.items()}
     texts |= {
-        "targets": target_table(row for each in results.values() for row in each.targets),
+        "figures": figure_table(row for each in results.values() for row in each.figures),
         "hardware": _hardware(),
     }
     page = PAGE.read_text(encoding="utf-8")

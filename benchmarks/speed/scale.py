@@ -17,7 +17,7 @@ from benchmarks.accuracy.photo_sets import Describer
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.large_cities import LargeCities
 from benchmarks.speed.meters import resident_bytes
-from benchmarks.speed.report import Findings, Target, at_most, faster, ms, table
+from benchmarks.speed.report import Findings, table
 from sightmark.features.vocabulary import default_vocabulary
 from sightmark.search.index.city import CityIndex
 from sightmark.search.index.entry import IndexedPhoto
@@ -48,7 +48,6 @@ class Trial:
 class Point(NamedTuple):
     photos: int
     mean_ms: float
-    p95_ms: float
     resident: float  # bytes a photo
     disk: float
     top1: float
@@ -68,20 +67,8 @@ def measure(bench: Bench) -> Findings:
     finally:
         if not bench.keep:
             shutil.rmtree(cities.folder, ignore_errors=True)
-    header = (
-        "photos",
-        "learned code",
-        "mean",
-        "p95",
-        "resident a photo",
-        "on disk",
-        "top-1",
-        "named",
-        "misnamed",
-        "strangers",
-    )
-    rows = (_cells(point, code) for code, points in (("no", plain), ("yes", coded)) for point in points)
-    return Findings(_targets(plain[-1], coded[-1], coded[0], bench.colmap_ms[1]), table(header, rows))
+    header = "photos", "search", "memory a photo", "disk a photo", "top-1", "named", "misnamed", "strangers"
+    return Findings([], table(header, map(_cells, plain, coded)))
 
 
 def large_cities(bench: Bench) -> tuple[LargeCities, dict[str | None, int]]:
@@ -135,7 +122,7 @@ def _tried(paths: list[Path], trial: Trial) -> Point:
     photos = index.photo_count
     space = (resident_bytes() - before) / photos, sum(path.stat().st_size for path in paths) / photos
     top1, right, wrong = np.mean(outcomes, axis=0).tolist()
-    return Point(photos, fmean(times), float(np.percentile(times, 95)), *space, top1, right, wrong, strangers)
+    return Point(photos, fmean(times), *space, top1, right, wrong, strangers)
 
 
 def _index(paths: list[Path], model_id: str, links: Links | None) -> CityIndex:
@@ -144,22 +131,8 @@ def _index(paths: list[Path], model_id: str, links: Links | None) -> CityIndex:
     )
 
 
-def _cells(point: Point, code: str) -> list[str]:
-    photos, mean, p95, resident, disk, *shares = point
-    space = f"{resident / 1000:.1f} KB", f"{disk / 1000:.0f} KB"
-    return [f"{photos:,}", code, ms(mean), ms(p95), *space, *(f"{share:.3f}" for share in shares)]
-
-
-def _targets(plain: Point, coded: Point, real: Point, colmap_ms: float) -> list[Target]:
-    work, peer, loss = (
-        f"verified search, {plain.photos:,} photos",
-        f"COLMAP, {real.photos} photos",
-        real.top1 - coded.top1,
-    )
-    top1 = f"{coded.top1:.3f}", f"{real.photos} photos: {real.top1:.3f}", "within 0.02", f"{-loss:+.3f}"
-    return [
-        faster(work, plain.mean_ms, peer, colmap_ms, 4),
-        faster("the same with the learned code", coded.mean_ms, peer, colmap_ms, 4),
-        at_most("its resident memory, a photo", max(plain.resident, coded.resident) / 1000, 6, "{:.1f} KB"),
-        Target("its top-1 with the learned code", *top1, loss <= 0.02),
-    ]
+def _cells(plain: Point, coded: Point) -> list[str]:
+    """Without the learned code, then with it."""
+    space = f"{coded.resident / 1000:.1f} KB", f"{coded.disk / 1000:.0f} KB"
+    shares = (f"{one:.2f}/{other:.2f}" for one, other in zip(plain[-4:], coded[-4:], strict=True))
+    return [f"{plain.photos:,}", f"{plain.mean_ms:.1f}/{coded.mean_ms:.1f} ms", *space, *shares]

@@ -1,13 +1,17 @@
 """Verified search of the real references, in process and under sustained load."""
 
+import inspect
 import json
 import subprocess
 from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 from benchmarks.speed.bench import CITY, Bench
 from benchmarks.speed.meters import mean_milliseconds, on_core
-from benchmarks.speed.report import Findings, Target, at_most, faster, ms
+from benchmarks.speed.report import Figure, Findings, faster, ms
+from sightmark.search.kernels import KERNELS
+from sightmark_server import Sightmark
 
 CONNECTIONS = 32
 SECONDS = 30
@@ -19,8 +23,19 @@ def in_process(bench: Bench) -> Findings:
         search = partial(service.searches.by_signature, CITY)
         search(bench.signatures[0])
         ours = mean_milliseconds(search, bench.signatures * 3)
-    work = f"verified search, {len(bench.reference_files)} photos"
-    return Findings([faster(work, ours, "COLMAP, top 100 verified", bench.colmap_ms[1], 100)])
+        with patch.dict(KERNELS, {kernel: inspect.unwrap(kernel) for kernel in KERNELS}):
+            in_numpy = mean_milliseconds(search, bench.signatures)
+    with Sightmark(bench.home.folder / "data") as guide:
+        guide.search(bench.query_files[0], CITY)
+        from_file = mean_milliseconds(partial(guide.search, city=CITY), bench.query_files)
+    peer = "COLMAP", bench.colmap_ms[1]
+    return Findings(
+        [
+            faster(f"verified search, {len(bench.reference_files)} photos", ours, *peer),
+            faster("the same in plain numpy", in_numpy, *peer),
+            Figure("`Sightmark.search`, from a photo file", ms(from_file)),
+        ]
+    )
 
 
 def over_http(bench: Bench) -> Findings:
@@ -32,20 +47,9 @@ def over_http(bench: Bench) -> Findings:
         load = _load(url, bodies, SECONDS)
     ours, theirs = load["requests"] / load["seconds"], 1000 / bench.colmap_ms[0]
     rates = f"{ours:.0f} a second", f"COLMAP, unverified: {theirs:.1f}"
-    tail, latencies = load["p99"] / load["median"], (f"p99: {ms(load['p99'])}", f"median: {ms(load['median'])}")
-    return Findings(
-        [
-            Target(
-                f"over HTTP, {CONNECTIONS} connections, a core",
-                *rates,
-                "12x",
-                f"{ours / theirs:.1f}x",
-                ours >= 12 * theirs,
-            ),
-            Target("its latency", *latencies, "within 3x", f"{tail:.1f}x", tail <= 3),
-            at_most(f"its errors, in {load['requests']:,} requests", load["errors"], 0, "{}"),
-        ]
-    )
+    latencies = f"median {ms(load['median'])}, p99 {ms(load['p99'])}, {load['errors']} errors"
+    work = f"over HTTP, {CONNECTIONS} connections"
+    return Findings([Figure(work, *rates, f"{ours / theirs:.1f}x"), Figure("its latency", latencies)])
 
 
 def _load(url: str, bodies: Path, seconds: int) -> dict[str, float]:

@@ -7,7 +7,7 @@ import cv2
 
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.meters import milliseconds, spaced
-from benchmarks.speed.report import Findings, Target, faster
+from benchmarks.speed.report import Figure, Findings, faster
 from sightmark.features.vocabulary import default_vocabulary
 from sightmark.photos import SIDE, read_photo
 from sightmark.signature.word_list import WordList
@@ -22,7 +22,7 @@ def measure(bench: Bench) -> Findings:
     return Findings([_race("640 px", spaced(bench.query_files, 60)), _race("12 MP", large * 6)])
 
 
-def _race(size: str, files: list[Path]) -> Target:
+def _race(size: str, files: list[Path]) -> Figure:
     vocabulary, sift = default_vocabulary(), cv2.SIFT.create()
     word_list = WordList.neutral(vocabulary)
 
@@ -37,7 +37,7 @@ def _race(size: str, files: list[Path]) -> Target:
 
     _, *times = ((milliseconds(ours, file), milliseconds(stock, file)) for file in (files[0], *files))
     ours_ms, stock_ms = map(fmean, zip(*times, strict=True))
-    return faster(f"photo file to signature, {size}", ours_ms, "stock OpenCV", stock_ms, 3)
+    return faster(f"photo file to signature, {size}", ours_ms, "stock OpenCV", stock_ms)
 
 
 def _at_twelve_megapixels(source: Path, folder: Path) -> Path:

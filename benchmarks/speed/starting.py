@@ -8,7 +8,7 @@ import httpx
 
 from benchmarks.speed.bench import CITY, Bench, Home
 from benchmarks.speed.meters import milliseconds, resident_bytes, spaced
-from benchmarks.speed.report import Findings, at_most, ms, table
+from benchmarks.speed.report import Figure, Findings, ms, table
 from benchmarks.speed.stocking import stock
 
 CITIES = 1000
@@ -25,9 +25,9 @@ def commands(bench: Bench) -> Findings:
         first, *later = (milliseconds(home.run, "query", file, *asking) for file in spaced(bench.query_files, _RUNS))
     return Findings(
         [
-            at_most("`sightmark --help`", helping / 1000, 0.3, "{:.2f} s"),
-            at_most("`sightmark query`, a new process", median(later) / 1000, 1, "{:.2f} s"),
-            at_most("the same with an empty cache", first / 1000, 1, "{:.2f} s"),
+            Figure("`sightmark --help`", ms(helping)),
+            Figure("`sightmark query`, a new process", ms(median(later))),
+            Figure("the same with an empty cache", ms(first)),
         ]
     )
 

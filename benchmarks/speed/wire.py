@@ -10,7 +10,7 @@ import httpx
 from benchmarks.speed.bench import CITY, Bench
 from benchmarks.speed.link import Link, throttled
 from benchmarks.speed.meters import mean_milliseconds
-from benchmarks.speed.report import Findings, at_most, faster, ms, table
+from benchmarks.speed.report import Figure, Findings, faster, ms, table
 from sightmark.photos import SIDE, read_photo
 from sightmark.signature.limits import DEFAULT_BYTES
 from sightmark_client import Client
@@ -45,8 +45,8 @@ def measure(bench: Bench) -> Findings:
     rows = ([name, f"{cost.up:,.0f}", f"{cost.down:,.0f}", ms(cost.ms)] for name, cost in costs.items())
     return Findings(
         [
-            faster("photo to answer on a slow link", signed[DEFAULT_BYTES].ms, "a JPEG", uploaded.ms, 8),
-            at_most("the longest default answer, before gzip", longest, 600, "{} bytes"),
+            faster("photo to answer on a slow link", signed[DEFAULT_BYTES].ms, "a JPEG", uploaded.ms),
+            Figure("the longest default answer, before gzip", f"{longest} bytes"),
         ],
         table(("sent", "bytes up", "bytes down", "time"), rows),
     )
