@@ -7,6 +7,7 @@ import warnings
 import zlib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -274,6 +275,21 @@ def test_pillows_warnings_reach_no_thread_and_the_filters_stay_as_they_were():
         assert (caught, warnings.filters) == ([], before)
     with pytest.warns(UserWarning, match="Corrupt EXIF"):
         Image.open(io.BytesIO(data)).getexif()
+
+
+def test_a_source_that_cannot_be_read_is_a_photo_error(tmp_path):
+    (path := tmp_path / "scene.jpg").write_bytes(saved())
+    with path.open("rb") as closed, Image.open(path) as never_loaded:
+        pass
+    with (tmp_path / "new.jpg").open("wb") as for_writing:
+        files = [(closed, "closed file"), (for_writing, "'rb'"), ("a\0.jpg", "not a path"), ("\ud800", "not a path")]
+        for source, cause in [*files, (never_loaded, "closed"), (Image.new("RGB", (0, 5)), "empty")]:
+            with pytest.raises(PhotoError, match=cause):
+                as_photo(source)
+
+
+def test_a_stream_needs_only_to_be_readable():
+    assert_shows(as_photo(SimpleNamespace(read=io.BytesIO(saved()).read)))
 
 
 def test_a_tiff_whose_gps_pointer_leads_nowhere():

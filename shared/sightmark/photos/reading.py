@@ -85,6 +85,8 @@ def read_file(path: str | os.PathLike[str], *, most: int = -1) -> bytes:
             return file.read(most)
     except OSError as error:
         raise PhotoError(f"cannot be read: {error.strerror}") from error
+    except ValueError as error:
+        raise PhotoError(f"not a path that a file can have ({error})") from error
     except MemoryError as error:
         raise OutOfMemoryError(_NO_MEMORY) from error
 
@@ -110,8 +112,10 @@ def from_image(image: Image.Image, *, side: int = SIDE) -> Photo:
     try:
         image.load()
         return _upright(image, b"", _fitted(image.size, side), image.size)
-    except (OSError, ValueError, ZeroDivisionError) as error:
-        raise PhotoError(f"the image is closed, empty or damaged ({error})") from error
+    except MemoryError as error:
+        raise OutOfMemoryError(_NO_MEMORY) from error
+    except Exception as error:  # as in `_decode`; an image whose `with` block has ended fails an assertion
+        raise PhotoError(f"the image is closed, empty or damaged ({error!r})") from error
 
 
 def _fitted(size: tuple[int, int], side: int) -> tuple[int, int]:

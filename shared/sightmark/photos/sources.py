@@ -68,7 +68,7 @@ def as_bytes(source: bytes | bytearray | memoryview | IO[bytes]) -> bytes:
             f"a photo is a path, bytes, an open file, a PIL image or an array, not {type(source).__name__}"
         )
     try:
-        if source.seekable():
+        if hasattr(source, "seekable") and source.seekable():
             source.seek(0)  # as Pillow does: the file may have been read, or only just written
         if not isinstance(source.read(0), bytes):
             raise PhotoError("the photo's file is open as text: open it with 'rb'")
@@ -77,6 +77,8 @@ def as_bytes(source: bytes | bytearray | memoryview | IO[bytes]) -> bytes:
             data += chunk
             if len(data) >= 2**20:
                 format_of(bytes(data[:512]))  # a video is not read to its end
+    except io.UnsupportedOperation as error:
+        raise PhotoError("the photo's file is not open for reading: open it with 'rb'") from error
     except (OSError, ValueError) as error:
         raise PhotoError(f"the photo's file cannot be read: {error}") from error
     if len(data) > MAX_FILE_BYTES:
