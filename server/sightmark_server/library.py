@@ -130,8 +130,8 @@ class Sightmark:
         return every(self._service.cities.page)
 
     def city(self, city: str) -> City:
-        """The city with this id, in any case."""
-        return self._service.cities.get(city)
+        """The city with this id or else, if only one has it, this name. Case does not matter."""
+        return self._service.cities.called(city)
 
     def add_city(self, city: str, *, name: str | None = None, centre: PositionLike | None = None) -> City:
         """Add an empty city. Without a centre, it takes one from its landmarks."""
@@ -141,7 +141,7 @@ class Sightmark:
         self, city: str, *, name: str | None = None, centre: PositionLike | EllipsisType | None = ...
     ) -> City:
         """Change what is given. `centre=None` takes the centre from the landmarks again."""
-        return self._service.cities.edit(city, **_given(name=name, centre=centre))
+        return self._service.cities.edit(self._id(city), **_given(name=name, centre=centre))
 
     def index_city(
         self,
@@ -156,7 +156,7 @@ class Sightmark:
         if scheme and vocabulary:
             raise InputError("give a scheme or a vocabulary, not both")
         service, now = self._service, self.city(city)
-        measure = measure or now.measure
+        city, measure = now.id, measure or now.measure
         if scheme and scheme != now.scheme:
             return service.schemes.choose(city, scheme, measure=measure, progress=progress)
         if not vocabulary and measure == now.measure:
@@ -165,16 +165,16 @@ class Sightmark:
         return service.schemes.use_vocabulary(city, words, measure=measure, progress=progress)
 
     def delete_city(self, city: str) -> None:
-        """Delete a city with its landmarks, photos and log."""
+        """Delete a city with its landmarks, photos and log. Only its id will do, or a repeat could hit a namesake."""
         self._service.cities.delete(city)
 
     def landmarks(self, city: str) -> list[Landmark]:
         """A city's landmarks, in order of id."""
-        return every(partial(self._service.landmarks.page, city))
+        return every(partial(self._service.landmarks.page, self._id(city)))
 
     def landmark(self, landmark: str, *, city: str) -> Landmark:
         """The landmark with this id, such as that of a match."""
-        return self._service.landmarks.get(city, landmark)
+        return self._service.landmarks.get(self._id(city), landmark)
 
     def add_landmark(
         self,
@@ -188,7 +188,7 @@ class Sightmark:
     ) -> Landmark:
         """Add a landmark with no photos yet. Without a position, it takes one from its photos."""
         fields = _given(name=name, description=description, link=link, position=position)
-        return self._service.landmarks.add(city, landmark, **fields)
+        return self._service.landmarks.add(self._id(city), landmark, **fields)
 
     def edit_landmark(
         self,
@@ -202,19 +202,19 @@ class Sightmark:
     ) -> Landmark:
         """Change what is given. `link=None` removes the link, and `position=None` takes it from the photos again."""
         fields = _given(name=name, description=description, link=link, position=position)
-        return self._service.landmarks.edit(city, landmark, **fields)
+        return self._service.landmarks.edit(self._id(city), landmark, **fields)
 
     def delete_landmark(self, landmark: str, *, city: str) -> None:
         """Delete a landmark with its photos."""
-        self._service.landmarks.delete(city, landmark)
+        self._service.landmarks.delete(self._id(city), landmark)
 
     def photos(self, city: str, *, landmark: str | None = None, background: bool = False) -> list[StoredPhoto]:
         """Oldest first: a city's reference photos, or those of one landmark or of the background."""
-        return every(partial(self._service.photos.page, city, landmark=landmark, background=background))
+        return every(partial(self._service.photos.page, self._id(city), landmark=landmark, background=background))
 
     def photo(self, photo: str, *, city: str) -> StoredPhoto:
         """The reference photo with this id."""
-        return self._service.photos.get(city, photo)
+        return self._service.photos.get(self._id(city), photo)
 
     def add_photo(
         self, photo: PhotoSource, *, city: str, landmark: str | None, position: PositionLike | None = None
@@ -228,24 +228,25 @@ class Sightmark:
             at = Position.of(position)
         elif isinstance(photo, str | PathLike):
             at = position_beside(Path(photo))
-        outcome = self._service.photos.add(city, landmark, data, name=name, position=at)
+        outcome = self._service.photos.add(self._id(city), landmark, data, name=name, position=at)
         assert outcome.photo  # only an import leaves out a photo that was removed
         return AddedPhoto(outcome.photo, outcome.standing is Standing.NEW, warnings_about(outcome))
 
     def move_photo(self, photo: str, *, city: str, landmark: str | None) -> StoredPhoto:
         """Put a photo under another landmark, or with `landmark=None` in the background."""
-        return self._service.photos.move(city, photo, landmark)
+        return self._service.photos.move(self._id(city), photo, landmark)
 
     def hide_photo(self, photo: str, *, city: str, hidden: bool = True) -> StoredPhoto:
         """A hidden photo is still searched, but never shown to visitors."""
-        return self._service.pictures.hide(city, photo, hidden=hidden)
+        return self._service.pictures.hide(self._id(city), photo, hidden=hidden)
 
     def delete_photo(self, photo: str, *, city: str) -> None:
         """Importing its folder again does not bring it back."""
-        self._service.photos.delete(city, photo)
+        self._service.photos.delete(self._id(city), photo)
 
     def boost(self, city: str, *, log: StrPath | None = None, progress: Progress | None = None) -> BoostedCity:
         """Learn the city's word list from its references, its logged queries and the photos in `log/LANDMARK/*`."""
+        city = self._id(city)
         scan = scan_log(_path(log), landmarks_by_folder(self._service, city)) if log else Scan()
         examples = ((str(source.landmark), photo) for source, photo in read_photos(scan, progress))
         return BoostedCity(**vars(self._service.boost(city, examples)), skipped=sorted(scan.skipped))
@@ -312,15 +313,13 @@ class Sightmark:
             with suppress(BusyError, StorageError), service._stores.maintenance(city, wait=0) as maintenance:
                 catch_up(maintenance)
 
+    def _id(self, city: str) -> str:
+        return self.city(city).id
+
     def _where(self, city: str | None, position: Position | None) -> str | Position:
-        """A city may be called by its id or, if only one has it, by the name that travellers see."""
-        cities = self._service.cities.page(q=city).items
         if city is not None:
-            for field in ("id", "name"):
-                if len(ids := [each.id for each in cities if getattr(each, field).casefold() == city.casefold()]) == 1:
-                    return ids[0]
-            return city
-        if not cities:
+            return self._id(city)
+        if not (cities := self._service.cities.page(limit=2).items):
             raise InputError(f"there is no city in {self.settings.data} yet: import a folder first")
         if len(cities) == 1:
             return cities[0].id

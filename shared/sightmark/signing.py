@@ -80,6 +80,7 @@ def describe_query(photo: Photo, vocabulary: Vocabulary, model: Model | None = N
 
 def compress(query: Query, word_list: WordList, budget: int) -> bytes:
     check_budget(budget)
+    budget = int(budget)  # it may be numpy's, or a float
     every_keypoint = replace(plan(query, budget), keypoints=len(query.words))  # the coder finds how many fit
     return encode_within(draft(query, every_keypoint, word_list), budget)
 

@@ -75,6 +75,27 @@ def test_the_city_is_found_by_id_name_or_position(guide, town):
         guide.search(view, "Atlantis")
 
 
+def test_a_name_serves_wherever_a_city_is_read_or_edited(guide, town):
+    guide.edit_city(CITY, name="Démo Ville")
+    name = " de\N{COMBINING ACUTE ACCENT}mo ville"
+    guide.edit_landmark("old_fort", city=name, name="The Keep")
+    assert guide.search(town.views["old_fort"], name).match.name == "The Keep"
+    assert guide.city(name) == guide.index_city(name) == guide.edit_city(name) == guide.city(CITY)
+    assert (guide.landmarks(name), guide.photos(name)) == (guide.landmarks(CITY), guide.photos(CITY))
+    with pytest.raises(NotFoundError):
+        guide.delete_city(name)
+    with pytest.raises(InputError, match=f"import into '{CITY}'"):
+        guide.import_folder(town.references, name)
+    guide.add_city("twin", name="Démo Ville")
+    with pytest.raises(NotFoundError, match=f"'{CITY}', 'twin'"):
+        guide.landmarks(name)
+
+
+def test_a_budget_may_come_from_arithmetic(guide, town):
+    answers = [guide.search(town.views["old_fort"], budget=budget) for budget in (256, np.int64(256), 512 / 2)]
+    assert len({(answer.bytes, answer.references) for answer in answers}) == 1
+
+
 def test_an_edit_shows_in_the_next_search_with_no_work_left(guide, town):
     view = town.views["old_fort"]
     guide.edit_landmark("old_fort", city=CITY, name="The Keep")

@@ -56,7 +56,7 @@ def edit(
         raise BadParameter("say what to change")
     with library() as guide:
         edited = guide.edit_city(city, name=name, centre=None if no_position else at or ...)
-        index_city(guide, city, scheme, measure, vocabulary)
+        index_city(guide, edited.id, scheme, measure, vocabulary)
     say(f"Changed {edited.id}.")
 
 

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from sightmark.errors import ConflictError, InputError, OutOfMemoryError, SightmarkError
+from sightmark.errors import ConflictError, InputError, NotFoundError, OutOfMemoryError, SightmarkError
 from sightmark.features.vocabulary import Vocabulary
 from sightmark.geo import Position
 from sightmark.photos import read_file
@@ -24,6 +24,7 @@ from sightmark_server.progress import counter
 from sightmark_server.records import Progress
 from sightmark_server.service import Service
 from sightmark_server.service.imports import ImportJob, Offer
+from sightmark_server.store.catalogue.names import folded_city
 from sightmark_server.store.extent import FAR_KM
 from sightmark_server.store.extraction import Extracted, digest_of
 
@@ -103,6 +104,10 @@ def import_folder(
 @contextmanager
 def _city_unless_empty(service: Service, city: str) -> Iterator[None]:
     """Make the city if it is new, and take it away again if the block fails before it has anything."""
+    with suppress(NotFoundError):
+        if folded_city((known := service.cities.called(city)).id) != folded_city(city):
+            advice = f"import into {known.id!r}, or make another city of that name with `sightmark city add`"
+            raise InputError(f"{city!r} is the name of the city {known.id!r}: {advice}")
     made = False
     with suppress(ConflictError):
         service.cities.add(city)

@@ -55,6 +55,19 @@ class Cities:
     def get(self, city: str) -> City:
         return city_record(self._stores.city(city))
 
+    def called(self, city: str) -> City:
+        """By its id or else, if only one has it, by the name that visitors see."""
+        try:
+            return self.get(city)
+        except NotFoundError as error:
+            rows = self._stores.catalogue.ask(CityRow.where, _matching(city), by=cities.c.folded_id)
+            if len(named := [row for row in rows if folded_city(row.name) == folded_city(city)]) > 1:
+                ids = ", ".join(repr(row.id) for row in named)
+                raise NotFoundError(f"{error} (give the id of one with that name: {ids})") from error
+            if not named:
+                raise
+            return city_record(named[0])
+
     def add(self, city: str, **fields: Unpack[CityFields]) -> City:
         city, vocabulary = clean_id(city, "city"), default_vocabulary()
         with self._stores.files.keep() as files:
