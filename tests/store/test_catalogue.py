@@ -9,6 +9,7 @@ from contextlib import closing
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from alembic.operations import Operations
 from alembic.script import ScriptDirectory
 from sqlalchemy import text
 
@@ -20,6 +21,7 @@ from sightmark_server.store.catalogue.database import MIGRATIONS, REVISION
 from sightmark_server.store.catalogue.locks import BusyError
 from sightmark_server.store.catalogue.tables import metadata
 from sightmark_server.store.stores import open_catalogue
+from tests.store import first_schema
 
 OPEN = """
 import sys, time
@@ -36,8 +38,15 @@ def start(script, settings):
     return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
 
 
-def test_the_migrations_give_the_tables_that_the_code_uses(settings):
+@pytest.mark.parametrize("released", [False, True])
+def test_a_new_and_a_migrated_catalogue_have_the_tables_that_the_code_uses(settings, released):
     assert ScriptDirectory(str(MIGRATIONS)).get_current_head() == REVISION
+    if released:
+        with closing(open_catalogue(settings)) as catalogue, catalogue.write() as sql:
+            metadata.drop_all(sql)
+            with Operations.context(MigrationContext.configure(sql)):
+                first_schema.create()
+            sql.execute(text("UPDATE alembic_version SET version_num = '0001'"))
     with closing(open_catalogue(settings)) as catalogue, catalogue.read() as sql:
         assert compare_metadata(MigrationContext.configure(sql), metadata) == []
 
@@ -51,7 +60,7 @@ def test_first_starts_at_one_moment_all_succeed(settings):
     assert [starter.returncode for starter in starters] == [0, 0, 0]
 
 
-def test_a_kill_in_the_middle_of_the_first_migration_leaves_no_half_schema(settings):
+def test_a_kill_in_the_middle_of_the_first_start_leaves_no_half_schema(settings):
     trap = """
 import os, sqlalchemy as sa
 sa.event.listen(sa.Table, "after_create", lambda table, *_, **__: table.name == "landmarks" and os._exit(9))

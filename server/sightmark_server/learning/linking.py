@@ -28,11 +28,11 @@ class LinkingOptions:
     whitened = 5000  # photos that the city's metric is learned from
 
 
-def link_photos(index: CityIndex) -> Links:
-    """The city's links, with those of its new photos."""
+def link_photos(index: CityIndex, only: Ints | None = None) -> Links:
+    """The city's links, with those of its new photos, or afresh of `only` the photos with these ids."""
     old, options = index.links, LinkingOptions
     done = np.isin(index.photo_ids, old.asked) & index.live
-    due = np.flatnonzero(index.live & ~done)
+    due = np.flatnonzero(index.live & (~done if only is None else np.isin(index.photo_ids, only)))
     due = due[np.argsort(index.landmark_ids[due] == BACKGROUND, kind="stable")]
     due = due[: min(options.asked, options.work // max(1, index.photo_count))]
     done[due] = True

@@ -1,8 +1,6 @@
 """Keeping a city's links up with its photos."""
 
 from contextlib import suppress
-from copy import copy
-from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +8,6 @@ from sightmark.arrays import Ints
 from sightmark.errors import SightmarkError
 from sightmark.search.index.city import ABSENT, CityIndex
 from sightmark.search.index.entry import BACKGROUND
-from sightmark.search.index.links import Links
 from sightmark.search.shortlist import shortlist
 from sightmark.signing import draft
 from sightmark_server.learning.linking import LinkingOptions, link_photos
@@ -28,7 +25,7 @@ def link(maintenance: Maintenance, only: Ints | None = None) -> None:
     """One round: of the photos that have no links yet, or `only` of these."""
     with maintenance.edit() as edit:
         snapshot = edit.stores.snapshots.latest(maintenance.city)
-        links = link_photos(snapshot.index) if only is None else _link_these(snapshot.index, only)
+        links = link_photos(snapshot.index, only)
         data = links.to_bytes()
         if snapshot.links is not None and data == snapshot.links.to_bytes():
             return
@@ -47,7 +44,7 @@ def link_if_copy(stores: Stores, city: str, photo: int) -> None:
     with suppress(SightmarkError):  # the photo is stored, whatever happens here
         index = stores.snapshots.get(city).index
         if len(rivals := _rivals(index, photo)):
-            links = _link_these(index, both := np.append(rivals, photo))
+            links = link_photos(index, both := np.append(rivals, photo))
             ends = np.stack([links.sources, links.targets])[:, links.copies]
             if np.isin(ends[:, (ends == photo).any(axis=0)], rivals).any():
                 with stores.maintenance(city, wait=PATIENCE_SECONDS) as maintenance:
@@ -65,9 +62,3 @@ def _rivals(index: CityIndex, photo: int) -> Ints:
     evidence = found.geometry * foreign
     best = np.argsort(-evidence)[:RIVALS]
     return index.photo_ids[found.numbers[best[evidence[best] >= LinkingOptions.sure]]]
-
-
-def _link_these(index: CityIndex, photos: Ints) -> Links:
-    view = copy(index)  # in which all others pass for linked
-    view.links = replace(index.links, asked=np.setdiff1d(index.photo_ids, photos))
-    return replace(link_photos(view), asked=np.intersect1d(np.append(index.links.asked, photos), index.photo_ids))

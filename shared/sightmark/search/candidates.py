@@ -81,7 +81,8 @@ def _geometry_features(signature: Signature, found: Shortlist, best: list[int]) 
 def _code_features(index: CityIndex, numbers: Ints, vector: Floats) -> tuple[float, float, float]:
     """The cosine with a landmark's nearest photo, and with the nearest blend of its photos (a ridge regression).
 
-    Then how alike that photo and its nearest fellow are, which shows what to expect of a true view.
+    Then how alike that photo and its nearest fellow are, which shows what to expect of a true view. These are
+    plain cosines: the city's own metric would draw unlisted buildings towards listed ones.
     """
     codes = index.codes_at(np.sort(numbers))
     cosines, among = codes @ vector, codes @ codes.T

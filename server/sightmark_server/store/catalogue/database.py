@@ -15,7 +15,7 @@ from sightmark_server.records import T
 from sightmark_server.store.catalogue.faults import RESTORE_IT, database_errors
 from sightmark_server.store.catalogue.locks import AdvisoryLocks, BusyError, FileLocks, Locks
 from sightmark_server.store.catalogue.reserve import Reserve
-from sightmark_server.store.catalogue.tables import StateRow, state
+from sightmark_server.store.catalogue.tables import StateRow, create_tables, state
 from sightmark_server.store.files.storage import StorageError, disk_errors, make_folder
 
 P = ParamSpec("P")
@@ -126,7 +126,11 @@ class Catalogue:
                 revision = sql.scalar(text("SELECT version_num FROM alembic_version")) if versioned else None
             if revision == REVISION:
                 return
-            if revision is not None and revision > REVISION:
+            if revision is None:
+                with self.write() as sql:
+                    create_tables(sql, REVISION)
+                return
+            if revision > REVISION:
                 raise MismatchError(f"the catalogue has schema {revision}, from a newer Sightmark: upgrade this one")
 
             from alembic import command, config

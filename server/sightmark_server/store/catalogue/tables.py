@@ -7,6 +7,7 @@ A class declares a table and is the type of its rows. Those are copies, to be re
 """
 
 from collections.abc import Sequence
+from secrets import token_bytes, token_hex
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
 import sqlalchemy as sa
@@ -193,6 +194,16 @@ feedback = Table(  # apart from `queries`, because it can arrive before the serv
     Column("correct", sa.Boolean, nullable=False),
     Column("landmark_id", sa.Text),
 )
+
+
+def create_tables(sql: Connection, revision: str) -> None:
+    """An empty catalogue, marked as Alembic would mark it."""
+    metadata.create_all(sql)
+    counters = {"last_serial": 0, "last_landmark": 0, "last_photo": 0}
+    sql.execute(state.insert().values(id=token_hex(16), secret=token_bytes(32), model_ready=False, **counters))
+    version = Table("alembic_version", MetaData(), Column("version_num", sa.String(32), primary_key=True))
+    version.create(sql)
+    sql.execute(version.insert().values(version_num=revision))
 
 
 def position_of(lat: float | None, lon: float | None) -> Position | None:
