@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from os import PathLike
@@ -28,13 +27,10 @@ from sightmark_server.maintenance.backups.backup import backup
 from sightmark_server.maintenance.backups.manifest import Manifest
 from sightmark_server.maintenance.backups.restore import RestoreReport, restore
 from sightmark_server.maintenance.check import CheckReport
-from sightmark_server.maintenance.routine import catch_up
 from sightmark_server.records import BoostReport, City, InstalledModel, Landmark, Progress, Standing, StoredPhoto
 from sightmark_server.service.service import Service
 from sightmark_server.settings import Settings, load_settings
 from sightmark_server.store.catalogue.database import SQLITE_FILE
-from sightmark_server.store.catalogue.locks import BusyError
-from sightmark_server.store.files.storage import StorageError
 
 StrPath: TypeAlias = str | PathLike[str]
 
@@ -306,12 +302,9 @@ class Sightmark:
             return self._opened
 
     def _catch_up(self, where: str | Position) -> None:
-        """What a server does after an edit. A search neither waits for another's long work nor needs room on disk."""
-        service = self._service
-        searched = [service.cities.get(where)] if isinstance(where, str) else service.cities.covering(where)
-        for city in {each.id for each in searched}.intersection(service.cities_due()):
-            with suppress(BusyError, StorageError), service._stores.maintenance(city, wait=0) as maintenance:
-                catch_up(maintenance)
+        cities = self._service.cities
+        searched = [cities.get(where)] if isinstance(where, str) else cities.covering(where)
+        self._service.catch_up({each.id for each in searched})
 
     def _id(self, city: str) -> str:
         return self.city(city).id

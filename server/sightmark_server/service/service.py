@@ -12,7 +12,7 @@ from sightmark_server.maintenance.backups.backup import backup
 from sightmark_server.maintenance.backups.manifest import Manifest
 from sightmark_server.maintenance.boosting import boost_city
 from sightmark_server.maintenance.check import CheckReport, check
-from sightmark_server.maintenance.routine import cities_due, update_index
+from sightmark_server.maintenance.routine import catch_up, cities_due, update_index
 from sightmark_server.records import BoostReport, Progress
 from sightmark_server.service.cities import Cities
 from sightmark_server.service.imports import Imports
@@ -25,6 +25,7 @@ from sightmark_server.service.searches import Searches
 from sightmark_server.settings import Settings
 from sightmark_server.store.access import Access
 from sightmark_server.store.catalogue.database import WAIT_SECONDS
+from sightmark_server.store.catalogue.locks import BusyError
 from sightmark_server.store.files.storage import StorageError
 from sightmark_server.store.stores import Stores
 
@@ -72,6 +73,12 @@ class Service:
     def cities_due(self) -> list[str]:
         """Those for which a server would have work in the background."""
         return list(cities_due(self._stores))
+
+    def catch_up(self, cities: set[str]) -> None:
+        """Do now what a server does after an edit, unless that means waiting for another's work or for room on disk."""
+        for city in cities.intersection(cities_due(self._stores)):
+            with suppress(BusyError, StorageError), self._stores.maintenance(city, wait=0) as maintenance:
+                catch_up(maintenance)
 
     def boost(self, city: str, examples: Iterable[tuple[str, Photo]] = ()) -> BoostReport:
         with self._stores.maintenance(city, wait=WAIT_SECONDS) as maintenance:
