@@ -62,8 +62,10 @@ def test_deleting_a_city_needs_confirmation(in_town, typed):
     typed("n\n")
     assert "6 landmarks and 18 photos" in in_town("city", "delete", CITY, status=1).err
     assert CITY in cities(in_town)
+    in_town("city", "edit", CITY, "--name", "Old Town")
+    assert "no city" in in_town("city", "delete", "Old Town", "--yes", status=1).err
     typed("y\n")
-    in_town("city", "delete", CITY)
+    in_town("city", "delete", "Old Town")
     assert not cities(in_town)
 
 

@@ -96,4 +96,4 @@ def test_a_file_that_is_not_this_model_is_refused(model_file, tmp_path):
         with pytest.raises(FormatError, match="nstall the model again"):
             Model(broken)
     with pytest.raises(NotFoundError):
-        Model.load(tmp_path / "absent")
+        Model.load(str(tmp_path / "absent"))

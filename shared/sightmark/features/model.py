@@ -41,10 +41,10 @@ class Model:
         self._idle.put(_read_network(data))
 
     @classmethod
-    def load(cls, path: Path) -> "Model":
+    def load(cls, path: str | Path) -> "Model":
         """Read the file once: the model keeps working if the file is then replaced or removed."""
         try:
-            return cls(path.read_bytes())
+            return cls(Path(path).read_bytes())
         except FileNotFoundError:
             raise NotFoundError(f"There is no model file at {path}.") from None
 
