@@ -51,6 +51,16 @@ def test_a_copy_under_a_second_landmark_costs_no_name(service, town, views, how,
         assert confidence(service, view) > before - 0.05
 
 
+@pytest.mark.parametrize("folder", ["#recycle", "Photos from 2024"])
+def test_a_bin_or_collection_loses_even_the_photos_that_it_had_first(service, town, views, folder):
+    landmark, view = views[0]
+    service.landmarks.delete(CITY, landmark)
+    for label in (folder, landmark):
+        for path in sorted((town.references / landmark).iterdir()):
+            service.photos.add(CITY, label, path.read_bytes())
+    assert named(service, view) == landmark
+
+
 def test_only_a_copy_is_linked_at_once_and_the_backlog_waits(service, town, views):
     before = asked(service)
     service.photos.add(CITY, "new", town.unknown.read_bytes())

@@ -21,6 +21,7 @@ from sightmark_server.store.catalogue.names import folded_city
 from sightmark_server.store.catalogue.rows import find_city
 from sightmark_server.store.catalogue.tables import CityRow, SegmentRow, landmarks, position_of
 from sightmark_server.store.files.storage import MissingFileError, Storage
+from sightmark_server.store.folder_names import is_bin, is_collection
 from sightmark_server.store.segments import deleted_in, open_segment, segments_of
 from sightmark_server.store.vocabularies import Vocabularies, current_list
 
@@ -31,6 +32,7 @@ class Label(NamedTuple):
     id: str
     name: str
     position: Position | None
+    collection: bool  # its folder was a recycle bin or a selection, which the first release imported
 
 
 class Part(NamedTuple):
@@ -144,7 +146,10 @@ class Snapshots:
             landmarks.c.city == city.key, landmarks.c.generation > (old.city.generation if old else 0)
         )
         labels = old.labels if old else {}
-        if news := {key: Label(id_, name, position_of(lat, lon)) for key, id_, name, lat, lon in sql.execute(changed)}:
+        if news := {
+            key: Label(id_, name, position_of(lat, lon), is_bin(id_) or is_collection(id_))
+            for key, id_, name, lat, lon in sql.execute(changed)
+        }:
             labels = labels | news
         known = old.parts if old else {}
         parts = {row.file: self._part(sql, row, known.get(row.file)) for row in segments_of(sql, city)}
@@ -156,7 +161,15 @@ class Snapshots:
             index = old.index  # with all that it has worked out since
         else:
             pairs = [(part.segment, part.deleted) for part in parts.values()]
-            index = CityIndex(vocabulary, pairs, links=links, model_id=city.served_model_id, measure=city.measure)
+            collections = [key for key, label in labels.items() if label.collection]
+            index = CityIndex(
+                vocabulary,
+                pairs,
+                links=links,
+                model_id=city.served_model_id,
+                measure=city.measure,
+                collections=collections,
+            )
         return Snapshot(city, vocabulary, current_list(sql, city, vocabulary), labels, parts, links, index)
 
     def _part(self, sql: Connection, row: SegmentRow, old: Part | None) -> Part:

@@ -10,11 +10,11 @@ from typing import NamedTuple
 from sightmark.errors import InputError, OutOfMemoryError
 from sightmark.geo import Position
 from sightmark.photos import Photo, open_photo, read_file
-from sightmark_server.importing.folders.names import is_bin
 from sightmark_server.importing.folders.sidecars import Sidecars, is_metadata
 from sightmark_server.progress import counter
 from sightmark_server.records import Progress
 from sightmark_server.store.catalogue.names import clean_id
+from sightmark_server.store.folder_names import is_bin
 
 TABLE = "landmarks.csv"
 LOOSE = "not in a landmark's folder"

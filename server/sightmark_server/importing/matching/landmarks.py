@@ -7,12 +7,12 @@ from itertools import count
 
 from sightmark.features.vocabulary import default_vocabulary
 from sightmark_server.cores import core_count
-from sightmark_server.importing.folders.names import has_year, is_bin, is_collection, suggests_copy
 from sightmark_server.importing.folders.scan import Scan, Skipped
 from sightmark_server.importing.matching.survey import Pictures, Seen, survey
 from sightmark_server.importing.workers.local import local_workers
 from sightmark_server.records import Holdings
 from sightmark_server.store.catalogue.names import MAX_NAME, search_text
+from sightmark_server.store.folder_names import has_year, is_bin, is_collection, suggests_copy
 
 # A landmark's folder may hold a stray photo each of two neighbours. With this share of copies it is a collection.
 COLLECTED_SHARE = 0.25

@@ -29,8 +29,13 @@ class CityIndex:
         links: Links | None = None,
         model_id: str | None = None,
         measure: Measure = "chi-square",
+        collections: Collection[int] = (),
     ) -> None:
-        """`parts` are segments, each with the ids of its deleted photos. `measure` ranks the two printed schemes."""
+        """`parts` are segments, each with the ids of its deleted photos. `measure` ranks the two printed schemes.
+
+        `collections` are landmarks such as "Best of", which never take a photo from another.
+        """
+        self._collections = list(collections)
         self.vocabulary = vocabulary
         self.scheme = scheme_named(vocabulary.scheme, measure)
         self.links = links or Links.empty()
@@ -57,7 +62,8 @@ class CityIndex:
         sources, targets, held = self._linked
         linked = sources, targets, self.links.strengths[held], self.links.copies[held]
         labels = self.landmark_ids.copy()
-        labels[redundant_copies(np.where(self.live, labels, BACKGROUND), self.photo_ids, *linked)] = BACKGROUND
+        speaking, collected = np.where(self.live, labels, BACKGROUND), np.isin(labels, self._collections)
+        labels[redundant_copies(speaking, self.photo_ids, collected, *linked)] = BACKGROUND
         return labels
 
     @cached_property

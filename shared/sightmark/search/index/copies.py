@@ -12,12 +12,13 @@ class CopyOptions:
 
 
 def redundant_copies(
-    landmarks: Ints, photo_ids: Ints, sources: Ints, targets: Ints, strengths: Floats, copies: Bools
+    landmarks: Ints, photo_ids: Ints, collected: Bools, sources: Ints, targets: Ints, strengths: Floats, copies: Bools
 ) -> Ints:
     """The numbers of the photos that have a copy, under another landmark, with a better claim.
 
     A claim grows with a photo's strongest link to another photo of its landmark. It falls with the number of landmarks
-    that its own shares copies with, as a "Best of" folder does with many.
+    that its own shares copies with, as a "Best of" folder does with many. Photos that are known to be
+    `collected` from elsewhere come after all others.
     """
     labelled = (landmarks[sources] != BACKGROUND) & (landmarks[targets] != BACKGROUND)
     own = landmarks[sources] == landmarks[targets]
@@ -30,5 +31,6 @@ def redundant_copies(
     np.maximum.at(support, np.append(sources[fellow], targets[fellow]), np.tile(np.log1p(strengths[fellow]), 2))
     claims = support / np.maximum(sharing[group], 1) ** 2
     claims[first[photo_ids[first] > photo_ids[second]]] /= CopyOptions.seniority
+    claims[collected] -= claims.max()
     tied = (claims[first] == claims[second]) & (photo_ids[first] > photo_ids[second])
     return np.unique(first[(claims[first] < claims[second]) | tied])
