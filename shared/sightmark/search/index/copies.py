@@ -30,7 +30,8 @@ def redundant_copies(
     support = np.full(len(landmarks), CopyOptions.least_support)
     np.maximum.at(support, np.append(sources[fellow], targets[fellow]), np.tile(np.log1p(strengths[fellow]), 2))
     claims = support / np.maximum(sharing[group], 1) ** 2
-    claims[first[photo_ids[first] > photo_ids[second]]] /= CopyOptions.seniority
+    later = photo_ids[first] > photo_ids[second]
+    claims[first[later]] /= CopyOptions.seniority
     claims[collected] -= claims.max()
-    tied = (claims[first] == claims[second]) & (photo_ids[first] > photo_ids[second])
+    tied = (claims[first] == claims[second]) & later
     return np.unique(first[(claims[first] < claims[second]) | tied])
