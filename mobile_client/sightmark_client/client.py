@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Self, TypeAlias
 
-from sightmark.answer import Answer
+from sightmark.answer import DEFAULT_TOP, Answer
 from sightmark.errors import FormatError, InputError, NotFoundError
 from sightmark.geo import Position, PositionLike
 from sightmark.photos import PhotoSource, as_photo
@@ -19,7 +19,7 @@ from sightmark_client.errors import UnavailableError
 from sightmark_client.folders import cache_folder
 from sightmark_client.models import Models, Progress
 from sightmark_client.records import City, Landmark, ModelOffer
-from sightmark_client.searching import DEFAULT_TOP, QUARTER_TURNS, Search, sign_for
+from sightmark_client.searching import QUARTER_TURNS, Search, sign_for
 
 Where: TypeAlias = Arrival | str | Position | tuple[float, float] | None  # Text is a city's id or name.
 

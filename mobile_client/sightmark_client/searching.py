@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from sightmark.answer import Answer, Match, winner_of
+from sightmark.answer import DEFAULT_TOP, Answer, Match, winner_of
 from sightmark.errors import MismatchError, NotFoundError
 from sightmark.photos import Photo
 from sightmark.signature.limits import MIN_BYTES
@@ -14,7 +14,6 @@ from sightmark_client.connection import Connection, api_path
 from sightmark_client.errors import UnavailableError
 from sightmark_client.records import City
 
-DEFAULT_TOP = 5
 QUARTER_TURNS = (0, 1, 3, 2)  # Likeliest first: hardly any photo is upside down.
 
 

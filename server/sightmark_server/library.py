@@ -9,7 +9,7 @@ from pathlib import Path
 from types import EllipsisType
 from typing import Any, Self, TypeAlias
 
-from sightmark.answer import Answer
+from sightmark.answer import DEFAULT_TOP, Answer
 from sightmark.errors import FormatError, InputError
 from sightmark.features.vocabulary import Vocabulary
 from sightmark.geo import Position, PositionLike
@@ -106,7 +106,7 @@ class Sightmark:
         *,
         at: PositionLike | None = None,
         budget: int = DEFAULT_BYTES,
-        top: int = 5,
+        top: int = DEFAULT_TOP,
         candidates: int = 0,
     ) -> Answer:
         """What a phone would be told for `budget` bytes. `match` is None if the landmark is not known.
@@ -118,7 +118,7 @@ class Sightmark:
             raise InputError("give a city or a position, not both")
         service, read = self._service, as_photo(photo)
         where = self._where(city, read.position) if at is None else Position.of(at)
-        self._catch_up(where)
+        service.catch_up(where)
         return service.searches.by_photo(where, read, budget=budget, top=top, candidates=candidates, log=False)
 
     def cities(self) -> list[City]:
@@ -300,11 +300,6 @@ class Sightmark:
         with self._opening:
             self._opened = self._opened or Service(self.settings)
             return self._opened
-
-    def _catch_up(self, where: str | Position) -> None:
-        cities = self._service.cities
-        searched = [cities.get(where)] if isinstance(where, str) else cities.covering(where)
-        self._service.catch_up({each.id for each in searched})
 
     def _id(self, city: str) -> str:
         return self.city(city).id

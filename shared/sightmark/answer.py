@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 from sightmark.geo import Position
 
+DEFAULT_TOP = 5  # the reference photos that an answer lists
 Region: TypeAlias = tuple[float, float, float, float]
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from sightmark.answer import Answer
+from sightmark.answer import DEFAULT_TOP, Answer
 from sightmark.errors import InputError
 from sightmark.signature.limits import DEFAULT_BYTES
 from sightmark_server.cli.options import (
@@ -22,8 +22,6 @@ from sightmark_server.cli.options import (
     refuse_both,
 )
 from sightmark_server.cli.output import fail, say, say_json
-
-_DEFAULT_TOP = 5
 
 
 def query(
@@ -51,7 +49,7 @@ def query(
 
     failed = False
     with connect(server, key=key, sift_only=sift_only, allow_http=allow_http, ca_file=ca_file) as client:
-        answers = ask_all(client, photos, at or city, budget=budget, top=top or _DEFAULT_TOP, rotate=rotate)
+        answers = ask_all(client, photos, at or city, budget=budget, top=top or DEFAULT_TOP, rotate=rotate)
         for path, answer in zip(photos, answers, strict=True):
             if isinstance(answer, Failure):
                 failed, error = True, answer.error

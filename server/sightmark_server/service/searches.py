@@ -5,7 +5,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from sightmark.answer import Answer, Match, Reference, winner_of
+from sightmark.answer import DEFAULT_TOP, Answer, Match, Reference, winner_of
 from sightmark.arrays import Floats
 from sightmark.errors import DamageError, InputError, NotFoundError
 from sightmark.geo import Position
@@ -47,7 +47,7 @@ class Searches:
         self._on_damage = on_damage
 
     def by_signature(
-        self, city: str, data: bytes, *, follows: str | None = None, top: int = 5, candidates: int = 0
+        self, city: str, data: bytes, *, follows: str | None = None, top: int = DEFAULT_TOP, candidates: int = 0
     ) -> Answer:
         return self.run([Query([city], data)], follows=follows, top=top, candidates=candidates).answer
 
@@ -57,7 +57,7 @@ class Searches:
         photo: Photo,
         *,
         budget: int = DEFAULT_BYTES,
-        top: int = 5,
+        top: int = DEFAULT_TOP,
         candidates: int = 0,
         log: bool = True,
     ) -> Answer:
@@ -72,7 +72,13 @@ class Searches:
         return [Query(group, self._sign(group[0], photo, budget)) for group in groups]
 
     def run(
-        self, queries: list[Query], *, top: int = 5, candidates: int = 0, log: bool = True, follows: str | None = None
+        self,
+        queries: list[Query],
+        *,
+        top: int = DEFAULT_TOP,
+        candidates: int = 0,
+        log: bool = True,
+        follows: str | None = None,
     ) -> Searched:
         """`follows` is the query of an earlier try with the same photo."""
         if not (0 <= top <= MAX_TOP and 0 <= candidates <= MAX_TOP):

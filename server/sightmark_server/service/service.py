@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
+from sightmark.geo import Position
 from sightmark.photos import Photo
 from sightmark_server.maintenance.background import Background
 from sightmark_server.maintenance.backups.backup import backup
@@ -74,9 +75,12 @@ class Service:
         """Those for which a server would have work in the background."""
         return list(cities_due(self._stores))
 
-    def catch_up(self, cities: set[str]) -> None:
+    def catch_up(self, where: str | Position) -> None:
         """Do now what a server does after an edit, unless that means waiting for another's work or for room on disk."""
-        for city in cities.intersection(cities_due(self._stores)):
+        if not (due := set(self.cities_due())):
+            return
+        searched = [where] if isinstance(where, str) else [city.id for city in self.cities.covering(where)]
+        for city in due.intersection(searched):
             with suppress(BusyError, StorageError), self._stores.maintenance(city, wait=0) as maintenance:
                 catch_up(maintenance)
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sightmark.answer import DEFAULT_TOP
 from sightmark.arrays import Floats
 from sightmark.errors import NotFoundError
 from sightmark.search.index.city import ABSENT, CityIndex
@@ -29,7 +30,7 @@ class Result:
     candidates: list[Candidate]  # best first
 
 
-def search(index: CityIndex, signature: Signature, *, top: int = 5) -> Result:
+def search(index: CityIndex, signature: Signature, *, top: int = DEFAULT_TOP) -> Result:
     found = shortlist(index, signature, index.live)
     scores = order_scores(index, found)
     best = best_of(scores, index.live, top)

@@ -8,7 +8,7 @@ from typing import Annotated, TypeVar
 from fastapi import APIRouter, Depends, Query, Request, Response
 from pydantic_core import to_json
 
-from sightmark.answer import Answer
+from sightmark.answer import DEFAULT_TOP, Answer
 from sightmark.errors import InputError
 from sightmark.photos import Photo, read_photo
 from sightmark.signature.limits import DEFAULT_BYTES, MAX_BYTES
@@ -52,7 +52,7 @@ async def search_by_signature(
     city: CityId,
     also: Also = (),
     follows: Follows = None,
-    top: Top = 5,
+    top: Top = DEFAULT_TOP,
     candidates: Candidates = 0,
 ) -> Response:
     """Names the landmark in a signature.
@@ -94,7 +94,9 @@ class _Upload:
 
 
 @router.post("/v1/search", response_model=Answer, openapi_extra=PHOTO_BODY)
-async def search_by_photo(upload: Annotated[_Upload, Depends()], top: Top = 5, candidates: Candidates = 0) -> Response:
+async def search_by_photo(
+    upload: Annotated[_Upload, Depends()], top: Top = DEFAULT_TOP, candidates: Candidates = 0
+) -> Response:
     """Signs a photo as a client would, and searches `city`, or all that cover the position: by default, its own."""
     run = upload.backend.service.searches.run
     searched = await upload.signed(lambda _, queries: run(queries, top=top, candidates=candidates))
