@@ -1,0 +1,67 @@
+"""Language tags (BCP 47), and choosing the one that suits a reader."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+HEADER_LIMIT = 256  # Characters of Accept-Language that are read: some twenty languages.
+
+_TAG = re.compile(r"([a-z]{2,3})(?:-([a-z]{4}))?(?:-([a-z]{2}|[0-9]{3}))?((?:-[a-z0-9]{1,8})*)")
+_WEIGHT = re.compile(r"\s*q\s*=\s*([01](?:\.[0-9]*)?|\.[0-9]+)\s*", re.IGNORECASE)
+_SAME = {"iw": "he", "in": "id", "ji": "yi", "no": "nb", "tl": "fil"}  # Older codes that devices still give.
+_TRADITIONAL_CHINESE = ("TW", "HK", "MO")
+_RIGHT_TO_LEFT = {"ar", "ckb", "dv", "fa", "he", "ps", "sd", "ug", "ur", "yi"}
+_RIGHT_TO_LEFT_SCRIPTS = {"Adlm", "Arab", "Hebr", "Nkoo", "Rohg", "Syrc", "Thaa"}
+
+
+class _Parts(NamedTuple):
+    language: str
+    script: str
+    region: str
+
+
+def language_tag(text: str) -> str | None:
+    """The usual spelling (`pt-BR` for `PT_br`) of a language, script and region; None if the text is no tag."""
+    found = _TAG.fullmatch(text.strip().lower().replace("_", "-"))
+    return found and "-".join(filter(None, (found[1], (found[2] or "").title(), (found[3] or "").upper())))
+
+
+def accepted(header: str | None) -> tuple[str, ...]:
+    """The languages of an Accept-Language header, best first. What cannot be read is passed over."""
+    header = header or ""
+    items = header[:HEADER_LIMIT].split(",")
+    weighted = []
+    for item in items[:-1] if len(header) > HEADER_LIMIT else items:
+        text, _, parameter = item.partition(";")
+        weight = _WEIGHT.fullmatch(parameter or "q=1")
+        if weight and float(weight[1]) > 0 and (tag := language_tag(text)):
+            weighted.append((tag, float(weight[1])))
+    return tuple(dict.fromkeys(tag for tag, _ in sorted(weighted, key=lambda each: -each[1])))
+
+
+def best_language(wanted: Sequence[str], offered: Iterable[str]) -> str | None:
+    """The nearest form on offer of the first wanted language that is on offer at all. Of equals, the first."""
+    forms = {tag: _parts(tag) for tag in offered}
+    for want in map(_parts, wanted):
+        if nearness := {tag: _nearness(want, form) for tag, form in forms.items() if form.language == want.language}:
+            return max(nearness, key=nearness.__getitem__)
+    return None
+
+
+def is_right_to_left(tag: str) -> bool:
+    language, script, _ = _parts(tag)
+    return script in _RIGHT_TO_LEFT_SCRIPTS if script else language in _RIGHT_TO_LEFT
+
+
+def _parts(tag: str) -> _Parts:
+    language, *rest = tag.split("-")
+    script = next((part for part in rest if len(part) == 4), "")
+    region = next((part for part in rest if len(part) < 4), "")
+    if language == "zh" and not script:
+        script = "Hant" if region in _TRADITIONAL_CHINESE else "Hans"
+    return _Parts(_SAME.get(language, language), script, region)
+
+
+def _nearness(want: _Parts, form: _Parts) -> tuple[bool, ...]:
+    """The script counts before the region, and a form that names none before one that names another."""
+    return form.script == want.script, not form.script, form.region == want.region, not form.region
