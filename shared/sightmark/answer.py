@@ -1,5 +1,6 @@
 """What a search gives: the same in the library, over HTTP and on the phone."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, TypeAlias
@@ -28,6 +29,13 @@ class Match:
             example=[0.21, 0.1, 0.84, 0.77],
         )
     )
+    log_odds: float | None = field(
+        default=None, metadata=_about("By the photo alone. Only for a search with a position.", example=4.6)
+    )
+    viewpoint: Position | None = field(
+        default=None,
+        metadata=_about("Where `photo` was taken, to about 100 m, or null. Only for a search with a position."),
+    )
 
 
 @dataclass(frozen=True)
@@ -48,11 +56,21 @@ class Answer:
     candidates: tuple[Match, ...] = field(
         default=(), metadata=_about("Other landmarks, best first. Only when asked for.")
     )
+    threshold: float | None = field(
+        default=None,
+        metadata=_about(
+            "The confidence from which a landmark is named. Only for a search with a position.", example=0.7
+        ),
+    )
 
     def to_dict(self) -> dict[str, Any]:
         """The answer in the shape of the HTTP API."""
         data = asdict(self)
         data["references"], candidates = list(data["references"]), list(data.pop("candidates"))
+        if self.threshold is None:
+            del data["threshold"]
+            for match in filter(None, [data["match"], *candidates]):
+                del match["log_odds"], match["viewpoint"]
         return data | {"candidates": candidates} if candidates else data
 
 
@@ -65,8 +83,9 @@ def winner_of(answers: Sequence[Answer], *, candidates: int) -> Answer:
     """Of several cities' answers for one photo, the one with the most confident name, or else the first.
 
     Different names compete by their odds, as landmarks within a city do, and a doubtful winner is only a candidate.
+    Answers to a search with a position stay fit to be weighed by the exact one.
     """
-    best = max(answers, key=lambda answer: answer.match.confidence if answer.match else 0)
+    best = max(answers, key=_claim)
     if (match := best.match) is None or match.confidence >= RivalryOptions.sure:
         return best
     named = [answer.match for answer in answers if answer.match]
@@ -74,6 +93,20 @@ def winner_of(answers: Sequence[Answer], *, candidates: int) -> Answer:
         return best
     odds = [each.confidence / (1 - each.confidence) for each in (match, *rivals)]
     match = replace(match, confidence=round(odds[0] / (1 + sum(odds)), 3))
+    if best.threshold is not None:  # the rivals are not listed, so they join "none of them"
+        match, *others = (_against(each, sum(odds[1:])) for each in (match, *best.candidates))
+        best = replace(best, candidates=tuple(others), threshold=max(best.threshold, RivalryOptions.named))
     if match.confidence >= RivalryOptions.named:
         return replace(best, match=match)
     return replace(best, match=None, candidates=(match, *best.candidates)[:candidates])
+
+
+def _claim(answer: Answer) -> tuple[bool, float]:
+    """Where no city gives a name, the exact position may yet make one of the likeliest candidate."""
+    if answer.match:
+        return True, answer.match.confidence
+    return False, answer.candidates[0].confidence if answer.candidates and answer.threshold is not None else 0
+
+
+def _against(match: Match, rival_odds: float) -> Match:
+    return match if match.log_odds is None else replace(match, log_odds=match.log_odds - math.log1p(rival_odds))

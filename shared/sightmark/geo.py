@@ -3,9 +3,13 @@
 import math
 import re
 from dataclasses import dataclass
-from typing import TypeAlias
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from sightmark.errors import InputError
+
+if TYPE_CHECKING:
+    from sightmark.arrays import Floats
 
 EARTH_RADIUS_KM = 6371.0088
 
@@ -53,15 +57,39 @@ class Position:
 
     def km_to(self, other: "Position") -> float:
         """The great-circle distance."""
-        lat1, lat2, east = math.radians(self.lat), math.radians(other.lat), math.radians(other.lon - self.lon)
-        haversine = math.sin((lat2 - lat1) / 2) ** 2 + math.cos(lat1) * math.cos(lat2) * math.sin(east / 2) ** 2
-        return 2 * EARTH_RADIUS_KM * math.asin(min(1.0, math.sqrt(haversine)))
+        return 2 * EARTH_RADIUS_KM * math.asin(min(1.0, self._half_chord(other.lat, other.lon, math)))
+
+    def metres_to(self, points: "Floats") -> "Floats":
+        """The great-circle distances to (..., 2) latitudes and longitudes; NaN where those are."""
+        import numpy as np  # commands start faster without it
+
+        half_chords = np.minimum(self._half_chord(points[..., 0], points[..., 1], np), 1)
+        metres: Floats = 2000 * EARTH_RADIUS_KM * np.arcsin(half_chords)
+        return metres
 
     def bearing_to(self, other: "Position") -> float:
         """The direction in which to set out, in degrees clockwise from north."""
         lat1, lat2, east = math.radians(self.lat), math.radians(other.lat), math.radians(other.lon - self.lon)
         north = math.cos(lat1) * math.sin(lat2) - math.sin(lat1) * math.cos(lat2) * math.cos(east)
         return math.degrees(math.atan2(math.sin(east) * math.cos(lat2), north)) % 360
+
+    def _half_chord(self, lat: Any, lon: Any, maths: ModuleType) -> Any:
+        """On the unit sphere, by the haversine formula, with `math` for numbers or numpy for arrays."""
+        lat1, lat2, east = math.radians(self.lat), maths.radians(lat), maths.radians(lon - self.lon)
+        across = math.cos(lat1) * maths.cos(lat2) * maths.sin(east / 2) ** 2
+        return maths.sqrt(maths.sin((lat2 - lat1) / 2) ** 2 + across)
+
+
+@dataclass(frozen=True)
+class Fix:
+    """Where a device was, as exactly as it knew."""
+
+    position: Position
+    accuracy: float | None = None  # in metres, if it is known
+
+    def __post_init__(self) -> None:
+        if self.accuracy is not None and not (isinstance(self.accuracy, int | float) and 0 <= self.accuracy < math.inf):
+            raise InputError(f"an accuracy is a number of metres, 0 or more, not {self.accuracy!r}")
 
 
 PositionLike: TypeAlias = Position | tuple[float, float] | str

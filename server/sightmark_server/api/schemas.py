@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, with_config
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, WrapSerializer, with_config
 
 from sightmark import geo
 from sightmark.answer import Answer, Match
@@ -21,7 +21,8 @@ def shortened(answer: Answer) -> Answer:
 def _short_match(match: Match) -> Match:
     region: Any = match.region and tuple(round(edge, 3) for edge in match.region)
     position = match.position and _short_position(match.position)
-    return replace(match, confidence=round(match.confidence, 3), position=position, region=region)
+    log_odds = match.log_odds and round(match.log_odds, 3)
+    return replace(match, confidence=round(match.confidence, 3), position=position, region=region, log_odds=log_odds)
 
 
 def _short_position(position: geo.Position) -> geo.Position:
@@ -112,7 +113,7 @@ class Grouping(Schema):
 class Explanation(Schema):
     """Coordinates are fractions of a picture's width and height."""
 
-    answer: Annotated[Answer, AfterValidator(shortened)]
+    answer: Annotated[Answer, WrapSerializer(lambda answer, _: {"candidates": []} | shortened(answer).to_dict())]
     photo: Picture
     reference: Picture | None = Field(
         description="The match's best reference photo, or else the best of all. Without the token it is a thumbnail, "

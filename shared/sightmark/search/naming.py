@@ -6,6 +6,7 @@ import numpy as np
 
 from sightmark.answer import Region
 from sightmark.arrays import Floats
+from sightmark.geo import Position
 from sightmark.search.calibration import calibrations, is_calibrated, probabilities
 from sightmark.search.candidates import candidates_of
 from sightmark.search.index.city import CityIndex
@@ -25,25 +26,38 @@ class Candidate:
     confidence: float  # the probability that the photo shows this landmark
     photo_id: int  # its best reference
     region: Region | None  # where keypoints matched
+    log_odds: float  # against "none of them", before any position is applied
+    viewpoint: Position | None  # where its best reference was taken; only for a search with a position
 
 
-def name(index: CityIndex, signature: Signature, found: Shortlist) -> tuple[Candidate | None, list[Candidate]]:
-    """The match, if there is one, and all the candidates, best first."""
+def name(
+    index: CityIndex, signature: Signature, found: Shortlist, near: Position | None = None
+) -> tuple[Candidate | None, list[Candidate], float]:
+    """The match, if there is one; all the candidates, best first; and the confidence from which one is named."""
     kind, best, features, prior = candidates_of(index, signature, found, trust_code=is_calibrated(index.model_id))
-    if not best:
-        return None, []
     calibration = calibrations(index.model_id)[kind]
-    confidences = probabilities(calibration.log_odds(features) + prior).tolist()
+    if not best:
+        return None, [], calibration.threshold
+    log_odds = calibration.log_odds(features) + prior
+    ranked = sorted(zip(probabilities(log_odds).tolist(), best, log_odds.tolist(), strict=True), reverse=True)
     candidates = [
         Candidate(
             int(index.labels[found.numbers[rank]]),
             confidence,
             int(index.photo_ids[found.numbers[rank]]),
             _region(signature, found.verified.evidence[rank]),
+            odds,
+            _viewpoint(index, int(found.numbers[rank])) if near else None,
         )
-        for confidence, rank in sorted(zip(confidences, best, strict=True), reverse=True)
+        for confidence, rank, odds in ranked
     ]
-    return candidates[0] if candidates[0].confidence >= calibration.threshold else None, candidates
+    match = candidates[0] if candidates[0].confidence >= calibration.threshold else None
+    return match, candidates, calibration.threshold
+
+
+def _viewpoint(index: CityIndex, number: int) -> Position | None:
+    lat, lon = index.viewpoints[number].tolist()
+    return None if np.isnan(lat) else Position(lat, lon)
 
 
 def _region(signature: Signature, evidence: Floats) -> Region | None:

@@ -8,6 +8,7 @@ import numpy as np
 from sightmark.answer import DEFAULT_TOP
 from sightmark.arrays import Floats
 from sightmark.errors import NotFoundError
+from sightmark.geo import Position
 from sightmark.search.index.city import ABSENT, CityIndex
 from sightmark.search.index.entry import COORDINATE
 from sightmark.search.naming import Candidate, name
@@ -28,15 +29,17 @@ class Result:
     references: list[Hit]  # best first
     match: Candidate | None  # the first candidate, if it is sure enough
     candidates: list[Candidate]  # best first
+    threshold: float  # the confidence from which a candidate is the match
 
 
-def search(index: CityIndex, signature: Signature, *, top: int = DEFAULT_TOP) -> Result:
+def search(index: CityIndex, signature: Signature, *, top: int = DEFAULT_TOP, near: Position | None = None) -> Result:
+    """`near` is where the query was taken, rounded to about a kilometre."""
     found = shortlist(index, signature, index.live)
     scores = order_scores(index, found)
     best = best_of(scores, index.live, top)
     best = best[np.lexsort((index.photo_ids[best], -scores[best]))]
     columns = index.photo_ids[best].tolist(), index.landmark_ids[best].tolist(), scores[best].tolist()
-    return Result(list(map(Hit, *columns)), *name(index, signature, found))
+    return Result(list(map(Hit, *columns)), *name(index, signature, found, near))
 
 
 def matched_keypoints(index: CityIndex, signature: Signature, photo_id: int) -> Floats:

@@ -1,6 +1,6 @@
 """One immutable view of a city's index. Its photos are numbered through all segments, in order."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -15,6 +15,7 @@ from sightmark.search.index.copies import redundant_copies
 from sightmark.search.index.entry import BACKGROUND, IndexedPhoto
 from sightmark.search.index.graph import Graph, graph_of
 from sightmark.search.index.links import Links
+from sightmark.search.index.positions import Positions
 from sightmark.search.index.segment import Segment
 
 ABSENT = -1  # in place of a photo's number
@@ -30,11 +31,14 @@ class CityIndex:
         model_id: str | None = None,
         measure: Measure = "chi-square",
         collections: Collection[int] = (),
+        positions: Positions | Callable[[], Positions] = Positions.empty,
     ) -> None:
         """`parts` are segments, each with the ids of its deleted photos. `measure` ranks the two printed schemes.
 
-        `collections` are landmarks such as "Best of", which never take a photo from another.
+        `collections` are landmarks such as "Best of", which never take a photo from another. `positions` may be
+        a function, which is called when they are first needed: a search without a position should not wait for them.
         """
+        self._positions = positions
         self._collections = list(collections)
         self.vocabulary = vocabulary
         self.scheme = scheme_named(vocabulary.scheme, measure)
@@ -86,6 +90,20 @@ class CityIndex:
     @cached_property
     def photo_count(self) -> int:
         return int(np.count_nonzero(self.live))
+
+    @cached_property
+    def positions(self) -> Positions:
+        return self._positions() if callable(self._positions) else self._positions
+
+    @cached_property
+    def viewpoints(self) -> Floats:
+        """(photos, 2): the lat and lon from which each was taken; NaN where that is not known."""
+        return self.positions.viewpoints_of(self.photo_ids)
+
+    @cached_property
+    def sites(self) -> Floats:
+        """(photos, 2): the lat and lon of each one's landmark; NaN where that is not known."""
+        return self.positions.sites_of(self.landmark_ids)
 
     @cached_property
     def graph(self) -> Graph:
