@@ -119,6 +119,19 @@ def test_listings_come_in_pages(operator, city, town):
     assert all_pages(operator, "/v1/cities", "cities", limit=1) == [["Demoville"], [city.rpartition("/")[2]]]
 
 
+def test_landmarks_come_nearest_first_and_in_brief(operator, city):
+    places = {"a": None, "b": "60.012,10", "c": "60,10.02", "d": None, "e": "60,10.02", "f": "60.001,10"}
+    for landmark, position in places.items():
+        operator.post(f"{city}/landmarks", json={"id": landmark, "position": position}).raise_for_status()
+    for limit in (1, 4):
+        pages = all_pages(operator, f"{city}/landmarks", "landmarks", lat=60, lon=10, limit=limit)
+        assert "".join(landmark for page in pages for landmark in page) == "fcebad"
+    [whole], [brief] = (operator.get(f"{city}/landmarks?limit=1&brief={b}").json()["landmarks"] for b in (False, True))
+    assert brief == {"id": "a", "name": "A", "position": None, "cover": None}
+    assert whole.items() > brief.items()
+    refusal(operator.get(f"{city}/landmarks?lat=60&lon=10&after=gone"), 404, "not_found")
+
+
 def test_queries_and_their_feedback_are_logged(operator, traveller, city, tower, signature, town):
     unnamed = traveller.post(f"{city}/search", content=signature).json()["query"]
     operator.post(f"{city}/photos?landmark=tower", content=tower)

@@ -33,6 +33,21 @@ def test_feedback_is_taken_once_even_by_a_server_that_has_not_seen_the_query(ser
     assert second.next is None
 
 
+def test_a_wrong_answer_takes_its_true_landmark_later_and_once(service, views):
+    (first, view), (second, _) = views[:2]
+    right, wrong = ask(service, view), ask(service, view)
+    service.log.feedback(CITY, right, right=True)
+    service.log.feedback(CITY, wrong, right=False)
+    for query, verdict, landmark in ((right, False, second), (wrong, True, second), (wrong, False, None)):
+        with pytest.raises(ConflictError):
+            service.log.feedback(CITY, query, right=verdict, landmark=landmark)
+    service.log.feedback(CITY, wrong, right=False, landmark=second)
+    with pytest.raises(ConflictError):
+        service.log.feedback(CITY, wrong, right=False, landmark=first)
+    logged = {query.id: (query.right, query.true_landmark) for query in service.log.page(CITY).items}
+    assert logged == {right: (True, None), wrong: (False, second)}
+
+
 @pytest.mark.parametrize("first_to_write", [0, 1])
 @pytest.mark.parametrize("first_city", [CITY, "other"])
 def test_tries_on_several_servers_share_one_row(service, settings, town, views, first_city, first_to_write):

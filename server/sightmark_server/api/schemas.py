@@ -63,14 +63,22 @@ class Cities(Schema):
     next: Cursor
 
 
-class Landmark(Schema):
+class BriefLandmark(Schema):
     id: LandmarkId
     name: str = Field(examples=["All Souls"])
+    position: Position | None
+    cover: PhotoId | None = Field(description="A photo to show it by; null if it has none that is not hidden.")
+
+
+class BriefLandmarks(Schema):
+    landmarks: list[BriefLandmark]
+    next: Cursor
+
+
+class Landmark(BriefLandmark):
     description: str = Field(examples=["A college of fellows, founded in 1438."])
     link: str | None = Field(examples=["https://example.org/all-souls"])
-    position: Position | None
     photos: int = Field(examples=[24])
-    cover: PhotoId | None = Field(description="A photo to show it by; null if it has none that is not hidden.")
 
 
 class Landmarks(Schema):

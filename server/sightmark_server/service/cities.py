@@ -3,7 +3,7 @@
 import math
 from typing import Any, Unpack
 
-from sqlalchemy import ColumnElement, Connection, case, func, select, true
+from sqlalchemy import ColumnElement, Connection, func, select, true
 
 from sightmark.errors import ConflictError, NotFoundError
 from sightmark.features.vocabulary import Vocabulary, default_vocabulary
@@ -11,7 +11,7 @@ from sightmark.geo import EARTH_RADIUS_KM, Position
 from sightmark_server.records import City, CityFields, Page, ServedList
 from sightmark_server.store.catalogue.database import take_numbers
 from sightmark_server.store.catalogue.names import clean_id, clean_name, folded_city, name_from_id, search_text
-from sightmark_server.store.catalogue.rows import find_city, page_of
+from sightmark_server.store.catalogue.rows import find_city, page_of, squared_degrees_from
 from sightmark_server.store.catalogue.tables import CityRow, cities, landmarks, position_columns, state
 from sightmark_server.store.change import Change
 from sightmark_server.store.extent import RADIUS_KM
@@ -29,7 +29,7 @@ class Cities:
     def page(self, *, q: str | None = None, limit: int = 100, after: str | None = None) -> Page[City]:
         """In order of id. `q` keeps those whose id or name holds it, whatever the case and accents."""
         which = _matching(q) & (cities.c.folded_id > folded_city(after or ""))
-        ask, order = self._stores.catalogue.ask, cities.c.folded_id
+        ask, order = self._stores.catalogue.ask, [cities.c.folded_id]
         return page_of(limit, lambda count: map(city_record, ask(CityRow.where, which, by=order, limit=count)))
 
     def covering(self, position: Position, *, q: str | None = None) -> list[City]:
@@ -60,7 +60,7 @@ class Cities:
         try:
             return self.get(city)
         except NotFoundError as error:
-            rows = self._stores.catalogue.ask(CityRow.where, _matching(city), by=cities.c.folded_id)
+            rows = self._stores.catalogue.ask(CityRow.where, _matching(city), by=[cities.c.folded_id])
             if len(named := [row for row in rows if folded_city(row.name) == folded_city(city)]) > 1:
                 ids = ", ".join(repr(row.id) for row in named)
                 raise NotFoundError(f"{error} (give the id of one with that name: {ids})") from error
@@ -125,11 +125,9 @@ def _matching(q: str | None) -> ColumnElement[bool]:
 
 
 def _km_to_landmarks(sql: Connection, position: Position, keys: list[int]) -> dict[int, float]:
-    """To each city's nearest landmark that has a position. Within a city, the Earth is flat enough."""
-    north, east = landmarks.c.lat - position.lat, func.abs(landmarks.c.lon - position.lon)
-    across = case((east > 180, 360 - east), else_=east) * math.cos(math.radians(position.lat))
+    """To each city's nearest landmark that has a position."""
     placed = landmarks.c.city.in_(keys), landmarks.c.lat.is_not(None)
-    nearest = select(landmarks.c.city, func.min(north * north + across * across)).where(*placed)
+    nearest = select(landmarks.c.city, func.min(squared_degrees_from(position))).where(*placed)
     return {key: KM_PER_DEGREE * math.sqrt(square) for key, square in sql.execute(nearest.group_by(landmarks.c.city))}
 
 

@@ -2,30 +2,48 @@
 
 from typing import Any, Unpack
 
+from sqlalchemy import func, select, tuple_
+
 from sightmark.errors import ConflictError, InputError
+from sightmark.geo import Position
 from sightmark_server.records import Landmark, LandmarkFields, Page
 from sightmark_server.store.catalogue import names
 from sightmark_server.store.catalogue.database import take_numbers
-from sightmark_server.store.catalogue.rows import find_landmark, landmark_or_none, page_of
+from sightmark_server.store.catalogue.rows import find_landmark, landmark_or_none, page_of, squared_degrees_from
 from sightmark_server.store.catalogue.tables import LandmarkRow, landmarks, photos, position_columns, state
 from sightmark_server.store.change import Change
 from sightmark_server.store.copies import fill_fingerprints
 from sightmark_server.store.placing import slips_among
 from sightmark_server.store.stores import Stores
 
+_NOWHERE = 360**2  # squared degrees: farther than any landmark that has a position
+
 
 class Landmarks:
     def __init__(self, stores: Stores) -> None:
         self._stores = stores
 
-    def page(self, city: str, *, q: str | None = None, limit: int = 100, after: str | None = None) -> Page[Landmark]:
-        """In order of id. `q` keeps those whose id or name holds it, whatever the case and accents."""
-        which = landmarks.c.id > names.storable(after or "")
+    def page(
+        self,
+        city: str,
+        *,
+        q: str | None = None,
+        near: Position | None = None,
+        limit: int = 100,
+        after: str | None = None,
+    ) -> Page[Landmark]:
+        """In order of id, or nearest first. `q` keeps those whose id or name holds it, whatever case and accents."""
+        row, ask = self._stores.city(city), self._stores.catalogue.ask
+        order = [func.coalesce(squared_degrees_from(near), _NOWHERE), landmarks.c.id] if near else [landmarks.c.id]
+        which = landmarks.c.city == row.key
+        if near and after:
+            last = select(*order).where(landmarks.c.key == ask(find_landmark, row, after).key)
+            which &= tuple_(*order) > last.correlate(None).scalar_subquery()
+        elif after:
+            which &= landmarks.c.id > names.storable(after)
         if q:
             which &= landmarks.c.search_text.contains(names.search_text(q), autoescape=True)
-        which &= landmarks.c.city == self._stores.city(city).key
-        ask = self._stores.catalogue.ask
-        return page_of(limit, lambda count: map(_record, ask(LandmarkRow.where, which, by=landmarks.c.id, limit=count)))
+        return page_of(limit, lambda count: map(_record, ask(LandmarkRow.where, which, by=order, limit=count)))
 
     def get(self, city: str, landmark: str) -> Landmark:
         return _record(self._stores.catalogue.ask(find_landmark, self._stores.city(city), landmark))

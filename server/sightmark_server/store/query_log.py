@@ -81,7 +81,7 @@ class QueryLog:
                     sql.execute(queries.delete().where(queries.c.city == city, queries.c.time <= cut))
 
     def feedback(self, city: str, query: str, *, right: bool, landmark: str | None = None) -> None:
-        """Take a traveller's word on an answer, once, with the true landmark if they know it."""
+        """Take a traveller's word on an answer, once. The true landmark may come with a "wrong", or after it."""
         with self._catalogue.read() as sql:
             row = find_city(sql, city)
             truth = None if landmark is None else find_landmark(sql, row, landmark).id
@@ -89,7 +89,7 @@ class QueryLog:
             raise NotFoundError(f"the log of {row.id} has no query {query!r}")
         verdict = {"query": query[ROW_ID], "city": row.key, "time": asked, "correct": right, "landmark_id": truth}
         with self._catalogue.write() as sql:
-            if not sql.scalar(insert_into(sql, feedback).on_conflict_do_nothing().returning(feedback.c.query), verdict):
+            if not sql.scalar(_insert_or_complete(sql).returning(feedback.c.query), verdict):
                 raise ConflictError("this query has had its feedback already")
 
     def page(self, city: str, *, limit: int = 100, after: str | None = None) -> Page[LoggedQuery]:
@@ -136,6 +136,16 @@ class QueryLog:
 
     def _oldest(self) -> float:
         return time.time() - self._seconds
+
+
+def _insert_or_complete(sql: Connection) -> Insert:
+    """All that a second verdict can do is add the true landmark to a "wrong" that lacks it."""
+    insert = insert_into(sql, feedback)
+    new, old = insert.excluded, feedback.c
+    completes = ~old.correct & ~new.correct & old.landmark_id.is_(None) & new.landmark_id.is_not(None)
+    return insert.on_conflict_do_update(
+        index_elements=["query"], set_={"landmark_id": new.landmark_id}, where=completes
+    )
 
 
 def _upsert(sql: Connection) -> Insert:

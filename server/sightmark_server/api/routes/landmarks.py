@@ -1,22 +1,44 @@
 """Landmarks."""
 
-from fastapi import APIRouter
+from typing import Annotated
+
+from fastapi import APIRouter, Query
 
 from sightmark_server.api import edits, schemas
 from sightmark_server.api.access import ForOperator, ForSearchers
 from sightmark_server.api.failures import JSON_BODY_FAILURES, documented
-from sightmark_server.api.parameters import PAGE_SIZE, After, CityId, LandmarkId, Limit, Matching
+from sightmark_server.api.parameters import (
+    PAGE_SIZE,
+    After,
+    CityId,
+    LandmarkId,
+    Latitude,
+    Limit,
+    Longitude,
+    Matching,
+    position_of,
+)
 
 router = APIRouter(prefix="/v1/cities/{city}/landmarks", tags=["Landmarks"], responses=documented(404))
+
+Brief = Annotated[bool, Query(description="Give only what a list shows, for a slow network.")]
 
 
 @router.get("")
 def list_landmarks(
-    backend: ForSearchers, city: CityId, q: Matching = "", limit: Limit = PAGE_SIZE, after: After = None
-) -> schemas.Landmarks:
-    """In order of id."""
-    page = backend.service.landmarks.page(city, q=q, limit=limit, after=after)
-    return schemas.Landmarks.model_validate({"landmarks": page.items, "next": page.next})
+    backend: ForSearchers,
+    city: CityId,
+    lat: Latitude = None,
+    lon: Longitude = None,
+    q: Matching = "",
+    brief: Brief = False,
+    limit: Limit = PAGE_SIZE,
+    after: After = None,
+) -> schemas.Landmarks | schemas.BriefLandmarks:
+    """In order of id. With a position: nearest first, and last those that have none."""
+    page = backend.service.landmarks.page(city, q=q, near=position_of(lat, lon), limit=limit, after=after)
+    shape = schemas.BriefLandmarks if brief else schemas.Landmarks
+    return shape.model_validate({"landmarks": page.items, "next": page.next})
 
 
 @router.post("", status_code=201, responses=JSON_BODY_FAILURES)

@@ -12,7 +12,7 @@ router = APIRouter(prefix="/v1/cities/{city}", tags=["Queries"], responses=docum
 
 @router.post("/queries/{query}/feedback", status_code=204, responses=JSON_BODY_FAILURES)
 def give_feedback(backend: ForSearchers, city: CityId, query: QueryId, feedback: edits.Feedback) -> None:
-    """Says whether an answer was right. It is taken once; a second time gets 409."""
+    """Says whether an answer was right. A second time gets 409, unless it adds the landmark to a `false`."""
     backend.service.log.feedback(city, query, right=feedback.right, landmark=feedback.landmark)
 
 

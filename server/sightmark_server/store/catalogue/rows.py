@@ -1,11 +1,13 @@
 """Finding rows by the ids that users give, and paging through them."""
 
+import math
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from sqlalchemy import Connection
+from sqlalchemy import ColumnElement, Connection, case, func
 
 from sightmark.errors import InputError, NotFoundError
+from sightmark.geo import Position
 from sightmark_server.records import City, Landmark, LoggedQuery, Page, StoredPhoto
 from sightmark_server.store.catalogue.names import folded_city, storable
 from sightmark_server.store.catalogue.tables import CityRow, LandmarkRow, PhotoRow, cities, landmarks, photos
@@ -29,6 +31,13 @@ def find_landmark(sql: Connection, city: CityRow, landmark: str) -> LandmarkRow:
     if (row := landmark_or_none(sql, city, landmark)) is None:
         raise NotFoundError(f"{city.id} has no landmark {landmark!r}")
     return row
+
+
+def squared_degrees_from(position: Position) -> ColumnElement[float]:
+    """A landmark's distance, or NULL if it has no position. Within a city, the Earth is flat enough."""
+    north, east = landmarks.c.lat - position.lat, func.abs(landmarks.c.lon - position.lon)
+    across = case((east > 180, 360 - east), else_=east) * math.cos(math.radians(position.lat))
+    return north * north + across * across
 
 
 def find_photo(sql: Connection, city: CityRow, photo: str) -> PhotoRow:

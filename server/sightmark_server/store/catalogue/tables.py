@@ -37,10 +37,14 @@ class Row(DeclarativeBase):
 
     @classmethod
     def where(
-        cls, sql: Connection, *which: ColumnElement[bool], by: Column[str] | None = None, limit: int | None = None
+        cls,
+        sql: Connection,
+        *which: ColumnElement[bool],
+        by: Sequence[ColumnElement[Any]] = (),
+        limit: int | None = None,
     ) -> Sequence[Self]:
         """In order of `by`, or else oldest first."""
-        order = cls.__table__.primary_key if by is None else [by]
+        order = by or cls.__table__.primary_key
         with Session(sql) as session:
             return session.scalars(select(cls).where(*which).order_by(*order).limit(limit)).all()
 
