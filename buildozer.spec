@@ -11,7 +11,7 @@ version.filename = %(source.dir)s/pyproject.toml
 source.dir = .
 source.exclude_patterns = *
 source.include_patterns = main.py, shared/sightmark/*, mobile_client/sightmark_client/*
-source.include_exts = py, png, json, vocabulary
+source.include_exts = py, png, json, vocabulary, otf, txt
 
 icon.filename = %(source.dir)s/mobile_client/sightmark_client/app/ui/icon.png
 presplash.filename = %(icon.filename)s

@@ -17,11 +17,12 @@ SHARED_PHOTOS = Path(__file__).resolve().parents[2] / "shared" / "photos"
 
 @pytest.fixture(scope="session", autouse=True)
 def _apart_from_real_data(tmp_path_factory):
-    """No test sees the developer's own settings, data or cache."""
+    """No test sees the developer's own settings, language, data or cache."""
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
             if name.startswith("SIGHTMARK_") and not name.startswith("SIGHTMARK_TEST_"):
                 patch.delenv(name)
+        patch.setenv("LANGUAGE", "C")
         patch.setenv("SIGHTMARK_DATA", str(tmp_path_factory.mktemp("default-data")))
         patch.setenv("SIGHTMARK_CACHE", str(tmp_path_factory.mktemp("default-cache")))
         yield

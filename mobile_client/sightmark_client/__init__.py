@@ -5,6 +5,7 @@ from sightmark_client.address import Pairing
 from sightmark_client.arrivals import Arrival
 from sightmark_client.client import Client
 from sightmark_client.errors import (
+    AddressError,
     BusyError,
     CertificateError,
     DownloadError,
@@ -18,6 +19,7 @@ from sightmark_client.errors import (
 from sightmark_client.records import City, Landmark, ModelOffer
 
 __all__ = [
+    "AddressError",
     "Answer",
     "Arrival",
     "BusyError",

@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import httpx
 
-from sightmark.errors import InputError
+from sightmark_client.errors import AddressError
 
 PAIRING_SCHEME = "sightmark:"
 
@@ -32,7 +32,7 @@ class Pairing:
             return cls(str(server_url(text)))
         fields = dict(parse_qsl(text.partition("?")[2]))
         if "server" not in fields:
-            raise InputError("this pairing link names no server: copy the whole link")
+            raise AddressError("this pairing link names no server: copy the whole link")
         return cls(str(server_url(fields["server"])), fields.get("key"), fields.get("pin"))
 
 
@@ -47,9 +47,9 @@ def server_url(text: str) -> httpx.URL:
     except (ValueError, httpx.InvalidURL):
         usable = False
     if not usable:
-        raise InputError("that is not a server's address: write one such as https://guide.example.org")
+        raise AddressError("that is not a server's address: write one such as https://guide.example.org")
     if url.userinfo:
-        raise InputError("a server's address holds no user name or password: give the key separately")
+        raise AddressError("a server's address holds no user name or password: give the key separately")
     return httpx.URL(scheme=url.scheme, host=url.host, port=url.port, path=url.path.rstrip("/"))
 
 

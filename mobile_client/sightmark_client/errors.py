@@ -3,6 +3,10 @@
 from sightmark.errors import InputError, SightmarkError
 
 
+class AddressError(InputError):
+    """The text is neither a server's address nor a pairing link."""
+
+
 class PlainHttpError(InputError):
     """The address is plain HTTP to another machine, and that was not allowed."""
 

@@ -3,8 +3,14 @@ import shutil
 import pytest
 
 from sightmark.geo import Position
+from sightmark_client.app import words
 from tests.client.relay import Relay
 from tests.client.servers import homes, overlapping, overlapping_data, secured, server_with_model  # noqa: F401
+
+
+@pytest.fixture(autouse=True)
+def _in_english():
+    words.speak(())
 
 
 @pytest.fixture

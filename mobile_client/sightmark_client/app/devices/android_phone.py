@@ -16,8 +16,10 @@ from jnius import JavaException, PythonJavaClass, autoclass, cast, java_method
 
 from sightmark.errors import InputError, PhotoError
 from sightmark.geo import Position
+from sightmark.languages import accepted
 from sightmark.photos import Photo, read_photo
 from sightmark_client.app.devices.device import DeviceEvents, Shot, Source
+from sightmark_client.app.words import WordedPhotoError, say
 from sightmark_client.files import write_atomically
 
 Activity = autoclass("android.app.Activity")
@@ -53,6 +55,9 @@ class AndroidPhone:
         self._opened(mActivity.getIntent())
         self._collect_photo()
 
+    def languages(self) -> tuple[str, ...]:
+        return accepted(autoclass("android.os.LocaleList").getDefault().toLanguageTags())
+
     def take_photo(self) -> None:
         try:
             values = autoclass("android.content.ContentValues")()
@@ -71,7 +76,7 @@ class AndroidPhone:
             mActivity.startActivityForResult(intent, CAMERA_REQUEST)
         except (JavaException, OSError):
             self._collect_photo()
-            self._events.device_failed("The camera could not be opened. Is the phone's storage full?")
+            self._events.device_failed(say("camera_failed"))
 
     def pick_photo(self) -> None:
         if check_permission(MEDIA_LOCATION) or self._asked_media_location.exists():
@@ -79,7 +84,7 @@ class AndroidPhone:
             try:
                 mActivity.startActivityForResult(intent, GALLERY_REQUEST)
             except JavaException:
-                self._events.device_failed("The gallery could not be opened.")
+                self._events.device_failed(say("gallery_failed"))
         else:  # Without this permission Android hides where a photo was taken. It is asked for once.
             self._asked_media_location.touch()
             request_permissions([MEDIA_LOCATION], lambda _permissions, _granted: self.pick_photo())
@@ -94,7 +99,7 @@ class AndroidPhone:
         try:
             mActivity.startActivity(Intent(Intent.ACTION_VIEW, Uri.parse(link)))
         except JavaException:
-            self._events.device_failed("No app on this phone can open the link.")
+            self._events.device_failed(say("no_app_for_link"))
 
     def pause(self) -> None:
         self._locations.removeUpdates(self._listener)
@@ -157,9 +162,9 @@ class AndroidPhone:
         try:
             descriptor = self._resolver.openFileDescriptor(Uri.parse(link), "r")
         except JavaException as error:
-            raise PhotoError("the phone could not open it") from error
+            raise WordedPhotoError(say("phone_cannot_open")) from error
         if descriptor is None:
-            raise PhotoError("the app that holds it has stopped")
+            raise WordedPhotoError(say("holder_stopped"))
         with os.fdopen(descriptor.detachFd(), "rb") as file:
             return file.read(limit)
 
@@ -174,7 +179,7 @@ class AndroidPhone:
             bitmap.compress(autoclass("android.graphics.Bitmap$CompressFormat").JPEG, 95, jpeg)
             bitmap.recycle()
         except JavaException as error:
-            raise PhotoError("it is damaged, or in a format that this phone cannot read") from error
+            raise WordedPhotoError(say("error_photo")) from error
         return replace(read_photo(jpeg.toByteArray().tostring(), side=side), position=self._position_of(uri))
 
     def _position_of(self, uri: Any) -> Position | None:

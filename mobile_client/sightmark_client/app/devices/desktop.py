@@ -6,6 +6,8 @@ from pathlib import Path
 
 from sightmark_client.app.devices.device import DeviceEvents
 from sightmark_client.app.state.navigation import Navigation, Page
+from sightmark_client.app.words import say
+from sightmark_client.locales import system_languages
 
 
 class Desktop:
@@ -22,6 +24,9 @@ class Desktop:
     def start(self, events: DeviceEvents) -> None:
         self._events = events
 
+    def languages(self) -> tuple[str, ...]:
+        return system_languages()
+
     def take_photo(self) -> None:
         self._navigation.open(Page.WEBCAM)
 
@@ -31,7 +36,7 @@ class Desktop:
     def open_link(self, link: str) -> None:
         def browse() -> None:  # It may block until the browser closes.
             if not webbrowser.open(link):
-                self._events.device_failed("There is no web browser to open the link.")
+                self._events.device_failed(say("no_browser"))
 
         threading.Thread(target=browse, daemon=True).start()
 

@@ -47,6 +47,9 @@ class Device(Protocol):
 
     def start(self, events: DeviceEvents) -> None: ...
 
+    def languages(self) -> tuple[str, ...]:
+        """Those that the user reads, best first."""
+
     def take_photo(self) -> None: ...
 
     def pick_photo(self) -> None: ...

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from sightmark.errors import PhotoError
 from sightmark_client.app.devices.device import Shot, Source
+from sightmark_client.app.words import WordedPhotoError, amount, cause_of, say
 
 PHOTO_SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".heic", ".heif", ".avif", ".tif", ".tiff"}
 MAX_FILE_BYTES = 256 * 2**20
@@ -24,7 +24,7 @@ def list_folder(folder: Path) -> Listing:
         photos = tuple(path for path in visible if path.suffix.lower() in PHOTO_SUFFIXES and path.is_file())
         return Listing(tuple(path for path in visible if path.is_dir()), photos)
     except OSError as error:
-        return Listing(problem=f"This folder cannot be opened: {error.strerror}.")
+        return Listing(problem=say("error_folder", cause=cause_of(error)))
 
 
 def typed_path(text: str) -> Path:
@@ -40,7 +40,7 @@ def shot_of(path: Path, source: Source = Source.GALLERY) -> Shot:
 def read_file(path: Path) -> bytes:
     """Anything can be dropped on a window, so a folder or a film is refused before it is read."""
     if not path.is_file():
-        raise PhotoError(f"{path.name} is not a file")
+        raise WordedPhotoError(say("not_a_file", name=path.name))
     if path.stat().st_size > MAX_FILE_BYTES:
-        raise PhotoError(f"{path.name} is over the limit of {MAX_FILE_BYTES >> 20} MB")
+        raise WordedPhotoError(say("file_too_large", name=path.name, size=amount("megabytes", MAX_FILE_BYTES >> 20)))
     return path.read_bytes()

@@ -13,6 +13,7 @@ from sightmark_client.app.state import wording
 from sightmark_client.app.state.journal import Journal
 from sightmark_client.app.state.sighting import Sighting, Status
 from sightmark_client.app.state.workers import Job, Workers
+from sightmark_client.app.words import say
 from sightmark_client.searching import QUARTER_TURNS
 
 CANDIDATES = 3
@@ -20,12 +21,12 @@ RETRY_SECONDS = (10, 120)  # At first, and at most: the pause doubles while ther
 
 
 class Stage(Enum):
-    """What to say, and about how far along it is."""
+    """The key of what to say, and about how far along it is."""
 
-    OPENING = ("Opening the photo", 0.1)
-    PREPARING = ("Finding the city", 0.25)
-    LOOKING = ("Looking at the details", 0.5)
-    SENDING = ("Asking the guide", 0.85)
+    OPENING = ("stage_opening", 0.1)
+    PREPARING = ("stage_preparing", 0.25)
+    LOOKING = ("stage_looking", 0.5)
+    SENDING = ("stage_sending", 0.85)
 
 
 @dataclass(eq=False)
@@ -114,7 +115,7 @@ class Asking:
             self._journal.update(sighting_id, problem=wording.problem(error))
             return
         if isinstance(error, NotFoundError):
-            problem = "There is no guide for the place where this photo was taken."
+            problem = say("no_guide_for_photo")
             self._journal.update(sighting_id, status=Status.NEEDS_CITY, problem=problem, city=None, city_name="")
         else:
             status = Status.NO_DETAIL if isinstance(error, TooLittleDetailError) else Status.FAILED

@@ -8,6 +8,7 @@ from sightmark_client import City, Client, UnreachableError
 from sightmark_client.app.state import wording
 from sightmark_client.app.state.navigation import Navigation, Page
 from sightmark_client.app.state.workers import Job, Workers
+from sightmark_client.app.words import say
 
 SHOWN = 40  # A longer list is narrowed by typing, which then asks the server.
 
@@ -76,7 +77,7 @@ class CityList:
         def finished(error: Exception | None) -> None:
             self._fetching.discard(city.id)
             self._saved = {saved.id for saved in self._client.saved_cities()}
-            self._navigation.tell(wording.problem(error) if error else f"{city.name} is ready for your trip")
+            self._navigation.tell(wording.problem(error) if error else say("city_prepared", city=city.name))
             self._arrange()
 
         self._fetching.add(city.id)

@@ -18,6 +18,7 @@ from sightmark_client.app.state.setup import Setup
 from sightmark_client.app.state.sighting import Sighting
 from sightmark_client.app.state.visit import Visit
 from sightmark_client.app.state.workers import Workers
+from sightmark_client.app.words import say, speak
 
 
 class Guide:
@@ -29,6 +30,8 @@ class Guide:
         self._cache = cache
         self._workers = Workers()
         self.device = device
+        self.languages = device.languages()
+        speak(self.languages)
         self.navigation = navigation
         self.samples = samples
         self.preferences = preferences = Preferences.load(home / "preferences")
@@ -60,6 +63,8 @@ class Guide:
 
     def resume(self) -> None:
         self.device.resume()
+        self.languages = self.device.languages()  # The user may have been to the phone's settings.
+        speak(self.languages)
         if self.visit:
             self.visit.retry_now()
 
@@ -94,8 +99,8 @@ class Guide:
         self.preferences.save()
 
     def clear_history(self) -> None:
-        text = "Past answers and their photos are removed from this app. Photos that wait for an answer stay."
-        self.navigation.question = Question("Clear the history?", text, "Clear", self.journal.clear_history)
+        text = say("clear_text")
+        self.navigation.question = Question(say("clear_title"), text, say("clear"), self.journal.clear_history)
 
     def thumbnail(self, sighting: Sighting, match: Match) -> Photo | None:
         """The guide's own photo of a landmark, once it has loaded. In data-saver mode it is never asked for."""
@@ -116,7 +121,7 @@ class Guide:
 
     def photo_chosen(self, shot: Shot) -> None:
         self._workers.post(
-            lambda: self.visit.viewer.take_in(shot) if self.visit else self.navigation.tell("Connect to a guide first.")
+            lambda: self.visit.viewer.take_in(shot) if self.visit else self.navigation.tell(say("connect_first"))
         )
 
     def moved(self, position: Position) -> None:

@@ -10,6 +10,7 @@ from sightmark_client.app.state import wording
 from sightmark_client.app.state.navigation import Navigation, Page, Question
 from sightmark_client.app.state.preferences import Preferences
 from sightmark_client.app.state.workers import Job, Workers
+from sightmark_client.app.words import say
 
 
 def open_client(pairing: Pairing, preferences: Preferences, cache: Path) -> Client:
@@ -88,11 +89,8 @@ class Setup:
             self._preferences.plain_http_allowed.append(server)
             then()
 
-        text = (
-            f"{server} does not use encryption. Others on the network could see your key and what you look up, "
-            "or change the answers. Allow it only on a network that you trust."
-        )
-        self._navigation.question = Question("Connect without encryption?", text, "Allow this server", allow)
+        text = say("plain_http_text", server=server)
+        self._navigation.question = Question(say("plain_http_title"), text, say("plain_http_allow"), allow)
 
     def _passed(self, pairing: Pairing) -> None:
         self._job = None
@@ -102,10 +100,10 @@ class Setup:
         self._job = None
         if isinstance(error, UnauthorizedError):
             self.wants_key = True
-            self.problem = "That key was not accepted." if pairing.key else "This server needs a key."
+            self.problem = say("key_refused" if pairing.key else "key_needed")
         elif isinstance(error, UnreachableError):
-            self.problem = f"Nothing answered at {pairing.server}. Check the address and your connection."
+            self.problem = say("nothing_answered", server=pairing.server)
         elif isinstance(error, UnexpectedReplyError | NotFoundError):
-            self.problem = "That is not a Sightmark server, or this network wants you to sign in first."
+            self.problem = say("not_a_server")
         else:
             self.problem = wording.problem(error)

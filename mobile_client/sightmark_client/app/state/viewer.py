@@ -16,6 +16,7 @@ from sightmark_client.app.state.navigation import Navigation, Page
 from sightmark_client.app.state.sighting import Sighting, Status
 from sightmark_client.app.state.whereabouts import Whereabouts
 from sightmark_client.app.state.workers import Job, Workers
+from sightmark_client.app.words import say
 
 
 @dataclass(eq=False)
@@ -53,8 +54,8 @@ class Viewer:
         if not (sighting and shown and shown.position):
             return ""
         if here := self._whereabouts.position:
-            return f"{wording.way(here, shown.position)} of you"
-        return f"{wording.way(sighting.position, shown.position)} of the photo's spot" if sighting.position else ""
+            return say("way_from_you", way=wording.way(here, shown.position))
+        return say("way_from_photo", way=wording.way(sighting.position, shown.position)) if sighting.position else ""
 
     def take_in(self, shot: Shot) -> None:
         sighting_id = uuid.uuid4().hex
@@ -84,7 +85,7 @@ class Viewer:
         def failed(error: Exception) -> None:
             if sighting_id in self._opening:
                 self._discard(sighting_id)
-                self._navigation.tell(f"That photo cannot be used. {wording.problem(error)}")
+                self._navigation.tell(say("photo_unusable", problem=wording.problem(error)))
 
         self._opening.add(sighting_id)
         self._id, self._landmark = sighting_id, None

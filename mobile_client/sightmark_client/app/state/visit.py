@@ -15,6 +15,7 @@ from sightmark_client.app.state.setup import open_client
 from sightmark_client.app.state.viewer import Viewer
 from sightmark_client.app.state.whereabouts import Readiness, Whereabouts
 from sightmark_client.app.state.workers import Workers
+from sightmark_client.app.words import say
 
 
 class Visit:
@@ -62,8 +63,8 @@ class Visit:
         if self.whereabouts.readiness is Readiness.OFFLINE:
             self.whereabouts.check()
         if self._navigation.page is not Page.SIGHTING or self.viewer.sighting != sighting:
-            self._navigation.tell(f"In your history: {wording.headline(sighting)}")
+            self._navigation.tell(say("in_history", headline=wording.headline(sighting)))
 
     def _model_installed(self) -> None:
-        self._navigation.tell("Sharper recognition is on")
+        self._navigation.tell(say("model_on"))
         self.whereabouts.check()

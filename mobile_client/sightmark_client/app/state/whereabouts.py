@@ -10,6 +10,7 @@ from sightmark_client.app.state import wording
 from sightmark_client.app.state.navigation import Navigation
 from sightmark_client.app.state.preferences import Preferences
 from sightmark_client.app.state.workers import Job, Workers
+from sightmark_client.app.words import say
 
 FIX_LASTS_SECONDS = 15 * 60
 CHECK_SECONDS = 5 * 60  # How often to look for a newer list,
@@ -67,14 +68,17 @@ class Whereabouts:
     @property
     def summary(self) -> tuple[str, str]:
         """A title and a line of detail."""
-        name = self.city.name if self.city else "Choose a city"
+        name = self.city.name if self.city else say("choose_city")
         return {
-            Readiness.NO_CITY: (name, "Where are you looking?"),
-            Readiness.OUTSIDE: ("No guide for this place", "Choose a city, or get one ready"),
-            Readiness.PREPARING: (name if self.city else "Finding your city", "Getting ready…"),
-            Readiness.READY: (name, f"Ready · {wording.count(self.city.landmarks if self.city else 0, 'landmark')}"),
-            Readiness.OFFLINE: (name, "No connection · photos will wait"),
-            Readiness.TROUBLE: ("Check your guide", self.problem),
+            Readiness.NO_CITY: (name, say("where_looking")),
+            Readiness.OUTSIDE: (say("no_guide_here"), say("choose_or_prepare")),
+            Readiness.PREPARING: (name if self.city else say("finding_your_city"), say("getting_ready")),
+            Readiness.READY: (
+                name,
+                f"{say('ready')} · {say('landmarks', count=self.city.landmarks if self.city else 0)}",
+            ),
+            Readiness.OFFLINE: (name, say("offline")),
+            Readiness.TROUBLE: (say("check_guide"), self.problem),
         }[self.readiness]
 
     def moved(self, position: Position) -> None:
@@ -120,7 +124,7 @@ class Whereabouts:
         # Where the first fix finds the traveller is no move, so it does not undo their choice.
         if city and city.id != self._located_in and (self._located_before or not self.by_hand):
             if self.city and self.city.id != city.id:
-                self._navigation.tell(f"Welcome to {city.name}")
+                self._navigation.tell(say("welcome_to_city", city=city.name))
                 self.readiness = Readiness.PREPARING
             self.by_hand = False
             self._enter(city)

@@ -3,32 +3,54 @@
 import time
 import unicodedata
 
-from sightmark.errors import SightmarkError
+from sightmark.errors import MismatchError, NotFoundError, PhotoError, SightmarkError, TooLargeError
 from sightmark.geo import Position
+from sightmark.translations import FALLBACK
 from sightmark_client import (
+    AddressError,
     BusyError,
     CertificateError,
+    DownloadError,
+    ServerError,
     UnauthorizedError,
     UnavailableError,
     UnexpectedReplyError,
     UnreachableError,
 )
 from sightmark_client.app.state.sighting import Sighting, Status
+from sightmark_client.app.words import WordedPhotoError, amount, cause_of, language, say
 
 _MOST_LINES = 30  # A label is one texture, and textures have a greatest height.
-_COMPASS = ("north", "north-east", "east", "south-east", "south", "south-west", "west", "north-west")
-_SURENESS = ((0.95, "Very sure"), (0.8, "Fairly sure"), (0.5, "Likely"), (0.1, "Possible"), (0.0, "Unlikely"))
+_COMPASS = ("north", "north_east", "east", "south_east", "south", "south_west", "west", "north_west")
+_SURENESS = ((0.95, "very_sure"), (0.8, "fairly_sure"), (0.5, "likely"), (0.1, "possible"))
 _PROBLEMS: dict[type[Exception], str] = {  # The first that fits.
-    UnreachableError: "The server cannot be reached.",
-    UnexpectedReplyError: "Something else answered instead of the server. This network may want you to sign in.",
-    BusyError: "The server is busy.",
-    UnavailableError: "The server cannot answer just now.",
-    UnauthorizedError: "The server needs a key, or a new one.",
-    CertificateError: "The server could not prove who it is. If it is a private one, use its pairing link.",
+    UnreachableError: "error_unreachable",
+    UnexpectedReplyError: "error_unexpected_reply",
+    BusyError: "error_busy",
+    UnavailableError: "error_unavailable",
+    UnauthorizedError: "error_unauthorized",
+    CertificateError: "error_certificate",
 }
-TIPS = {
-    Status.ANSWERED: ("Fit the whole front in the picture", "Try its best-known side"),
-    Status.NO_DETAIL: ("Hold still, and find more light", "Fill the picture with the building", "Wipe the lens"),
+_KINDS: dict[type[Exception], str] = {  # An error's own message says more, but only in English.
+    AddressError: "error_address",
+    DownloadError: "error_download",
+    ServerError: "error_server",
+    NotFoundError: "error_not_found",
+    MismatchError: "error_changed",
+    PhotoError: "error_photo",
+    TooLargeError: "error_too_large",
+    MemoryError: "error_memory",
+}
+_HEADLINES = {
+    Status.NEEDS_CITY: "which_city",
+    Status.WAITING: "saved",
+    Status.ANSWERED: "not_known",
+    Status.NO_DETAIL: "no_detail",
+    Status.FAILED: "failed",
+}
+_TIPS = {
+    Status.ANSWERED: ("tip_whole_front", "tip_known_side"),
+    Status.NO_DETAIL: ("tip_hold_still", "tip_fill", "tip_lens"),
 }
 
 
@@ -41,66 +63,67 @@ def plain(text: str, *, limit: int = 1500) -> str:
 
 
 def problem(error: Exception) -> str:
-    if known := next((text for kind, text in _PROBLEMS.items() if isinstance(error, kind)), None):
-        return known
-    if isinstance(error, OSError):
-        return f"A file could not be read or saved: {error.strerror or error}."
-    message = str(error) if isinstance(error, SightmarkError) else f"something went wrong ({type(error).__name__})"
-    return message[:1].upper() + message[1:].rstrip(".") + "."
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    if isinstance(error, WordedPhotoError):
+        return str(error)
+    if isinstance(disk := error.__cause__ if type(error) is SightmarkError else error, OSError):
+        return say("error_file", cause=cause_of(disk))
+    english = language() == FALLBACK
+    for kind, key in (_PROBLEMS if english else _PROBLEMS | _KINDS).items():
+        if isinstance(error, kind):
+            return say(key)
+    if not isinstance(error, SightmarkError):
+        return say("error_other", cause=type(error).__name__)
+    message = str(error).rstrip(".")
+    return f"{message[:1].upper()}{message[1:]}." if english else say("error_other", cause=message)
 
 
 def size(number: int) -> str:
     if number < 10_000:
-        return count(number, "byte")
-    return f"{number / 1e3:.0f} KB" if number < 999_500 else f"{number / 1e6:.1f} MB"
+        return say("bytes", count=number)
+    return amount("kilobytes", number / 1e3) if number < 999_500 else amount("megabytes", number / 1e6, 1)
 
 
 def cost(sighting: Sighting) -> str:
-    return f"{size(sighting.bytes_sent)} sent instead of {size(sighting.photo_bytes)}"
+    return say("cost", sent=size(sighting.bytes_sent), photo=size(sighting.photo_bytes))
 
 
 def sureness(confidence: float) -> str:
     """Never 100%: no answer is certain."""
-    words = next((words for least, words in _SURENESS if confidence >= least), "Unlikely")
-    return f"{words} · {min(confidence, 0.99):.0%}" if confidence >= 0.01 else words
+    words = say(next((key for least, key in _SURENESS if confidence >= least), "unlikely"))
+    return f"{words} · {amount('percent', 100 * min(confidence, 0.99))}" if confidence >= 0.01 else words
 
 
 def way(start: Position, end: Position) -> str:
     km = start.km_to(end)
     if km < 0.025:
-        return "Within a few steps"
-    distance = f"{round(km * 1000, -1):.0f} m" if km < 0.995 else f"{km:.1f} km" if km < 10 else f"{km:,.0f} km"
-    return f"{distance} {_COMPASS[round(start.bearing_to(end) / 45) % 8]}"
+        return say("few_steps")
+    distance = amount("metres", round(km * 1000, -1)) if km < 0.995 else amount("kilometres", km, 1 if km < 10 else 0)
+    return say("way", distance=distance, direction=say(_COMPASS[round(start.bearing_to(end) / 45) % 8]))
 
 
 def headline(sighting: Sighting) -> str:
-    if sighting.match:
-        return sighting.match.name
-    return {
-        Status.NEEDS_CITY: "Which city?",
-        Status.WAITING: "Saved for later",
-        Status.ANSWERED: "Not one we know",
-        Status.NO_DETAIL: "Too little detail",
-        Status.FAILED: "That did not work",
-    }[sighting.status]
+    return sighting.match.name if sighting.match else say(_HEADLINES[sighting.status])
 
 
 def explanation(sighting: Sighting) -> str:
     """For a photo that has no landmark to show."""
     usual = {
-        Status.NEEDS_CITY: sighting.problem or "This photo does not say where it was taken.",
-        Status.WAITING: f"{sighting.problem} Your photo is kept, and is answered as soon as the app gets through.",
-        Status.ANSWERED: "It may not be in this guide, or another view may work better.",
-        Status.NO_DETAIL: "The photo is too plain, dark or blurred to recognise. Nothing was sent.",
+        Status.NEEDS_CITY: sighting.problem or say("which_city_text"),
+        Status.WAITING: say("saved_text", problem=sighting.problem),
+        Status.ANSWERED: say("not_known_text"),
+        Status.NO_DETAIL: say("no_detail_text"),
     }
     return usual.get(sighting.status, sighting.problem).strip()
 
 
+def tips(sighting: Sighting) -> list[str]:
+    return [say(key) for key in _TIPS.get(sighting.status, ())]
+
+
 def moment(timestamp: float) -> str:
     then = time.localtime(timestamp)
-    day = "Today" if then[:3] == time.localtime()[:3] else f"{then.tm_mday} {time.strftime('%b %Y', then)}"
-    return f"{day}, {time.strftime('%H:%M', then)}"
+    clock = time.strftime("%H:%M", then)
+    if then[:3] == time.localtime()[:3]:
+        return say("today", time=clock)
+    month = say("months").split(",")[then.tm_mon - 1]
+    return say("date", day=str(then.tm_mday), month=month, year=str(then.tm_year), time=clock)

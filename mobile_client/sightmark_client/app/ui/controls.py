@@ -118,11 +118,12 @@ class Field(Row):
         )
         self.input.bind(minimum_height=self.input.setter("height"), text=self._choose_font)
         self.input.text = text
+        self._choose_font(self.input, text)
         glyph = Icon(icon, 20, theme.MUTED) if icon else None
         super().__init__(glyph, self.input, spacing=12, padding=(16, 0), colour=theme.SURFACE, radius=16)
 
-    def _choose_font(self, _input: TextInput, text: str) -> None:
-        self.input.font_name = next(filter(None, map(fallback_font, text)), "Roboto")
+    def _choose_font(self, field: TextInput, text: str) -> None:
+        field.font_name = next(filter(None, map(fallback_font, text or field.hint_text)), "Roboto")
 
 
 class Meter(Drawn):

@@ -1,4 +1,4 @@
-"""Finding an installed font for a character. Kivy's own has only Latin, Greek and Cyrillic."""
+"""Finding a font for a character. Kivy's own has only Latin, Greek and Cyrillic."""
 
 from functools import cache, lru_cache
 from pathlib import Path
@@ -7,7 +7,10 @@ from kivy import kivy_data_dir
 from kivy.core.text import LabelBase
 from PIL import ImageFont
 
+from sightmark_client.app.words import language
+
 _ROBOTO = Path(kivy_data_dir, "fonts", "Roboto-Regular.ttf")
+_PACKAGED = Path(__file__).with_name("typefaces")  # Each is named by its language.
 _NO_CHARACTER = "\U0010ffff"
 _BLOCK = 128  # Characters this close in Unicode are of one script, so the fonts are searched once for them all.
 
@@ -15,12 +18,18 @@ _found: list[Path] = []
 _hopeless_blocks: set[int] = set()
 
 
-@lru_cache(maxsize=8192)
 def fallback_font(char: str) -> str | None:
     """None if Kivy's own font has the character, or if no font does."""
+    return _font_for(char, language())
+
+
+@lru_cache(maxsize=8192)
+def _font_for(char: str, reader: str) -> str | None:
     if char.isascii() or char.isspace() or _has(_ROBOTO, char):
         return None
-    font = next((font for font in _found if _has(font, char)), None)
+    # Chinese and Japanese share characters and draw them differently, so the reader's own font comes first.
+    packaged = sorted(_PACKAGED.glob("*.otf"), key=lambda path: (path.stem != reader.partition("-")[0], path))
+    font = next((font for font in (*packaged, *_found) if _has(font, char)), None)
     if font is None and ord(char) // _BLOCK not in _hopeless_blocks:
         if font := next((font for font in _installed() if _has(font, char)), None):
             _found.append(font)

@@ -11,13 +11,14 @@ from sightmark_client.app.ui.controls import Action, Tappable, Text, button, ico
 from sightmark_client.app.ui.images import Icon
 from sightmark_client.app.ui.layout import Column, Row, centred, gap, narrow
 from sightmark_client.app.ui.theme import Colour
+from sightmark_client.app.words import say
 
 SIDES = (theme.MARGIN, 0)
 
 
 def titled(title: str, back: Action, *body: Widget | None, action: Widget | None = None) -> Widget:
     heading = Text(title, 20, bold=True, one_line=True)
-    bar = Row(icon_button("back", "Back", back), heading, action, spacing=4, padding=8)
+    bar = Row(icon_button("back", say("back"), back), heading, action, spacing=4, padding=8)
     return narrow(Column(bar, *body, fill=True))
 
 
@@ -61,7 +62,7 @@ class Dialog(AnchorLayout):
             shade = Rectangle()
         self.bind(size=lambda _dialog, size: setattr(shade, "size", size))
         words = Text(question.title, 20, bold=True), Text(question.text, colour=theme.MUTED)
-        answers = button(question.yes, navigation.agree), button("Cancel", navigation.back, quiet=True)
+        answers = button(question.yes, navigation.agree), button(say("cancel"), navigation.back, quiet=True)
         box = Column(*words, gap(0), *answers, spacing=12, padding=24, colour=theme.SURFACE, radius=28)
         self.add_widget(narrow(Column(box, padding=theme.MARGIN), width=420))
 

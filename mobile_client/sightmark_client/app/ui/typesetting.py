@@ -1,6 +1,7 @@
 """Drawing text of any script without markup. Kivy alone draws a label in one font, and from left to right."""
 
 import contextlib
+import re
 import unicodedata
 from collections.abc import Iterator
 from itertools import groupby
@@ -29,6 +30,13 @@ _SHAPED = {
 }
 _RIGHT_TO_LEFT = {"R": True, "AL": True, "L": False, "EN": False, "AN": False}  # Other classes are neutral.
 
+# Chinese and Japanese have no spaces. A line may end beside any of their characters, except after a mark that opens
+# and before one that closes. Kivy ends lines only at spaces, so it is given some that are neither measured nor drawn.
+_UNSPACED = "\u3001-\u30ff\u3400-\u9fff\uff01-\uff60"
+_OPENING, _CLOSING = "(（「『【《〈“", ".,)!?:;%…、。，．・：；？！）」』】》〉”ー々っゃゅょッャュョァィゥェォ"  # noqa: RUF001
+_MAY_BREAK = re.compile(rf"(?<=[^\s{_OPENING}])(?:(?<=[{_UNSPACED}])|(?=[{_UNSPACED}]))(?=[^\s{_CLOSING}])")
+_BREAK = "\N{ZERO WIDTH SPACE} "
+
 
 class Run(NamedTuple):
     text: str
@@ -43,6 +51,7 @@ def reads_right_to_left(text: str) -> bool:
 
 def runs_of(line: str, *, right_to_left: bool) -> list[Run]:
     """A line's pieces of one font and direction, from left to right: Unicode's algorithm without its nesting."""
+    line = line.replace(_BREAK, "").removesuffix(_BREAK[0])
     strong = [_RIGHT_TO_LEFT.get(unicodedata.bidirectional(char)) for char in line]
     before, after = _carried(strong, right_to_left), _carried(strong[::-1], right_to_left)[::-1]
     styles: list[tuple[bool, str | None]] = []
@@ -65,6 +74,9 @@ def _carried(directions: list[bool | None], last: bool) -> list[bool]:
 class Typesetter(CoreLabel):
     """Kivy still wraps and shortens. This measures and draws each line run by run, on one baseline."""
 
+    options: dict[str, Any]
+    _text: str
+
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         self._right_to_left = reads_right_to_left(self.text)
@@ -73,6 +85,14 @@ class Typesetter(CoreLabel):
             with self._set_for(Run(" ", font, False)):
                 extremes.append((self.get_ascent(), -self.get_descent()))
         self._ascent, self._descent = map(max, zip(*extremes, strict=True))
+
+    def render(self, real: bool = False) -> Any:
+        text = self._text
+        self._text = text if self.options["shorten"] else _MAY_BREAK.sub(_BREAK, text)
+        try:
+            return super().render(real)
+        finally:
+            self._text = text
 
     def get_extents(self, text: str) -> tuple[int, int]:
         width = 0
@@ -89,7 +109,7 @@ class Typesetter(CoreLabel):
 
     @contextlib.contextmanager
     def _set_for(self, run: Run) -> Iterator[None]:
-        usual: dict[str, Any] = self.options  # type: ignore[has-type]
+        usual = self.options
         self.options = usual | {
             "font_name_r": run.font or usual["font_name_r"],
             "font_direction": "rtl" if run.right_to_left else "ltr",

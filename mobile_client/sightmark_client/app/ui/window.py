@@ -52,7 +52,9 @@ class SightmarkApp(App):
         ExceptionManager.add_handler(self._failures)
         self._frames = Clock.schedule_interval(self._next_frame, FRAME_SECONDS)
         root = FloatLayout()
-        root.add_widget(Live(lambda: (navigation.page, guide.visit), lambda now: [self._screen(now[0])], fill=True))
+        root.add_widget(
+            Live(lambda: (navigation.page, guide.visit, guide.languages), lambda now: [self._screen(now[0])], fill=True)
+        )
         root.add_widget(Live(lambda: navigation.notice, lambda text: [toast(text)] if text else [], fill=True))
         root.add_widget(
             Live(lambda: navigation.question, lambda asked: [Dialog(asked, navigation)] if asked else [], fill=True)

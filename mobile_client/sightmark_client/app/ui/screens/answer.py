@@ -15,6 +15,7 @@ from sightmark_client.app.ui.controls import Text, button, fact
 from sightmark_client.app.ui.images import Icon, Thumbnail
 from sightmark_client.app.ui.layout import Column, Live, Row, gap
 from sightmark_client.app.ui.pages import card, list_row
+from sightmark_client.app.words import say
 
 LONG_NAME = 40  # From so many characters a name is set smaller.
 
@@ -29,8 +30,8 @@ def answer_parts(guide: Guide, viewer: Viewer, sighting: Sighting, shown: Match)
         Live(lambda: viewer.way, lambda way: [gap(4), fact("compass", way, size=14)] if way else []),
     )
     links = [
-        button("Map", partial(guide.open_map, shown), icon="map") if shown.position else None,
-        button("Read more", partial(guide.read_more, details), icon="link")
+        button(say("map"), partial(guide.open_map, shown), icon="map") if shown.position else None,
+        button(say("read_more"), partial(guide.read_more, details), icon="link")
         if details and web_link(details.link)
         else None,
     ]
@@ -40,7 +41,7 @@ def answer_parts(guide: Guide, viewer: Viewer, sighting: Sighting, shown: Match)
         Row(*links, spacing=10) if any(links) else None,
         cost_line(sighting),
         _verdict(viewer, sighting, named),
-        *other_options(guide, viewer, sighting, "Other possibilities"),
+        *other_options(guide, viewer, sighting, say("other_possibilities")),
     ]
 
 
@@ -69,9 +70,9 @@ def _thumbnail(guide: Guide, sighting: Sighting, match: Match, size: float) -> W
 
 def _verdict(viewer: Viewer, sighting: Sighting, named: bool) -> Widget:
     if sighting.verdict:
-        return card(fact("check", "Thank you. That helps the guide improve.", size=14))
+        return card(fact("check", say("thanks"), size=14))
     if not named:
-        return button("This is the one", partial(viewer.judge, right=True), icon="check")
-    right = button("Right", partial(viewer.judge, right=True), icon="check")
-    wrong = button("Wrong", partial(viewer.judge, right=False), icon="close")
-    return card(Text("Did we get it right?", 14, theme.MUTED), Row(right, wrong, spacing=10))
+        return button(say("this_one"), partial(viewer.judge, right=True), icon="check")
+    right = button(say("right"), partial(viewer.judge, right=True), icon="check")
+    wrong = button(say("wrong"), partial(viewer.judge, right=False), icon="close")
+    return card(Text(say("did_we_get_it"), 14, theme.MUTED), Row(right, wrong, spacing=10))

@@ -16,6 +16,7 @@ from sightmark_client.app.ui.controls import Field, Tappable, Text, button, icon
 from sightmark_client.app.ui.images import Thumbnail
 from sightmark_client.app.ui.layout import Column, Live, Row, scrolling
 from sightmark_client.app.ui.pages import SIDES, badge, list_row, nothing_here, titled
+from sightmark_client.app.words import say
 
 PAGE = 60
 TILE = 100
@@ -25,15 +26,15 @@ class FilesScreen(Column):
     def __init__(self, guide: Guide, desktop: Desktop) -> None:
         self._guide, self._desktop, self._count = guide, desktop, PAGE
         super().__init__(
-            titled("Open a photo", guide.back, Live(lambda: desktop.folder, self._folder, fill=True)), fill=True
+            titled(say("open_photo"), guide.back, Live(lambda: desktop.folder, self._folder, fill=True)), fill=True
         )
 
     def _folder(self, folder: Path) -> list[Widget]:
         self._guide.pictures.forget()
         self._listing, self._count = list_folder(folder), PAGE
-        path_field = Field("Folder or file", text=plain(str(folder)))
+        path_field = Field(say("folder_or_file"), text=plain(str(folder)))
         path_field.input.bind(on_text_validate=lambda typed: self._open(typed_path(typed.text)))
-        up = icon_button("up", "Parent folder", partial(self._open, folder.parent), colour=theme.SURFACE)
+        up = icon_button("up", say("parent_folder"), partial(self._open, folder.parent), colour=theme.SURFACE)
         entries = Live(lambda: self._count, self._entries, padding=(theme.MARGIN, 10))
         return [Row(up, path_field, spacing=8, padding=SIDES), scrolling(entries)]
 
@@ -41,14 +42,14 @@ class FilesScreen(Column):
         folders = self._listing.folders[:count]
         photos = self._listing.photos[: count - len(folders)]
         if not (folders or photos):
-            return [nothing_here("folder", "No photos here", self._listing.problem)]
+            return [nothing_here("folder", say("no_photos"), self._listing.problem)]
         tiles = StackLayout(spacing=dp(8), padding=(0, dp(8)), size_hint_y=None)
         tiles.bind(minimum_height=tiles.setter("height"))
         for path in photos:
             tiles.add_widget(self._tile(path))
         rows = [list_row(partial(self._open, path), badge("folder", size=40), path.name, "") for path in folders]
         has_more = len(self._listing.folders) + len(self._listing.photos) > count
-        return [*rows, tiles, button("Show more", self._show_more, quiet=True) if has_more else None]
+        return [*rows, tiles, button(say("show_more"), self._show_more, quiet=True) if has_more else None]
 
     def _tile(self, path: Path) -> Widget:
         picture = Thumbnail(partial(self._guide.pictures.get, path), TILE)

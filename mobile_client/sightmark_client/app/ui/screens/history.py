@@ -13,6 +13,7 @@ from sightmark_client.app.ui.controls import button, icon_button
 from sightmark_client.app.ui.images import Icon, Thumbnail
 from sightmark_client.app.ui.layout import Column, Live, scrolling
 from sightmark_client.app.ui.pages import list_row, nothing_here, titled
+from sightmark_client.app.words import say
 
 PAGE = 30
 
@@ -21,14 +22,14 @@ class HistoryScreen(Column):
     def __init__(self, guide: Guide, visit: Visit) -> None:
         self._guide, self._visit, self._count = guide, visit, PAGE
         rows = Live(lambda: guide.journal.sightings[: self._count + 1], self._rows, padding=(theme.MARGIN, 4))
-        clear = icon_button("trash", "Clear history", guide.clear_history)
-        super().__init__(titled("History", guide.back, scrolling(rows), action=clear), fill=True)
+        clear = icon_button("trash", say("clear_history"), guide.clear_history)
+        super().__init__(titled(say("history"), guide.back, scrolling(rows), action=clear), fill=True)
 
     def _rows(self, sightings: tuple[Sighting, ...]) -> list[Widget]:
         rows = [self._row(sighting) for sighting in sightings[: self._count]]
         if len(sightings) > self._count:
-            rows.append(button("Show older", self._show_more, quiet=True))
-        return rows or [nothing_here("history", "Nothing here yet", "The landmarks that you look up are kept here.")]
+            rows.append(button(say("show_older"), self._show_more, quiet=True))
+        return rows or [nothing_here("history", say("history_empty"), say("history_empty_text"))]
 
     def _row(self, sighting: Sighting) -> Widget:
         picture = Thumbnail(partial(self._guide.pictures.get, self._guide.journal.photo_path(sighting.id)))

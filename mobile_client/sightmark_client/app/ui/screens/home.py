@@ -9,7 +9,6 @@ from kivy.uix.widget import Widget
 
 from sightmark_client.app.devices.device import Source
 from sightmark_client.app.devices.folders import shot_of
-from sightmark_client.app.state import wording
 from sightmark_client.app.state.guide import Guide
 from sightmark_client.app.state.navigation import Page
 from sightmark_client.app.state.visit import Visit
@@ -21,6 +20,7 @@ from sightmark_client.app.ui.layout import Column, Live, Row, centred, gap, narr
 from sightmark_client.app.ui.pages import SIDES, badge, two_lines
 from sightmark_client.app.ui.screens.model_card import model_card
 from sightmark_client.app.ui.theme import Colour
+from sightmark_client.app.words import say
 
 MOST_SAMPLES = 20
 
@@ -36,16 +36,12 @@ _LOOKS: dict[Readiness, tuple[str, Colour]] = {
 
 def home_screen(guide: Guide, visit: Visit) -> Widget:
     navigation, where = guide.navigation, visit.whereabouts
-    settings = icon_button("settings", "Settings", partial(navigation.open, Page.SETTINGS))
-    hint = (
-        "Your photo stays on this phone."
-        if guide.device.is_phone
-        else "Or drop a photo here. It stays on this computer."
-    )
+    settings = icon_button("settings", say("settings"), partial(navigation.open, Page.SETTINGS))
+    hint = say("stays_on_phone" if guide.device.is_phone else "stays_on_desktop")
     invitation = Column(
         Scene(size_hint_y=6, size_hint_max_y=dp(Scene.LARGEST)),
         gap(20),
-        Text("Point at a landmark", 22, bold=True, centre=True),
+        Text(say("point"), 22, bold=True, centre=True),
         gap(6),
         Text(hint, 14, theme.MUTED, centre=True),
         fill=True,
@@ -71,14 +67,14 @@ def _city(guide: Guide, visit: Visit, readiness: Readiness, title: str, detail: 
     if readiness is Readiness.TROUBLE:
         action = partial(guide.setup.open, guide.preferences.pairing)
     content = badge(icon, colour), two_lines(title, detail, colour=colour, wrap=True), Icon("down", 24, theme.MUTED)
-    return Tappable("Change city", action, *content, spacing=12, padding=12, colour=theme.SURFACE)
+    return Tappable(say("change_city"), action, *content, spacing=12, padding=12, colour=theme.SURFACE)
 
 
 def _queue(guide: Guide, count: int) -> Widget:
-    text = Text(f"{wording.count(count, 'photo')} waiting for an answer", 14)
+    text = Text(say("photos_waiting", count=count), 14)
     content = Icon("history", 20, theme.ACCENT), text, Icon("next", 20, theme.MUTED)
     show = partial(guide.navigation.open, Page.HISTORY)
-    return Tappable("Waiting photos", show, *content, spacing=12, padding=(24, 14, 14, 14), colour=theme.SURFACE)
+    return Tappable(say("waiting_photos"), show, *content, spacing=12, padding=(24, 14, 14, 14), colour=theme.SURFACE)
 
 
 def _samples(guide: Guide) -> Widget:
@@ -91,7 +87,7 @@ def _samples(guide: Guide) -> Widget:
     strip.bind(minimum_width=strip.setter("width"))
     view = ScrollView(do_scroll_y=False, bar_width=0, size_hint_y=None, height=dp(68))
     view.add_widget(strip)
-    return Column(Row(Text("Try a sample", theme.SMALL, theme.MUTED, bold=True), padding=SIDES), view, spacing=8)
+    return Column(Row(Text(say("try_sample"), theme.SMALL, theme.MUTED, bold=True), padding=SIDES), view, spacing=8)
 
 
 def _buttons(guide: Guide) -> Widget:
@@ -100,13 +96,13 @@ def _buttons(guide: Guide) -> Widget:
         return Column(gap(16), disc, Text(label, 12, theme.MUTED, centre=True), spacing=4)
 
     return Row(
-        side("gallery", "Gallery" if guide.device.is_phone else "Open a file", guide.pick_photo),
+        side("gallery", say("gallery" if guide.device.is_phone else "open_file"), guide.pick_photo),
         shutter(guide.take_photo),
-        side("history", "History", partial(guide.navigation.open, Page.HISTORY)),
+        side("history", say("history"), partial(guide.navigation.open, Page.HISTORY)),
         padding=(theme.MARGIN, 14, theme.MARGIN, 18),
     )
 
 
 def shutter(action: Action) -> Widget:
-    disc = icon_button("camera", "Take a photo", action, size=76, colour=theme.ACCENT, ink=theme.ON_ACCENT)
+    disc = icon_button("camera", say("take_photo"), action, size=76, colour=theme.ACCENT, ink=theme.ON_ACCENT)
     return Row(disc, padding=8, colour=(*theme.ACCENT[:3], 0.18), radius=46, size_hint_x=None, width=dp(92))

@@ -9,6 +9,7 @@ from sightmark_client.app.ui.controls import Meter, Text, button
 from sightmark_client.app.ui.images import Icon
 from sightmark_client.app.ui.layout import Live, Row
 from sightmark_client.app.ui.pages import card, two_lines
+from sightmark_client.app.words import say
 
 
 def model_card(model: ModelDownload) -> Widget:
@@ -18,13 +19,13 @@ def model_card(model: ModelDownload) -> Widget:
         size = wording.size(model.offer.bytes)
         if model.percent is not None:
             bar = Meter(lambda: (model.percent or 0) / 100)
-            return [card(_heading(f"Downloading {size}…"), bar, button("Pause", model.stop))]
-        later = button("Not now", model.decline, quiet=True) if model.worth_asking else None
+            return [card(_heading(say("model_downloading", size=size)), bar, button(say("pause"), model.stop))]
+        later = button(say("not_now"), model.decline, quiet=True) if model.worth_asking else None
         return [
             card(
-                _heading(f"Names more of your photos. It is a one-time download of {size}, best over Wi-Fi."),
+                _heading(say("model_offer", size=size)),
                 Text(model.problem, theme.SMALL, theme.WARNING) if model.problem else None,
-                Row(later, button("Download", model.accept), spacing=8),
+                Row(later, button(say("download"), model.accept), spacing=8),
             )
         ]
 
@@ -32,4 +33,4 @@ def model_card(model: ModelDownload) -> Widget:
 
 
 def _heading(detail: str) -> Widget:
-    return Row(Icon("sparkle", 28, theme.ACCENT), two_lines("Sharper recognition", detail, wrap=True), spacing=16)
+    return Row(Icon("sparkle", 28, theme.ACCENT), two_lines(say("model"), detail, wrap=True), spacing=16)

@@ -12,31 +12,33 @@ from sightmark_client.app.ui.images import Icon
 from sightmark_client.app.ui.layout import Column, Live, Row, scrolling
 from sightmark_client.app.ui.pages import card, titled, two_lines
 from sightmark_client.app.ui.screens.model_card import model_card
-
-PRIVACY = (
-    "Your photos and your exact position never leave this device. The guide gets a tiny summary of each photo, "
-    "and your position to about a kilometre, to find the city."
-)
+from sightmark_client.app.words import say
 
 
 def settings_screen(guide: Guide, visit: Visit) -> Widget:
     style = {"spacing": 12, "padding": 16, "colour": theme.SURFACE}
 
     def data_saver(on: bool) -> list[Widget]:
-        words = two_lines("Data saver", "Never load the guide's own pictures", wrap=True)
-        return [Tappable("Data saver", guide.toggle_data_saver, words, Toggle(on), **style)]
+        words = two_lines(say("data_saver"), say("data_saver_text"), wrap=True)
+        return [Tappable(say("data_saver"), guide.toggle_data_saver, words, Toggle(on), **style)]
 
     def model(in_use: bool) -> list[Widget]:
-        on = card(Row(two_lines("Sharper recognition", "Downloaded and in use"), Icon("check", 24, theme.GOOD)))
+        on = card(Row(two_lines(say("model"), say("model_in_use")), Icon("check", 24, theme.GOOD)))
         return [on if in_use else model_card(visit.model)]
 
     change = partial(guide.setup.open, guide.preferences.pairing)
     body = Column(
-        Tappable("Change guide", change, two_lines("Your guide", visit.server), Icon("next", 20, theme.MUTED), **style),
+        Tappable(
+            say("change_guide"),
+            change,
+            two_lines(say("your_guide"), visit.server),
+            Icon("next", 20, theme.MUTED),
+            **style,
+        ),
         Live(lambda: guide.preferences.data_saver, data_saver),
         Live(lambda: visit.model.in_use, model),
-        Row(fact("lock", PRIVACY, size=theme.SMALL), padding=(16, 4)),
+        Row(fact("lock", say("privacy"), size=theme.SMALL), padding=(16, 4)),
         spacing=12,
         padding=(theme.MARGIN, 4),
     )
-    return titled("Settings", guide.back, scrolling(body))
+    return titled(say("settings"), guide.back, scrolling(body))

@@ -11,17 +11,17 @@ from sightmark_client.app.ui import theme
 from sightmark_client.app.ui.controls import Field, Text, button, fact, icon_button
 from sightmark_client.app.ui.images import Scene
 from sightmark_client.app.ui.layout import Column, Live, Row, gap, narrow
+from sightmark_client.app.words import say
 
 
 def setup_screen(guide: Guide) -> Widget:
     first_run = not guide.navigation.can_go_back
-    intro = "Enter the address of your guide's server"
-    intro += ", or scan its pairing code with your camera." if guide.device.is_phone else ", or paste its pairing link."
+    intro = say("connect_on_phone" if guide.device.is_phone else "connect_on_desktop")
     page = Column(
-        None if first_run else Row(icon_button("back", "Back", guide.back), Widget()),
+        None if first_run else Row(icon_button("back", say("back"), guide.back), Widget()),
         Scene(size_hint_y=3),
         gap(8),
-        Text("Welcome to Sightmark" if first_run else "Connect to a guide", theme.HEADLINE, bold=True, centre=True),
+        Text(say("welcome" if first_run else "connect_title"), theme.HEADLINE, bold=True, centre=True),
         Text(intro, colour=theme.MUTED, centre=True),
         Widget(size_hint_max_y=dp(40)),
         Live(lambda: guide.setup.offered, lambda offered: [_form(guide.setup, offered)]),
@@ -33,8 +33,8 @@ def setup_screen(guide: Guide) -> Widget:
 
 
 def _form(setup: Setup, offered: Pairing | None) -> Widget:
-    address = Field("Address or pairing link", text=offered.server if offered else "", icon="link")
-    key = Field("Key", icon="lock", secret=True)
+    address = Field(say("address"), text=offered.server if offered else "", icon="link")
+    key = Field(say("key"), icon="lock", secret=True)
 
     def connect(*_: object) -> None:
         setup.connect(address.input.text, key.input.text)
@@ -44,8 +44,8 @@ def _form(setup: Setup, offered: Pairing | None) -> Widget:
 
     def actions(testing: bool) -> list[Widget]:
         if testing:
-            return [button("Connecting…", lambda: None), button("Cancel", setup.cancel, quiet=True)]
-        return [button("Connect", connect, main=True), button("Paste a link", paste, quiet=True)]
+            return [button(say("connecting"), lambda: None), button(say("cancel"), setup.cancel, quiet=True)]
+        return [button(say("connect"), connect, main=True), button(say("paste_link"), paste, quiet=True)]
 
     address.input.bind(on_text_validate=connect)
     key.input.bind(on_text_validate=connect)

@@ -18,12 +18,13 @@ from sightmark_client.app.ui.images import PhotoView
 from sightmark_client.app.ui.layout import Column, Live, Row, gap, scrolling
 from sightmark_client.app.ui.pages import badge, card, two_lines
 from sightmark_client.app.ui.screens.answer import answer_parts, cost_line, other_options
+from sightmark_client.app.words import say
 
 PANE = 420
 
 
 def sighting_screen(guide: Guide, visit: Visit) -> Widget:
-    back = icon_button("back", "Back", guide.back, colour=theme.SHADE)
+    back = icon_button("back", say("back"), guide.back, colour=theme.SHADE)
     screen = FloatLayout()
     screen.bind(top=lambda _screen, top: setattr(back, "pos", (dp(12), top - dp(12 + theme.TOUCH))))
     viewer = visit.viewer
@@ -58,9 +59,9 @@ def _panes(guide: Guide, viewer: Viewer) -> Widget:
 def _body(guide: Guide, viewer: Viewer, sighting: Sighting | None) -> list[Widget | None]:
     if sighting is None:
         return [
-            Text("Taking a look…", theme.HEADLINE, bold=True),
+            Text(say("taking_a_look"), theme.HEADLINE, bold=True),
             Meter(lambda: viewer.stage.value[1] if viewer.stage else 1),
-            Live(lambda: viewer.stage, lambda stage: [Text(stage.value[0], colour=theme.MUTED)] if stage else []),
+            Live(lambda: viewer.stage, lambda stage: [Text(say(stage.value[0]), colour=theme.MUTED)] if stage else []),
         ]
     if shown := viewer.shown:
         return answer_parts(guide, viewer, sighting, shown)
@@ -69,31 +70,31 @@ def _body(guide: Guide, viewer: Viewer, sighting: Sighting | None) -> list[Widge
         badge(icon.get(sighting.status, "warning")), Text(wording.headline(sighting), 22, bold=True), spacing=14
     )
     parts = [heading, Text(wording.explanation(sighting), colour=theme.MUTED)]
-    if tips := wording.TIPS.get(sighting.status):
+    if tips := wording.tips(sighting):
         parts.append(card(*(fact("check", tip, theme.TEXT, size=14) for tip in tips)))
     if sighting.city_name and sighting.status is not Status.NO_DETAIL:
         parts.append(_city(viewer, sighting))
     if sighting.answer:
-        parts += [*other_options(guide, viewer, sighting, "It might be"), gap(0), cost_line(sighting)]
+        parts += [*other_options(guide, viewer, sighting, say("might_be")), gap(0), cost_line(sighting)]
     return parts
 
 
 def _city(viewer: Viewer, sighting: Sighting) -> Widget:
-    words = two_lines(sighting.city_name, "Searched here" if sighting.answer else "Will search here")
-    change = Text("Change", colour=theme.ACCENT, bold=True, hug=True)
-    return Tappable("Change city", viewer.change_city, words, change, spacing=12, padding=16, colour=theme.SURFACE)
+    words = two_lines(sighting.city_name, say("searched_here" if sighting.answer else "will_search_here"))
+    change = Text(say("change"), colour=theme.ACCENT, bold=True, hug=True)
+    return Tappable(say("change_city"), viewer.change_city, words, change, spacing=12, padding=16, colour=theme.SURFACE)
 
 
 def _footer(guide: Guide, viewer: Viewer, sighting: Sighting | None) -> list[Widget]:
     if sighting is None:
-        return [button("Cancel", viewer.discard)]
-    discard = button("Discard", viewer.discard)
+        return [button(say("cancel"), viewer.discard)]
+    discard = button(say("discard"), viewer.discard)
     if sighting.status is Status.NEEDS_CITY:
         if sighting.city:
-            return [Row(discard, button("Search", viewer.search, icon="search", main=True), spacing=10)]
-        return [Row(discard, button("Choose a city", viewer.change_city, main=True), spacing=10)]
-    again = button("Take another", guide.take_photo, icon="camera", main=True)
+            return [Row(discard, button(say("search"), viewer.search, icon="search", main=True), spacing=10)]
+        return [Row(discard, button(say("choose_city"), viewer.change_city, main=True), spacing=10)]
+    again = button(say("take_another"), guide.take_photo, icon="camera", main=True)
     if sighting.status in (Status.WAITING, Status.FAILED):
-        return [Row(discard, button("Try now", viewer.search), spacing=10), gap(2), again]
-    gallery = icon_button("gallery", "Choose another", guide.pick_photo, colour=theme.RAISED)
+        return [Row(discard, button(say("try_now"), viewer.search), spacing=10), gap(2), again]
+    gallery = icon_button("gallery", say("choose_another"), guide.pick_photo, colour=theme.RAISED)
     return [Row(gallery, again, spacing=10)]

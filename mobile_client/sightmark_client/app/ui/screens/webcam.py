@@ -11,6 +11,7 @@ from sightmark_client.app.ui.images import PhotoView
 from sightmark_client.app.ui.layout import Live, Row, centred, gap
 from sightmark_client.app.ui.pages import nothing_here, titled
 from sightmark_client.app.ui.screens.home import shutter
+from sightmark_client.app.words import say
 
 
 def webcam_screen(guide: Guide, webcam: Webcam) -> Widget:
@@ -25,8 +26,8 @@ def webcam_screen(guide: Guide, webcam: Webcam) -> Widget:
     def build(failed: bool) -> list[Widget]:
         if not failed:
             return [PhotoView(lambda: webcam.frame), gap(16), centred(shutter(capture)), gap(18)]
-        advice = "Connect one and let this program use it, or open a photo instead."
-        instead = Row(button("Open a file", open_file, icon="gallery", main=True), padding=theme.MARGIN)
-        return [nothing_here("camera", "No camera found", advice), Widget(), instead]
+        advice = say("no_camera_text")
+        instead = Row(button(say("open_file"), open_file, icon="gallery", main=True), padding=theme.MARGIN)
+        return [nothing_here("camera", say("no_camera"), advice), Widget(), instead]
 
-    return titled("Camera", guide.back, Live(lambda: webcam.failed, build, fill=True))
+    return titled(say("camera"), guide.back, Live(lambda: webcam.failed, build, fill=True))
