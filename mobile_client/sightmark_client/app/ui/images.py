@@ -13,8 +13,9 @@ from PIL import Image, ImageOps
 
 from sightmark.answer import Region
 from sightmark.arrays import Pixels
+from sightmark.brand import drawings
 from sightmark.photos import Photo
-from sightmark_client.app.ui import drawings, theme
+from sightmark_client.app.ui import theme
 from sightmark_client.app.ui.theme import Colour
 
 

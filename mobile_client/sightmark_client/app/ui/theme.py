@@ -2,6 +2,8 @@
 
 from typing import TypeAlias
 
+from sightmark.brand.palette import PALETTE
+
 Colour: TypeAlias = tuple[float, float, float, float]
 
 
@@ -10,17 +12,17 @@ def _colour(digits: str, alpha: float = 1.0) -> Colour:
     return red / 255, green / 255, blue / 255, alpha
 
 
-BACKGROUND_HEX = "#10141b"
+BACKGROUND_HEX = PALETTE["page"].dark
 BACKGROUND = _colour(BACKGROUND_HEX)
-SURFACE = _colour("#1b222d")
-RAISED = _colour("#2a3442")
-TEXT = _colour("#f5f2eb")
-MUTED = _colour("#a3aebd")
-FAINT = _colour("#4a586c")
-ACCENT = _colour("#ffc24b")
-ON_ACCENT = _colour("#221800")
-GOOD = _colour("#74d9a4")
-WARNING = _colour("#ff9f80")
+SURFACE = _colour(PALETTE["card"].dark)
+RAISED = _colour(PALETTE["raised"].dark)
+TEXT = _colour(PALETTE["ink"].dark)
+MUTED = _colour(PALETTE["muted"].dark)
+FAINT = _colour(PALETTE["faint"].dark)
+ACCENT = _colour(PALETTE["accent"].dark)
+ON_ACCENT = _colour(PALETTE["on-accent"].dark)
+GOOD = _colour(PALETTE["good"].dark)
+WARNING = _colour(PALETTE["danger"].dark)
 SHADE = _colour("#06080c", 0.62)
 CLEAR = _colour("#000000", 0.0)
 WHITE = _colour("#ffffff")

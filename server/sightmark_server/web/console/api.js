@@ -1,5 +1,6 @@
 // Talks to the server. The token lives in this tab's session storage and travels in a header, never in a cookie.
 
+import * as http from "../common/http.js";
 import { ask, field } from "./dialogs.js";
 
 const TOKEN = "sightmark-token";
@@ -25,33 +26,15 @@ export function signIn() {
     async submit({ token }) {
       const right = /^[ -~]+$/.test(token) && (await send("GET", "/v1/token", {}, token));
       if (!right || right.status === 401) throw new Error("That is not this server's token.");
-      await check(right);
+      await http.check(right);
       keepToken(token);
     },
   }).finally(() => (signingIn = null));
   return signingIn;
 }
 
-async function send(method, path, { query = {}, json, body }, token = sessionStorage.getItem(TOKEN)) {
-  const url = new URL(`.${path}`, location.href);
-  for (const [name, value] of Object.entries(query)) {
-    if (value != null && value !== "") url.searchParams.set(name, value);
-  }
-  const headers = { "Content-Type": json ? "application/json" : "application/octet-stream" };
-  if (token) headers.Authorization = `Bearer ${token}`;
-  try {
-    return await fetch(url, { method, headers, body: json ? JSON.stringify(json) : body });
-  } catch {
-    throw new Error("The server cannot be reached.");
-  }
-}
-
-async function check(response) {
-  if (response.ok) return response;
-  const failure = await response.json().catch(() => null); // a proxy's own errors are not JSON
-  const message = failure?.error?.message ?? `the server answered ${response.status}`;
-  throw new Error(message[0].toUpperCase() + message.slice(1), { cause: response.status });
-}
+const send = (method, path, options, secret = sessionStorage.getItem(TOKEN)) =>
+  http.send(method, `.${path}`, { ...options, secret });
 
 async function request(method, path, options) {
   let response = await send(method, path, options);
@@ -60,7 +43,7 @@ async function request(method, path, options) {
     if (!(await signIn())) throw new Error("Sign in to do this.");
     response = await send(method, path, options);
   }
-  return check(response);
+  return http.check(response);
 }
 
 /** The response's JSON, or null if it has no body. Options: query, and json or body. */

@@ -1,14 +1,6 @@
-// Modal forms and passing messages.
+// Modal forms.
 
-import { h, show } from "./dom.js";
-
-let toastTimer;
-
-export function toast(message) {
-  const element = show(document.getElementById("toast"), message);
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => show(element), 5000);
-}
+import { h, show } from "../common/dom.js";
 
 /** A labelled control. `control` is an element, or the attributes of an <input>. */
 export function field(label, control, hint) {

@@ -12,6 +12,3 @@ export const confidence = (probability) => percent(Math.min(probability, 0.99));
 export const time = (iso) => new Date(iso).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 export const position = (at) => (at ? `${+at.lat.toFixed(6)}, ${+at.lon.toFixed(6)}` : "");
-
-/** A path with every value percent-encoded: path`/v1/cities/${id}`. */
-export const path = (parts, ...values) => String.raw(parts, ...values.map(encodeURIComponent));

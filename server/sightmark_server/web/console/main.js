@@ -1,7 +1,7 @@
 // Picks the view for the address. A view is an async function from the address's ids to { title, content }.
 
+import { h, show } from "../common/dom.js";
 import { isSignedIn, signIn, signOut } from "./api.js";
-import { h, show } from "./dom.js";
 import { activityView } from "./views/activity.js";
 import { citiesView } from "./views/cities.js";
 import { backgroundView, landmarksView } from "./views/city.js";

@@ -1,9 +1,11 @@
 // Parts that several views share.
 
+import { h, show } from "../common/dom.js";
+import { path } from "../common/http.js";
+import { toast } from "../common/toast.js";
 import { get, getBlob } from "./api.js";
-import { field, toast } from "./dialogs.js";
-import { h, show } from "./dom.js";
-import { path, position } from "./format.js";
+import { field } from "./dialogs.js";
+import { position } from "./format.js";
 
 /** Draws the current view again, from the server's present state. */
 export const refresh = () => dispatchEvent(new Event("refresh"));
@@ -32,7 +34,7 @@ export function thumbnail(city, photo) {
   const image = h("img", { alt: "", onload: () => URL.revokeObjectURL(image.src) });
   getBlob(path`/v1/cities/${city}/photos/${photo}/thumbnail`).then(
     (blob) => (image.src = URL.createObjectURL(blob)),
-    (error) => image.replaceWith(noPicture(error.cause === 404 ? undefined : error.message)),
+    (error) => image.replaceWith(noPicture(error.status === 404 ? undefined : error.message)),
   );
   return image;
 }

@@ -1,8 +1,9 @@
 // What a city was asked, what came of it, and learning from that by boosting.
 
+import { h, show } from "../../common/dom.js";
+import { path } from "../../common/http.js";
 import { call, get } from "../api.js";
-import { h, show } from "../dom.js";
-import { confidence, count, number, path, percent, time } from "../format.js";
+import { confidence, count, number, percent, time } from "../format.js";
 import { action, figures, listing } from "../widgets.js";
 import { cityPage } from "./city.js";
 

@@ -1,9 +1,10 @@
 // All cities, and making a new one.
 
+import { h } from "../../common/dom.js";
+import { path } from "../../common/http.js";
 import { call } from "../api.js";
 import { ask, field } from "../dialogs.js";
-import { h } from "../dom.js";
-import { count, path } from "../format.js";
+import { count } from "../format.js";
 import { filtered, listing, positionField } from "../widgets.js";
 
 export const citySummary = (city) => `${count(city.landmarks, "landmark")} · ${count(city.photos, "photo")}`;

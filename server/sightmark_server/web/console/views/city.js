@@ -1,9 +1,11 @@
 // One city: its heading and tabs, its landmarks and its background photos.
 
+import { h } from "../../common/dom.js";
+import { path } from "../../common/http.js";
+import { toast } from "../../common/toast.js";
 import { call, get } from "../api.js";
-import { ask, field, toast } from "../dialogs.js";
-import { h } from "../dom.js";
-import { count, path, position } from "../format.js";
+import { ask, field } from "../dialogs.js";
+import { count, position } from "../format.js";
 import { changed, filtered, listing, noPicture, refresh, thumbnail } from "../widgets.js";
 import { centreField, citySummary } from "./cities.js";
 import { addLandmark } from "./landmark.js";

@@ -1,8 +1,8 @@
 // The pairing link that sets up the phone app.
 
+import { h, show } from "../../common/dom.js";
 import { get } from "../api.js";
 import { field } from "../dialogs.js";
-import { h, show } from "../dom.js";
 
 const card = (pairing) => [
   pairing.warnings.map((warning) => h("p.notice", {}, warning)),

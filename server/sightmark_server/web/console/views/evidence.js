@@ -1,6 +1,6 @@
 // Pictures of how a search went: the matched keypoints, and the regions of the Hilbert scan based tree.
 
-import { h, show, svg } from "../dom.js";
+import { h, show, svg } from "../../common/dom.js";
 import { count } from "../format.js";
 
 const HEIGHT = 480; // of both photos, in the drawing's units

@@ -1,9 +1,11 @@
 // One landmark: its details, and its photos.
 
+import { h } from "../../common/dom.js";
+import { path } from "../../common/http.js";
+import { toast } from "../../common/toast.js";
 import { call, get } from "../api.js";
-import { ask, field, toast } from "../dialogs.js";
-import { h } from "../dom.js";
-import { count, path, position } from "../format.js";
+import { ask, field } from "../dialogs.js";
+import { count, position } from "../format.js";
 import { changed, positionField, refresh } from "../widgets.js";
 import { gallery } from "./photos.js";
 

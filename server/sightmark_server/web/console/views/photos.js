@@ -1,9 +1,11 @@
 // The photos of a landmark or of the background: uploading, hiding, moving and deleting them.
 
+import { h, show } from "../../common/dom.js";
+import { path } from "../../common/http.js";
+import { toast } from "../../common/toast.js";
 import { call, isSignedIn } from "../api.js";
-import { ask, toast } from "../dialogs.js";
-import { h, show } from "../dom.js";
-import { count, path } from "../format.js";
+import { ask } from "../dialogs.js";
+import { count } from "../format.js";
 import { action, dropZone, idField, listing, refresh, thumbnail } from "../widgets.js";
 
 function movePhoto(city, photo) {

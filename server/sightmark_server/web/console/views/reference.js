@@ -1,7 +1,7 @@
 // The API reference, drawn from the server's OpenAPI document.
 
+import { h } from "../../common/dom.js";
 import { get } from "../api.js";
-import { h } from "../dom.js";
 
 /** Text with `code` in backticks. */
 const prose = (text = "") => text.split("`").map((part, index) => (index % 2 ? h("code", {}, part) : part));

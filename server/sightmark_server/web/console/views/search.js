@@ -1,9 +1,10 @@
 // Trying a photo: the answer, and the evidence for it.
 
+import { h, show } from "../../common/dom.js";
+import { path } from "../../common/http.js";
 import { call, get } from "../api.js";
 import { field } from "../dialogs.js";
-import { h, show } from "../dom.js";
-import { confidence, count, number, path } from "../format.js";
+import { confidence, count, number } from "../format.js";
 import { dropZone, idField, thumbnail } from "../widgets.js";
 import { groupingsCard, matchesCard } from "./evidence.js";
 

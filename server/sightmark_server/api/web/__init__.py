@@ -1,0 +1,1 @@
+"""What browsers are given: the files of web/, and what is drawn for them."""

@@ -1,0 +1,11 @@
+// A passing message, which screen readers speak too.
+
+import { show } from "./dom.js";
+
+let toastTimer;
+
+export function toast(message) {
+  const element = show(document.getElementById("toast"), message);
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => show(element), 5000);
+}

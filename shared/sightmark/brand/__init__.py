@@ -1,0 +1,1 @@
+"""The one look of the app, the guide and the console."""
