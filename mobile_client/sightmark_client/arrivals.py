@@ -57,6 +57,7 @@ class Arrivals:
         self._newest: dict[str, Arrival] = {}
         self._confirmed_at: dict[str, float] = {}
         self._around: dict[Position, list[City]] = {}
+        self._doubted_extents: set[str] = set()
         self._downloading = threading.Lock()
 
     def locate(self, position: Position) -> list[City]:
@@ -74,6 +75,15 @@ class Arrivals:
             return [[arrival.details]]
         # The cache knows only the cities that were visited, so after an arrival from there the server is asked.
         return _by_vocabulary(self._around.get(arrival.position) or self.locate(arrival.position))
+
+    def reaches(self, city: City, position: Position) -> bool:
+        """Whether a position counts in a city. The cache may have an old extent, so the first no is checked."""
+        if city.reaches(position):
+            return True
+        if city.id not in self._doubted_extents:
+            self.fetch(city.id, details=self._connection.get(api_path("cities", city.id)).parse(City))
+            self._doubted_extents.add(city.id)
+        return self._newest[city.id].details.reaches(position)
 
     def fetch_at(self, position: Position, *, progress: Progress | None = None) -> Arrival:
         """Fetch the list of the nearest city with each vocabulary."""

@@ -2,14 +2,16 @@
 
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from pathlib import Path
 from typing import Self, TypeAlias
 
 from sightmark.answer import DEFAULT_TOP, Answer
 from sightmark.errors import FormatError, InputError, NotFoundError
-from sightmark.geo import Position, PositionLike
+from sightmark.geo import Fix, Position, PositionLike
 from sightmark.photos import PhotoSource, as_photo
+from sightmark.positioning import fix_for
 from sightmark.signature.limits import DEFAULT_BYTES, MAX_BYTES, MIN_BYTES
 from sightmark_client.arrivals import FRESH_SECONDS, Arrival, Arrivals
 from sightmark_client.budget import Budget
@@ -19,21 +21,22 @@ from sightmark_client.errors import UnavailableError
 from sightmark_client.folders import cache_folder
 from sightmark_client.models import Models, Progress
 from sightmark_client.records import City, Landmark, ModelOffer
-from sightmark_client.searching import QUARTER_TURNS, Search, sign_for
+from sightmark_client.searching import QUARTER_TURNS, Search, name_in, sign_for
 
 Where: TypeAlias = Arrival | str | Position | tuple[float, float] | None  # Text is a city's id or name.
 
 CITY_OR_POSITION = "a city or a position"
 MAX_MATCHING = 200  # Characters that a server filters by.
 CITIES_SHOWN = 5  # In a message.
+REMEMBERED = 10_000  # Answers that the exact position changed, for their feedback.
 
 
 class Client:
     """A Sightmark server as a traveller uses it. Safe to share between threads. See docs/client.md.
 
     A photo is searched at `arrival`, in `city` or `at` a position. With none of them, its own position decides, and
-    where that cannot tell, a server's only city is searched. Only signatures and positions rounded to about a
-    kilometre are ever sent.
+    where that cannot tell, a server's only city is searched. `at`, or else its own position, also weighs the
+    landmarks. Only signatures and positions rounded to about a kilometre are ever sent.
     """
 
     def __init__(
@@ -65,6 +68,7 @@ class Client:
         self._arrivals = Arrivals(self._connection, self._cache, models, download_model=download_model)
         self._visited: dict[str | Position | None, tuple[float, Arrival]] = {}  # Until when each serves.
         self._arriving = threading.Lock()
+        self._overruled: deque[tuple[str, str | None]] = deque(maxlen=REMEMBERED)  # The query, and the name given.
 
     def __enter__(self) -> Self:
         return self
@@ -126,7 +130,7 @@ class Client:
     ) -> bytes:
         """The photo's signature, in at most `budget` bytes. With an `Arrival`, it needs no connection."""
         photo = as_photo(photo)
-        return sign_for(self._arrivals.newest(self._resolve(photo.position, arrival, city, at)), photo, budget)
+        return sign_for(self._arrivals.newest(self._resolve(photo.fix, arrival, city, at)), photo, budget)
 
     def search(
         self,
@@ -135,6 +139,8 @@ class Client:
         *,
         city: str | None = None,
         at: PositionLike | None = None,
+        accuracy: float | None = None,
+        use_position: bool = True,
         budget: int = DEFAULT_BYTES,
         top: int = DEFAULT_TOP,
         candidates: int = 0,
@@ -146,13 +152,17 @@ class Client:
         The one exception is a signature that is refused because the city has just changed its vocabulary or model. It
         is made again even if that takes more, and the answer's `bytes` counts both.
 
+        `accuracy` is that of the position, in metres. Without `use_position`, the photo's is neither used nor sent.
+
         `top` and `candidates` are how many reference photos and other landmarks to list. `rotate` shares the budget
         between the four orientations. `on_send` is told the size of each body just before it goes out, and may raise
         to stop it.
         """
         allowance, photo = Budget(budget, len(QUARTER_TURNS) if rotate else 1, on_send), as_photo(photo)
-        arrival = self._resolve(photo.position, arrival, city, at)
-        return Search(self._connection, self._arrivals, arrival, allowance, top, candidates).run(photo)
+        fix = fix_for(photo.fix, _position_in(arrival, at), accuracy, use_position=use_position)
+        arrival = self._resolve(fix, arrival, city, at)
+        search = Search(self._connection, self._arrivals, arrival, fix, allowance, top, candidates)
+        return self._noted(search.run(photo), search)
 
     def send(
         self,
@@ -161,19 +171,24 @@ class Client:
         *,
         city: str | None = None,
         at: PositionLike | None = None,
+        accuracy: float | None = None,
         top: int = DEFAULT_TOP,
         candidates: int = 0,
     ) -> Answer:
         """Ask with a signature that `sign` made. MismatchError if the city has changed its vocabulary since."""
         if not isinstance(signature, bytes) or len(signature) > MAX_BYTES:
             raise FormatError("that is not a signature: give the bytes that `sign` made, or a photo to `search`")
-        arrival = self._resolve(None, arrival, city, at)
+        fix = fix_for(None, _position_in(arrival, at), accuracy, use_position=True)
+        arrival = self._resolve(fix, arrival, city, at)
         budget, (nearest, *_) = Budget(max(len(signature), MIN_BYTES)), self._arrivals.groups(arrival)
-        search = Search(self._connection, self._arrivals, arrival, budget, top, candidates)
-        return search.send(signature, nearest, self._arrivals.fresh(nearest[0].id))
+        search = Search(self._connection, self._arrivals, arrival, fix, budget, top, candidates)
+        return self._noted(search.send(signature, nearest, self._arrivals.fresh(nearest[0].id)), search)
 
     def feedback(self, city: str, query: str, *, right: bool, landmark: str | None = None) -> None:
         """Say whether an answer was right, and if not, which landmark it was. ConflictError the second time."""
+        # The server has logged its own answer, which "right" alone would confirm.
+        if right and landmark is None and query in (names := dict(self._overruled.copy())):
+            right, landmark = names[query] is not None, names[query]
         path = api_path("cities", city, "queries", query, "feedback")
         self._connection.post_json(path, {"right": right, "landmark": landmark})
 
@@ -220,8 +235,17 @@ class Client:
         """Fetch the model now, or go on where a download stopped. Later signatures use it."""
         self._models.download(offer, progress)
 
-    def _resolve(self, taken_at: Position | None, arrival: Where, city: str | None, at: PositionLike | None) -> Arrival:
-        return self.arrival_for(taken_at, arrival, city, None if at is None else Position.of(at))
+    def _resolve(self, fix: Fix | None, arrival: Where, city: str | None, at: PositionLike | None) -> Arrival:
+        """Beside an arrival or a city, `at` only says where in it the photo was taken."""
+        chooses = at is not None and city is None and not isinstance(arrival, Arrival | str)
+        return self.arrival_for(
+            fix.position if fix else None, arrival, city, Position.of(at) if at is not None and chooses else None
+        )
+
+    def _noted(self, answer: Answer, search: Search) -> Answer:
+        if search.overruled:
+            self._overruled.append((answer.query, name_in(answer)))
+        return answer
 
     def _arrive(self, where: str | Position | None, *, chosen: bool, progress: Progress | None) -> Arrival:
         if isinstance(where, str):
@@ -240,6 +264,10 @@ class Client:
     def _on_offer(self) -> str:
         cities = self.cities(limit=CITIES_SHOWN + 1)
         return f"the server has {_listed(cities) or 'no cities yet: `sightmark import` makes one'}"
+
+
+def _position_in(where: Where, at: PositionLike | None) -> PositionLike | None:
+    return where if isinstance(where, Position | tuple) else at
 
 
 def _is_named(city: City, name: str) -> bool:

@@ -8,6 +8,7 @@ from types import UnionType
 from typing import Any, TypeVar, cast, get_args, get_origin
 
 from sightmark.geo import Position
+from sightmark.positioning import is_in_reach
 
 T = TypeVar("T")
 
@@ -27,6 +28,9 @@ class City:
 
     def covers(self, position: Position) -> bool:
         return self.km_from(position) <= self.radius_km
+
+    def reaches(self, position: Position) -> bool:
+        return is_in_reach(position, self.centre, self.radius_km)
 
 
 @dataclass(frozen=True)

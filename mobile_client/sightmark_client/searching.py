@@ -5,7 +5,9 @@ from typing import Any
 
 from sightmark.answer import DEFAULT_TOP, Answer, Match, winner_of
 from sightmark.errors import MismatchError, NotFoundError
+from sightmark.geo import Fix
 from sightmark.photos import Photo
+from sightmark.positioning import candidates_to_weigh, weighed
 from sightmark.signature.limits import MIN_BYTES
 from sightmark.signing import sign
 from sightmark_client.arrivals import Arrival, Arrivals
@@ -21,21 +23,34 @@ def sign_for(arrival: Arrival, photo: Photo, budget: int) -> bytes:
     return sign(photo, arrival.vocabulary, arrival.word_list, budget=budget, model=arrival.model)
 
 
+def name_in(answer: Answer) -> str | None:
+    return answer.match.landmark if answer.match else None
+
+
 class Search:
-    """One photo's way to its answer."""
+    """One photo's way to its answer. Of its `fix`, only the rounded position is sent."""
 
     def __init__(
-        self, connection: Connection, arrivals: Arrivals, arrival: Arrival, budget: Budget, top: int, candidates: int
+        self,
+        connection: Connection,
+        arrivals: Arrivals,
+        arrival: Arrival,
+        fix: Fix | None,
+        budget: Budget,
+        top: int,
+        candidates: int,
     ) -> None:
         self._connection = connection
         self._arrivals = arrivals
         self._arrival = arrival
+        self._fix = fix
         self._budget = budget
         self._candidates = candidates
         # The server's defaults need not be sent.
         self._params: dict[str, Any] = {"top": top} if top != DEFAULT_TOP else {}
         if candidates:
             self._params["candidates"] = candidates
+        self.overruled = False  # In some try, the exact position gave another name than the server, or none.
 
     def run(self, photo: Photo) -> Answer:
         """The answer in the first orientation that gets a name; if none does, the upright one."""
@@ -51,6 +66,10 @@ class Search:
         """One request to the cities of `group`, with a signature that was made for `arrival`."""
         path = api_path("cities", arrival.city, "search")
         params = self._params | ({"also": [city.id for city in group[1:]]} if group[1:] else {})
+        fix = self._fix
+        if fix and any(self._arrivals.reaches(city, fix.position) for city in group):
+            near = fix.position.rounded()
+            params |= {"lat": near.lat, "lon": near.lon, "candidates": candidates_to_weigh(self._candidates)}
         try:
             reply = self._connection.post_within(self._budget, path, signature, params=params)
         except UnavailableError:
@@ -59,7 +78,9 @@ class Search:
         self._arrivals.note_answer(arrival, reply.headers)
         answer = reply.parse(Answer)
         self._params.setdefault("follows", answer.query)  # The server logs all tries as one query.
-        return answer
+        exact = weighed(answer, fix, candidates=self._candidates) if fix else answer
+        self.overruled |= name_in(exact) != name_in(answer)
+        return exact
 
     def _ask(self, photo: Photo, tried: int) -> list[Answer]:
         share, spent = self._budget.share(tried), self._budget.spent

@@ -14,6 +14,7 @@ from sightmark.errors import FormatError, InputError
 from sightmark.features.vocabulary import Vocabulary
 from sightmark.geo import Position, PositionLike
 from sightmark.photos.sources import PhotoSource, as_file, as_photo
+from sightmark.positioning import fix_for
 from sightmark.scheme_names import Measure, SchemeName
 from sightmark.signature.limits import DEFAULT_BYTES
 from sightmark_server.evaluation import DEFAULT_BUDGETS, DEFAULT_FOLDS
@@ -105,6 +106,8 @@ class Sightmark:
         city: str | None = None,
         *,
         at: PositionLike | None = None,
+        accuracy: float | None = None,
+        use_position: bool = True,
         budget: int = DEFAULT_BYTES,
         top: int = DEFAULT_TOP,
         candidates: int = 0,
@@ -112,14 +115,16 @@ class Sightmark:
         """What a phone would be told for `budget` bytes. `match` is None if the landmark is not known.
 
         With no city, those at `at` are searched; or else the only one; or else those at the photo's own position.
+        That position, good to `accuracy` metres, also weighs the landmarks, unless `use_position` is false.
         `top` and `candidates` are how many reference photos and other landmarks to list. The search is not logged.
         """
-        if city is not None and at is not None:
-            raise InputError("give a city or a position, not both")
         service, read = self._service, as_photo(photo)
-        where = self._where(city, read.position) if at is None else Position.of(at)
+        fix = fix_for(read.fix, at, accuracy, use_position=use_position)
+        where = Position.of(at) if city is None and at is not None else self._where(city, fix.position if fix else None)
         service.catch_up(where)
-        return service.searches.by_photo(where, read, budget=budget, top=top, candidates=candidates, log=False)
+        return service.searches.by_photo(
+            where, read, taken=fix, budget=budget, top=top, candidates=candidates, log=False
+        )
 
     def cities(self) -> list[City]:
         """All cities, in order of id."""

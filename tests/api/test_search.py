@@ -4,6 +4,7 @@ import pytest
 from PIL import Image
 
 from tests.api.talking import refusal
+from tests.store.workshop import taken_at
 
 SEARCH = "/v1/cities/Demoville/search"
 
@@ -113,3 +114,33 @@ def test_an_explanation_shows_the_evidence(http, signature, town):
         assert min(abs(x - u) + abs(y - v) for u, v in found["keypoints"]) < 0.02
     regions = [grouping["regions"] for grouping in found["groupings"]]
     assert len(regions) > 1 and regions[1:] == [grouping["main"] for grouping in found["groupings"][:-1]]
+
+
+def test_a_position_adds_what_a_client_needs_and_counts_only_as_rounded(http, town, signature):
+    def ask(**position):
+        reply = http.post(f"/v1/cities/{town.city}/search", content=signature, params={"candidates": 2, **position})
+        return reply.json() | {"query": ""}
+
+    placed, plain = ask(lat=35.00412, lon=-40.00389), ask()
+    assert placed == ask(lat=35, lon=-40)
+    assert placed.keys() - plain.keys() == {"threshold"}
+    for match, bare in zip(
+        [placed["match"], *placed["candidates"]], [plain["match"], *plain["candidates"]], strict=True
+    ):
+        assert match.keys() - bare.keys() == {"log_odds", "viewpoint"}
+        assert all(degrees == round(degrees, 3) for degrees in match["viewpoint"].values())
+    assert ask(lat=36, lon=-40) == plain
+    assert "both lat and lon" in ask(lat=35)["error"]["message"]
+
+
+@pytest.mark.parametrize("route", ["search", "explain"])
+def test_a_photo_is_weighed_within_a_given_city_by_the_given_position_or_else_its_own(http, town, route):
+    def used(photo, **position):
+        reply = http.post(f"/v1/{route}", content=photo, params={"city": town.city, **position}).json()
+        answer = reply.get("answer", reply)
+        assert ("threshold" in answer) == ("log_odds" in answer["match"])
+        return "threshold" in answer
+
+    own, bare = (view := town.views["old_fort"]).read_bytes(), taken_at(view, None)
+    assert used(own) and used(bare, lat=35, lon=-40)
+    assert not used(bare) and not used(own, lat=36, lon=-40)

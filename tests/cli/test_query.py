@@ -39,6 +39,17 @@ def test_the_photos_own_position_finds_the_city_and_not_known_is_no_failure(quer
     assert f"not known in {town.city}" in second
 
 
+def test_a_position_is_used_within_a_given_city_unless_that_is_declined(query, town):
+    def used(*options):
+        [answer] = query(town.views["old_fort"], "--city", town.city, "--json", *options).json
+        assert (named(answer), "candidates" in answer) == ("old_fort", False)
+        return "threshold" in answer
+
+    assert used() and used("--accuracy", 20)
+    assert not used("--no-position")
+    assert not used("--at", "-33.9,151.2")
+
+
 def test_a_servers_only_city_is_searched_where_positions_cannot_tell(installation, town, tmp_path):
     (tmp_path / "photos/fort").mkdir(parents=True)
     Image.open(town.references / "old_fort/front.jpg").save(bare := tmp_path / "photos/fort/bare.png")
@@ -55,7 +66,7 @@ def test_cities_and_positions_that_lead_nowhere(query, town):
     assert "no city around" in query(town.unknown, "--at", "-33.9,151.2", status=1).err
     (refusal,) = query(*town.views.values(), "--city", "Atlantis", status=1).err.splitlines()
     assert town.city in refusal
-    assert "not both" in query(town.unknown, "--city", "a", "--at", "1,2", status=2).err
+    assert "not both" in query(town.unknown, "--no-position", "--at", "1,2", status=2).err
     assert "is not a position" in query(town.unknown, "--at", "north", status=2).err
 
 

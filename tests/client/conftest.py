@@ -6,8 +6,14 @@ from tests.client.servers import homes, overlapping, overlapping_data, secured, 
 
 
 @pytest.fixture
-def relay(server):
-    with Relay(server.url) as running:
+def upstream(server):
+    """The server behind the relay."""
+    return server
+
+
+@pytest.fixture
+def relay(upstream):
+    with Relay(upstream.url) as running:
         yield running
 
 

@@ -8,9 +8,8 @@ from tests.client.relay import Relay
 
 
 @pytest.fixture
-def relay(server_with_model):
-    with Relay(server_with_model.url) as running:
-        yield running
+def upstream(server_with_model):
+    return server_with_model
 
 
 def model_files(tmp_path):

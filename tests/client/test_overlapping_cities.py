@@ -6,15 +6,13 @@ from sightmark.photos import open_photo
 from sightmark_server.service import Service
 from sightmark_server.settings import Settings
 from tests.api import talking
-from tests.client.relay import Relay
 
 CITIES = ("Near", "Far", "Apart")
 
 
 @pytest.fixture
-def relay(overlapping):
-    with Relay(overlapping.url) as running:
-        yield running
+def upstream(overlapping):
+    return overlapping
 
 
 @pytest.fixture

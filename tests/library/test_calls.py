@@ -162,3 +162,13 @@ def test_a_named_folder_is_not_mixed_with_the_environments_stores(own_town, town
 
 def test_every_public_call_is_documented():
     assert [name for name, call in vars(Sightmark).items() if not name.startswith("_") and not call.__doc__] == []
+
+
+def test_a_search_uses_the_given_position_or_else_the_photos_own(guide, town):
+    view, far = town.views["old_fort"], (-33.9, 151.2)
+    assert guide.search(view, town.city).match.viewpoint
+    assert guide.search(view, town.city, at=far).threshold is guide.search(view, use_position=False).threshold is None
+    sharp, vague = (guide.search(view, accuracy=metres, candidates=1).candidates[0] for metres in (5, 5000))
+    assert sharp.confidence < vague.confidence
+    with pytest.raises(InputError, match="use none"):
+        guide.search(view, at=far, use_position=False)

@@ -20,7 +20,7 @@ from PIL.ExifTags import GPS, IFD, Base
 from PIL.TiffImagePlugin import AppendingTiffWriter, IFDRational
 
 from sightmark.errors import PhotoError, TooLargeError
-from sightmark.geo import Position
+from sightmark.geo import Fix, Position
 from sightmark.photos import as_photo, open_photo, read_photo
 
 pillow_heif.register_heif_opener()  # to write HEIC
@@ -77,6 +77,13 @@ def test_every_format_is_turned_exactly_once(format, orientation):
 def test_every_format_gives_its_position(format):
     data = saved(SCENE, format, exif=exif_with(gps=gps((33, 30, 0), (70, 45, 0), "S", "W")))
     assert read_photo(data).position == Position(-33.5, -70.75)
+
+
+@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize(("stated", "accuracy"), [(IFDRational(25, 2), 12.5), (0, None), (IFDRational(0, 0), None)])
+def test_every_format_gives_the_accuracy_of_its_position(format, stated, accuracy):
+    data = saved(SCENE, format, exif=exif_with(gps=gps((33, 30, 0), (70, 45, 0)) | {GPS.GPSHPositioningError: stated}))
+    assert read_photo(data).turned(1).fix == Fix(Position(33.5, 70.75), accuracy)
 
 
 @pytest.mark.parametrize("orientation", range(2, 9))

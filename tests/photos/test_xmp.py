@@ -6,7 +6,7 @@ from PIL import Image
 from PIL.ExifTags import GPS, IFD
 from PIL.PngImagePlugin import PngInfo
 
-from sightmark.geo import Position
+from sightmark.geo import Fix, Position
 from sightmark.photos import read_photo
 from sightmark.photos.xmp import position_in
 
@@ -88,3 +88,14 @@ def test_xmp_inside_a_photo_counts_where_exif_has_no_position(format):
         Image.new("RGB", (64, 64)).save(file, format, xmp=STANDARD, pnginfo=text, exif=exif.tobytes())
         assert read_photo(file.getvalue()).position == expected
         exif[IFD.GPSInfo] = {GPS.GPSLatitude: (3, 0, 0), GPS.GPSLongitude: (4, 0, 0)}
+
+
+@pytest.mark.parametrize(
+    ("stated", "accuracy"), [("25/2", 12.5), ("4.7", 4.7), ("0", None), ("1/0", None), ("-3", None), ("5 km", None)]
+)
+def test_the_accuracy_of_a_position(stated, accuracy):
+    position = elements(GPSLatitude="51,45.0N", GPSLongitude="1,15.0W")
+    as_element = packet(position + elements("exifEX", GPSHPositioningError=stated))
+    for xmp in (as_element, packet(position, f'exif:GPSHPositioningError="{stated}"')):
+        Image.new("RGB", (8, 8)).save(file := io.BytesIO(), "JPEG", xmp=xmp)
+        assert read_photo(file.getvalue()).fix == Fix(HERE, accuracy)

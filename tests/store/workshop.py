@@ -73,7 +73,7 @@ def rows_in(service, table):
         return sql.scalar(select(func.count()).select_from(table))
 
 
-def taken_at(path, position):
+def taken_at(path, position, accuracy=None):
     """The photo with another EXIF position, or with none."""
     exif, jpeg = Image.Exif(), io.BytesIO()
     if position:
@@ -82,7 +82,7 @@ def taken_at(path, position):
             GPS.GPSLatitude: (abs(position.lat), 0, 0),
             GPS.GPSLongitudeRef: "EW"[position.lon < 0],
             GPS.GPSLongitude: (abs(position.lon), 0, 0),
-        }
+        } | ({GPS.GPSHPositioningError: accuracy} if accuracy else {})
     with Image.open(path) as image:
         image.save(jpeg, "JPEG", quality=90, exif=exif)
     return jpeg.getvalue()

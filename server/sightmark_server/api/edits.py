@@ -70,4 +70,8 @@ class PhotoEdit(Edit):
 
 class Feedback(Edit):
     right: bool = Field(examples=[False])
-    landmark: Text | None = Field(default=None, description="What it really was, if known.", examples=["all_souls"])
+    landmark: Text | None = Field(
+        default=None,
+        description="What it really was, if known. Give it also with `right`, if the exact position changed the name.",
+        examples=["all_souls"],
+    )

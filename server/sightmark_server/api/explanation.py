@@ -16,7 +16,7 @@ from sightmark.photos import Photo
 from sightmark.signature.coding import decode
 from sightmark.signature.hilbert import scan
 from sightmark_server.api import schemas
-from sightmark_server.service.searches import Query
+from sightmark_server.service.searches import Query, Taken
 from sightmark_server.service.service import Service
 from sightmark_server.store.extraction import jpeg_of
 
@@ -25,9 +25,9 @@ _MAIN_ALPHA, _OTHER_ALPHA = 170, 70
 _NO_REGION = (10, 14, 14, 150)
 
 
-def explain(service: Service, photo: Photo, queries: list[Query], *, public: bool) -> schemas.Explanation:
+def explain(service: Service, photo: Photo, queries: list[Query], taken: Taken, *, public: bool) -> schemas.Explanation:
     """`public` is for a visitor, who sees no more of a reference than its thumbnail."""
-    searched = service.searches.run(queries, candidates=3, log=False)
+    searched = service.searches.run(queries, taken=taken, candidates=3, log=False)
     answer, reference, matches = searched.answer, None, []
     if best := answer.match or next(iter(answer.references), None):
         picture_of = service.pictures.thumbnail if public else service.pictures.preview

@@ -47,6 +47,7 @@ Key = Annotated[
 ]
 SearchCity = Annotated[str | None, Option("--city", metavar="NAME", help="The city to search.")]
 SearchAt = Annotated[Position | None, at_option("Search the cities at this position. By default, the photo's own.")]
+NoPosition = Annotated[bool, Option("--no-position", help="Do not use the positions in the photos.")]
 Budget = Annotated[
     int, Option("--bytes", min=MIN_BYTES, max=MAX_BYTES, metavar="N", help="The most bytes to send for one photo.")
 ]

@@ -1,5 +1,6 @@
 """`sightmark query` and `sightmark sign`: the traveller's side, which needs none of the server's libraries."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +8,7 @@ from typer import Argument, Exit, Option
 
 from sightmark.answer import DEFAULT_TOP, Answer
 from sightmark.errors import InputError
+from sightmark.geo import Position
 from sightmark.signature.limits import DEFAULT_BYTES
 from sightmark_server.cli.options import (
     DEFAULT_SERVER,
@@ -15,10 +17,12 @@ from sightmark_server.cli.options import (
     Budget,
     CaFile,
     Key,
+    NoPosition,
     SearchAt,
     SearchCity,
     Server,
     SiftOnly,
+    at_option,
     refuse_both,
 )
 from sightmark_server.cli.output import fail, say, say_json
@@ -28,7 +32,9 @@ def query(
     photos: Annotated[list[Path], Argument(metavar="PHOTO", readable=False, help="The photos to ask about.")],
     server: Server = DEFAULT_SERVER,
     city: SearchCity = None,
-    at: SearchAt = None,
+    at: Annotated[Position | None, at_option("Where the photos were taken. By default, where each says.")] = None,
+    accuracy: Annotated[float | None, Option(min=0, metavar="METRES", help="How far off that position may be.")] = None,
+    no_position: NoPosition = False,
     budget: Budget = DEFAULT_BYTES,
     top: Annotated[
         int | None, Option(min=1, max=1000, metavar="N", help="List this many best reference photos (in JSON, 5).")
@@ -42,14 +48,18 @@ def query(
 ) -> None:
     """Ask a server what each photo shows.
 
-    Only a signature is sent. The exit status is 0 if every photo got an answer, "not known" included.
+    Only a signature is sent, and the position to about a kilometre. The exit status is 0 if every photo got an
+    answer, "not known" included.
     """
-    refuse_both(city=city, at=at)
+    refuse_both(at=at, no_position=no_position)
+    refuse_both(accuracy=accuracy, no_position=no_position)
     from sightmark_server.cli.traveller import Failure, ask_all, connect
 
     failed = False
     with connect(server, key=key, sift_only=sift_only, allow_http=allow_http, ca_file=ca_file) as client:
-        answers = ask_all(client, photos, at or city, budget=budget, top=top or DEFAULT_TOP, rotate=rotate)
+        placed = partial(client.search, at=at, accuracy=accuracy, use_position=not no_position)
+        search = partial(placed, budget=budget, top=top or DEFAULT_TOP, rotate=rotate)
+        answers = ask_all(client, photos, city or at, search, use_position=not no_position)
         for path, answer in zip(photos, answers, strict=True):
             if isinstance(answer, Failure):
                 failed, error = True, answer.error
@@ -91,7 +101,7 @@ def sign(
     if output.exists() and output.samefile(photo):
         raise InputError(f"--output would overwrite the photo {photo}")
     with connect(server, key=key, sift_only=sift_only, allow_http=allow_http, ca_file=ca_file) as client:
-        arrival = arrival_for(client, picture, at or city)
+        arrival = arrival_for(client, picture.position, at or city)
         signature = client.sign(picture, arrival, budget=budget)
     output.write_bytes(signature)
     say(f"Wrote {len(signature):,} bytes for {arrival.city} to {output}.")

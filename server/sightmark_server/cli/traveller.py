@@ -1,6 +1,6 @@
 """The client as the commands use it: many photos at once, and errors that name the options."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -50,16 +50,21 @@ def connect(server: str, *, key: str | None, sift_only: bool, allow_http: bool, 
         raise PlainHttpError(f"{error} (--allow-http allows it)") from error
 
 
-def arrival_for(client: Client, photo: Photo, where: str | Position | None) -> Arrival:
+def arrival_for(client: Client, taken_at: Position | None, where: str | Position | None) -> Arrival:
     try:
         with progress_on_demand("Fetching the model") as advance:
-            return client.arrival_for(photo.position, where, progress=advance)
+            return client.arrival_for(taken_at, where, progress=advance)
     except InputError as error:
         raise type(error)(str(error).replace(CITY_OR_POSITION, "--city NAME or --at LAT,LON")) from error
 
 
 def ask_all(
-    client: Client, paths: Sequence[Path], where: str | Position | None, *, budget: int, top: int, rotate: bool
+    client: Client,
+    paths: Sequence[Path],
+    where: str | Position | None,
+    search: Callable[[Photo, Arrival], Answer],
+    *,
+    use_position: bool,
 ) -> Iterator[Answer | Failure]:
     obstacles: list[Failure] = []
 
@@ -68,7 +73,7 @@ def ask_all(
             return obstacles[0]
         try:
             photo = open_photo(path)
-            return client.search(photo, arrival_for(client, photo, where), budget=budget, top=top, rotate=rotate)
+            return search(photo, arrival_for(client, photo.position if use_position else None, where))
         except SightmarkError as error:
             advice = _ADVICE.get(type(error))
             if not (advice or (isinstance(error, NotFoundError) and where is not None)):

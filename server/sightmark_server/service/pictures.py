@@ -38,7 +38,7 @@ class Pictures:
             row = self._stores.catalogue.ask(find_photo, edit.city, photo)
             copies = Copies(self._stores, ours).of(row.digest, row.fingerprint)
             with edit.commit() as change:
-                change.sql.execute(photos.update().where(photos.c.id.in_(copies)).values(hidden=hidden))
+                change.hide_photos(photos.c.id.in_(copies), hidden=hidden)
         return replace(photo_record(row), hidden=hidden)
 
     def _picture(self, digest: str, side: int) -> bytes:

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from sightmark.answer import DEFAULT_TOP, Answer, Match, Reference, winner_of
 from sightmark.arrays import Floats
 from sightmark.errors import DamageError, InputError, NotFoundError
-from sightmark.geo import Position
+from sightmark.geo import Fix, Position
 from sightmark.photos import Photo
+from sightmark.positioning import candidates_to_weigh, is_in_reach, weighed
 from sightmark.search.index.entry import BACKGROUND
 from sightmark.search.naming import Candidate
 from sightmark.search.search import matched_keypoints, search
@@ -18,11 +19,14 @@ from sightmark.signature.limits import DEFAULT_BYTES
 from sightmark.signing import sign
 from sightmark_server.service.cities import Cities
 from sightmark_server.store.catalogue.rows import find_city, find_photo
+from sightmark_server.store.extent import AGREEMENT_KM
 from sightmark_server.store.query_log import QueryLog
 from sightmark_server.store.snapshots import Snapshot
 from sightmark_server.store.stores import Stores
 
 MAX_TOP = 1000
+# Where a query was taken. A position counts only as rounded. A fix is then applied exactly too, as a client would.
+Taken: TypeAlias = Position | Fix | None
 
 
 class Query(NamedTuple):
@@ -39,6 +43,13 @@ class Searched(NamedTuple):
     model_id: str | None  # likewise
 
 
+class _Found(NamedTuple):
+    snapshot: Snapshot
+    signature: bytes
+    answer: Answer
+    confidences: dict[str, float]  # by landmark, before the exact position
+
+
 class Searches:
     def __init__(self, stores: Stores, log: QueryLog, on_damage: Callable[[str], str]) -> None:
         """`on_damage` is told the city, and returns what will happen next, in words."""
@@ -47,21 +58,29 @@ class Searches:
         self._on_damage = on_damage
 
     def by_signature(
-        self, city: str, data: bytes, *, follows: str | None = None, top: int = DEFAULT_TOP, candidates: int = 0
+        self,
+        city: str,
+        data: bytes,
+        *,
+        taken: Taken = None,
+        follows: str | None = None,
+        top: int = DEFAULT_TOP,
+        candidates: int = 0,
     ) -> Answer:
-        return self.run([Query([city], data)], follows=follows, top=top, candidates=candidates).answer
+        return self.run([Query([city], data)], taken=taken, follows=follows, top=top, candidates=candidates).answer
 
     def by_photo(
         self,
         where: str | Position,
         photo: Photo,
         *,
+        taken: Taken = None,
         budget: int = DEFAULT_BYTES,
         top: int = DEFAULT_TOP,
         candidates: int = 0,
         log: bool = True,
     ) -> Answer:
-        return self.run(self.sign(where, photo, budget), top=top, candidates=candidates, log=log).answer
+        return self.run(self.sign(where, photo, budget), taken=taken, top=top, candidates=candidates, log=log).answer
 
     def sign(self, where: str | Position, photo: Photo, budget: int) -> list[Query]:
         """As a client would: for one city, or for each vocabulary among those that cover a position."""
@@ -75,6 +94,7 @@ class Searches:
         self,
         queries: list[Query],
         *,
+        taken: Taken = None,
         top: int = DEFAULT_TOP,
         candidates: int = 0,
         log: bool = True,
@@ -83,15 +103,20 @@ class Searches:
         """`follows` is the query of an earlier try with the same photo."""
         if not (0 <= top <= MAX_TOP and 0 <= candidates <= MAX_TOP):
             raise InputError(f"an answer lists between 0 and {MAX_TOP} references, and as many candidates")
-        found: list[tuple[Snapshot, bytes, Answer]] = []
+        found: list[_Found] = []
         for cities, data in queries:
             for city in cities:
                 # A city after the first may be gone. No other is left out, lest a look-alike be named instead.
                 with suppress(NotFoundError) if found else nullcontext(), self._snapshot(city) as snapshot:
-                    found.append((snapshot, data, _answer(snapshot, data, top, candidates)))
-        answer = winner_of([each for _, _, each in found], candidates=candidates)
-        snapshot, data = next((snapshot, data) for snapshot, data, each in found if each.city == answer.city)
-        query, first = self._log.record(snapshot.city, data, answer.match, keep=log, follows=follows), found[0][0]
+                    found.append(_find(snapshot, data, taken, top, candidates))
+        answer = winner_of([each.answer for each in found], candidates=candidates)
+        snapshot, data, _, confidences = next(each for each in found if each.answer.city == answer.city)
+        logged = answer.match
+        if (
+            logged and confidences
+        ):  # beside the signature, its own confidence would tell how far off the photo was taken
+            logged = replace(logged, confidence=confidences[logged.landmark])
+        query, first = self._log.record(snapshot.city, data, logged, keep=log, follows=follows), found[0].snapshot
         return Searched(replace(answer, query=query), data, first.word_list.id, first.city.served_model_id)
 
     def matched_keypoints(self, city: str, signature: bytes, photo: str) -> Floats:
@@ -114,11 +139,21 @@ class Searches:
             return sign(photo, snapshot.vocabulary, snapshot.word_list, budget=budget, model=model)
 
 
-def _answer(snapshot: Snapshot, data: bytes, top: int, candidates: int) -> Answer:
+def _find(snapshot: Snapshot, data: bytes, taken: Taken, top: int, candidates: int) -> _Found:
+    position, city = taken.position if isinstance(taken, Fix) else taken, snapshot.city
+    near = position.rounded() if position and is_in_reach(position, city.position, city.radius_km) else None
+    if not (near and isinstance(taken, Fix)):
+        return _Found(snapshot, data, _answer(snapshot, data, near, top, candidates), {})
+    answer = _answer(snapshot, data, near, top, candidates_to_weigh(candidates))
+    confidences = {each.landmark: each.confidence for each in (answer.match, *answer.candidates) if each}
+    return _Found(snapshot, data, weighed(answer, taken, candidates=candidates), confidences)
+
+
+def _answer(snapshot: Snapshot, data: bytes, near: Position | None, top: int, candidates: int) -> Answer:
     """One city's. It has no query id until it is logged."""
-    result = search(snapshot.index, decode(data), top=top)
-    match = _match(snapshot, result.match) if result.match else None
-    others = tuple(_match(snapshot, each) for each in result.candidates if each != result.match)
+    result = search(snapshot.index, decode(data), top=top, near=near)
+    match = _match(snapshot, result.match, near) if result.match else None
+    others = tuple(_match(snapshot, each, near) for each in result.candidates if each != result.match)
     references = tuple(
         Reference(
             str(hit.photo_id),
@@ -127,10 +162,17 @@ def _answer(snapshot: Snapshot, data: bytes, top: int, candidates: int) -> Answe
         )
         for hit in result.references
     )
-    return Answer(snapshot.city.id, "", len(data), match, references, others[:candidates])
+    threshold = float(result.threshold) if near else None
+    return Answer(snapshot.city.id, "", len(data), match, references, others[:candidates], threshold)
 
 
-def _match(snapshot: Snapshot, candidate: Candidate) -> Match:
+def _match(snapshot: Snapshot, candidate: Candidate, near: Position | None) -> Match:
     label = snapshot.labels[candidate.landmark_id]
     confidence, photo = float(candidate.confidence), str(candidate.photo_id)
-    return Match(label.id, label.name, confidence, photo, label.position, candidate.region)
+    match = Match(label.id, label.name, confidence, photo, label.position, candidate.region)
+    if near is None:
+        return match
+    # From farther off, it may be a print that was photographed at home, and where that is is nobody's business.
+    viewpoint = candidate.viewpoint
+    shown = viewpoint and label.position and viewpoint.km_to(label.position) <= AGREEMENT_KM
+    return replace(match, log_odds=float(candidate.log_odds), viewpoint=viewpoint if shown else None)

@@ -91,6 +91,11 @@ class Change:
     def place_photo(self, photo: int, position: Position) -> None:
         placing = photos.update().where(photos.c.id == photo).values(tables.position_columns(position))
         self._count(self.sql.scalar(placing.returning(photos.c.landmark)), 0, placed=True)
+        self._renew_viewpoints(photos.c.id == photo)
+
+    def hide_photos(self, which: ColumnElement[bool], *, hidden: bool) -> None:
+        self.sql.execute(photos.update().where(which).values(hidden=hidden))
+        self._renew_viewpoints(which)
 
     def delete_photos(self, which: ColumnElement[bool], *, destroy: bool) -> Sequence[PhotoRow]:
         """Only an operator's deletion may `destroy` originals. Otherwise a check sets them aside."""
@@ -155,6 +160,10 @@ class Change:
         self._photos[landmark] += gained
         if placed and landmark is not None:
             self.to_place.add(landmark)
+
+    def _renew_viewpoints(self, which: ColumnElement[bool]) -> None:
+        holding = segments.c.key.in_(select(photos.c.segment).where(which))
+        self.sql.execute(segments.update().where(holding).values(generation=self.generation))
 
     def _mark_deleted(self, rows: Sequence[tuple[int | None, int]]) -> None:
         marks = [{"segment": segment, "photo": photo} for segment, photo in rows if segment is not None]

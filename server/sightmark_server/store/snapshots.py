@@ -3,6 +3,7 @@
 import threading
 import time
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from sightmark.features.vocabulary import Vocabulary
 from sightmark.geo import Position
 from sightmark.search.index.city import CityIndex
 from sightmark.search.index.links import Links
+from sightmark.search.index.positions import Positions
 from sightmark.signature.word_list import WordList
 from sightmark_server.index.segment import StoredSegment
 from sightmark_server.settings import Settings
@@ -23,6 +25,7 @@ from sightmark_server.store.catalogue.tables import CityRow, SegmentRow, landmar
 from sightmark_server.store.files.storage import MissingFileError, Storage
 from sightmark_server.store.folder_names import is_bin, is_collection
 from sightmark_server.store.segments import deleted_in, open_segment, segments_of
+from sightmark_server.store.viewpoints import Viewpoints, positions_in
 from sightmark_server.store.vocabularies import Vocabularies, current_list
 
 FRESH_SECONDS = 0.25  # how long another process's change may go unseen
@@ -40,6 +43,7 @@ class Part(NamedTuple):
     deleted: frozenset[int]
     generation: int
     stamp: tuple[int, ...] | None
+    viewpoints: Viewpoints
 
     @property
     def untouched(self) -> bool:
@@ -157,7 +161,12 @@ class Snapshots:
             links = old.links
         else:
             links = Links.from_bytes(self._storage.read(city.links_file)) if city.links_file else None
-        if old and old.parts == parts and _index_options(old.city) == _index_options(city):
+        moved = (
+            any(key not in old.labels or old.labels[key].position != news[key].position for key in news)
+            if old
+            else False
+        )
+        if old and not moved and old.parts == parts and _index_options(old.city) == _index_options(city):
             index = old.index  # with all that it has worked out since
         else:
             pairs = [(part.segment, part.deleted) for part in parts.values()]
@@ -169,20 +178,27 @@ class Snapshots:
                 model_id=city.served_model_id,
                 measure=city.measure,
                 collections=collections,
+                positions=partial(_positions, city, parts, labels),
             )
         return Snapshot(city, vocabulary, current_list(sql, city, vocabulary), labels, parts, links, index)
 
     def _part(self, sql: Connection, row: SegmentRow, old: Part | None) -> Part:
+        viewpoints = Viewpoints(self._catalogue, row.key)
         if old is None or not old.untouched:
             segment = open_segment(self._storage, row.file)
-            return Part(segment, deleted_in(sql, row), row.generation, _stamp(segment.path))
+            return Part(segment, deleted_in(sql, row), row.generation, _stamp(segment.path), viewpoints)
         if old.generation == row.generation:
             return old
-        return old._replace(deleted=deleted_in(sql, row), generation=row.generation)
+        return old._replace(deleted=deleted_in(sql, row), generation=row.generation, viewpoints=viewpoints)
 
 
-def _index_options(city: CityRow) -> tuple[str | None, ...]:
-    return city.vocabulary_id, city.links_file, city.served_model_id, city.measure
+def _positions(city: CityRow, parts: dict[str, Part], labels: dict[int, Label]) -> Positions:
+    sites = {key: label.position for key, label in labels.items()}
+    return positions_in(city, (part.viewpoints for part in parts.values()), sites)
+
+
+def _index_options(city: CityRow) -> tuple[object, ...]:
+    return city.vocabulary_id, city.links_file, city.served_model_id, city.measure, city.position, city.radius_km
 
 
 def _stamp(path: Path) -> tuple[int, ...] | None:

@@ -1,14 +1,15 @@
 """The two things that a photo's metadata tells us. Broken metadata tells nothing, and is never an error."""
 
+import math
 from contextlib import suppress
 from typing import Any
 
 from PIL import Image
 from PIL.ExifTags import GPS, IFD, Base
 
-from sightmark.geo import Position
+from sightmark.geo import Fix, Position
 from sightmark.photos import heif
-from sightmark.photos.xmp import position_in
+from sightmark.photos.xmp import accuracy_in, position_in
 
 _MOST_BYTES = 256_000  # of EXIF; what makes it longer is a preview or a maker's notes
 
@@ -50,11 +51,26 @@ def _hidden_orientation(image: Image.Image, data: bytes) -> Any:
     return None if stale else exif.get(Base.Orientation)
 
 
-def position_of(image: Image.Image) -> Position | None:
+def fix_of(image: Image.Image) -> Fix | None:
     """Where the photo was taken, by its EXIF or else its XMP."""
+    xmp = xmp_of(image)
+    if (position := _exif_position(image) or position_in(xmp)) is None:
+        return None
+    # Zero stands for unknown.
+    return Fix(
+        position, next((each for each in (_exif_accuracy(image), accuracy_in(xmp)) if 0 < each < math.inf), None)
+    )
+
+
+def xmp_of(image: Image.Image) -> bytes:
     xmp = image.info.get("xmp") or image.info.get("XML:com.adobe.xmp")
-    xmp = xmp.encode() if isinstance(xmp, str) else xmp
-    return _exif_position(image) or (position_in(xmp) if isinstance(xmp, bytes) else None)
+    return xmp.encode() if isinstance(xmp, str) else xmp if isinstance(xmp, bytes) else b""
+
+
+def _exif_accuracy(image: Image.Image) -> float:
+    with suppress(Exception):  # absent, unreadable or not a number
+        return float(_exif_of(image).get_ifd(IFD.GPSInfo)[GPS.GPSHPositioningError])
+    return 0
 
 
 def _exif_position(image: Image.Image) -> Position | None:

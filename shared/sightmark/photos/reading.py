@@ -19,7 +19,7 @@ from PIL.TiffImagePlugin import TiffImageFile
 
 from sightmark.arrays import Pixels
 from sightmark.errors import OutOfMemoryError, PhotoError, SightmarkError, TooLargeError
-from sightmark.geo import Position
+from sightmark.geo import Fix, Position
 from sightmark.photos import exif, heif, tiff
 from sightmark.photos.formats import RAW, format_of, unsupported
 from sightmark.photos.jpeg import open_jpeg
@@ -41,6 +41,11 @@ class Photo:
     rgb: Pixels  # (height, width, 3)
     position: Position | None
     original_size: tuple[int, int]
+    accuracy: float | None = None  # of the position, in metres
+
+    @property
+    def fix(self) -> Fix | None:
+        return Fix(self.position, self.accuracy) if self.position else None
 
     @cached_property
     def gray(self) -> Pixels:
@@ -183,10 +188,11 @@ def _upright(image: Image.Image, data: bytes, size: tuple[int, int], original_si
     image.load()
     # Read after loading: the TIFF and HEIF decoders turn the pixels themselves, and then drop the tag.
     mirrored, quarter_turns = exif.orientation_of(image, data)
-    position = exif.position_of(image) or (image.info.get("position") if image.format == "TIFF" else None)
+    fix = exif.fix_of(image) or (image.info.get("fix") if image.format == "TIFF" else None)
+    position, accuracy = (fix.position, fix.accuracy) if fix else (None, None)
     # What is left is less than a halving, where linear interpolation does nearly as well as the slow area filter.
     rgb: Pixels = np.asarray(cv2.resize(_rgb_of(image, size), size))
-    photo = Photo(np.asarray(cv2.flip(rgb, 1)) if mirrored else rgb, position, original_size)
+    photo = Photo(np.asarray(cv2.flip(rgb, 1)) if mirrored else rgb, position, original_size, accuracy)
     return photo.turned(quarter_turns)
 
 

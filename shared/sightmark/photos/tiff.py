@@ -46,10 +46,10 @@ def open_tiff(data: bytes) -> TiffImageFile:
         bits = first.get(Base.BitsPerSample, (1,))
         raise PhotoError(unsupported(f"a TIFF with {len(bits)} channels of {bits[0]} bits in this layout")) from error
     if reduced:
-        position = exif.position_of(image)
+        fix = exif.fix_of(image)
         areas = [page.width * page.height for page in islice(ImageSequence.Iterator(image), _MOST_PAGES)]
         image.seek(areas.index(max(areas)))
-        image.info["position"] = position
+        image.info["fix"] = fix
     return image
 
 

@@ -12,6 +12,9 @@ _MOST_BYTES = 1_000_000  # what makes XMP longer is an editor's history, which f
 _MOST_DEPTH = 100
 _FIELD = re.compile(r"(?:gps)?(lat|long)t?itude(ref)?")  # DJI writes `Latitude` and `GpsLongtitude` too
 _NUMBER = re.compile(r"(\d+(?:\.\d+)?(?:E-\d+)?)(?:/(\d+))?")
+_ACCURACY = re.compile(
+    rb"""GPSHPositioningError(?:\s*=\s*["']|>)\s*(\d{1,12}(?:\.\d{1,20})?)(?:/(\d{1,12}))?\s*["'<]"""
+)
 
 
 def position_in(xmp: bytes) -> Position | None:
@@ -23,6 +26,12 @@ def position_in(xmp: bytes) -> Position | None:
             if lat or lon:  # zeros stand for no fix
                 return Position(lat, lon)
     return None
+
+
+def accuracy_in(xmp: bytes) -> float:
+    """Of the position, in metres; 0 if it is not stated."""
+    metres, divisor = map(float, found.groups(b"1")) if (found := _ACCURACY.search(xmp, 0, _MOST_BYTES)) else (0, 0)
+    return metres / divisor if divisor else 0
 
 
 def _groups_in(xmp: bytes) -> dict[tuple[int, str], dict[str, str]]:

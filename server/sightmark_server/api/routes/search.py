@@ -29,7 +29,7 @@ router = APIRouter(tags=["Search"], responses=documented(400, 404, 408, 409, 413
 DECODING_BYTES = 650_000_000  # admits a 50-megapixel HEIC; a 200-megapixel JPEG decodes at an eighth, and takes less
 MODEL_DIGITS = 8  # enough to notice a change by, and every byte of an answer crosses a slow network
 
-CityChoice = Annotated[str | None, Query(description="The city's id. It wins over a position.", examples=["oxford"])]
+CityChoice = Annotated[str | None, Query(description="The city to search, whatever the position.", examples=["oxford"])]
 Also = Annotated[
     tuple[str, ...],
     Query(
@@ -50,6 +50,8 @@ async def search_by_signature(
     backend: ForSearchers,
     request: Request,
     city: CityId,
+    lat: Latitude = None,
+    lon: Longitude = None,
     also: Also = (),
     follows: Follows = None,
     top: Top = DEFAULT_TOP,
@@ -57,12 +59,14 @@ async def search_by_signature(
 ) -> Response:
     """Names the landmark in a signature.
 
+    `lat` and `lon` say where the photo was taken. They are rounded to about a kilometre, and weigh the landmarks.
+
     The header `Sightmark-List` gives the id of the city's current word list, and `Sightmark-Model` the start of the
     model's, if there is one.
     """
     query = searches.Query([city, *also], await read_body(request, MAX_BYTES))
-    search = partial(backend.service.searches.run, [query], follows=follows, top=top, candidates=candidates)
-    searched = await backend.signature_searches.run(search)
+    search = partial(backend.service.searches.run, follows=follows, top=top, candidates=candidates)
+    searched = await backend.signature_searches.run(partial(search, [query], taken=position_of(lat, lon)))
     response = _respond(backend, searched, with_candidates=candidates > 0)
     if searched.model_id:
         response.headers["Sightmark-Model"] = searched.model_id[:MODEL_DIGITS]
@@ -80,14 +84,14 @@ class _Upload:
     lon: Longitude = None
     budget: Budget = DEFAULT_BYTES
 
-    async def signed(self, then: Callable[[Photo, list[searches.Query]], T]) -> T:
+    async def signed(self, then: Callable[[Photo, list[searches.Query], searches.Taken], T]) -> T:
         position = position_of(self.lat, self.lon)
 
         def work(file: bytes) -> T:
             photo = read_photo(file, memory=DECODING_BYTES)
             if (where := self.city or position or photo.position) is None:
                 raise InputError("the photo has no position in it, so name the city, or give lat and lon")
-            return then(photo, self.backend.service.searches.sign(where, photo, self.budget))
+            return then(photo, self.backend.service.searches.sign(where, photo, self.budget), position or photo.fix)
 
         async with self.backend.search_bodies.photo(self.request) as file:
             return await self.backend.photo_searches.run(work, file.data)
@@ -97,9 +101,12 @@ class _Upload:
 async def search_by_photo(
     upload: Annotated[_Upload, Depends()], top: Top = DEFAULT_TOP, candidates: Candidates = 0
 ) -> Response:
-    """Signs a photo as a client would, and searches `city`, or all that cover the position: by default, its own."""
+    """Signs a photo as a client would, and searches `city`, or all that cover the position: by default, its own.
+
+    The position also weighs the landmarks: `lat` and `lon` rounded to about a kilometre, or else the photo's exactly.
+    """
     run = upload.backend.service.searches.run
-    searched = await upload.signed(lambda _, queries: run(queries, top=top, candidates=candidates))
+    searched = await upload.signed(lambda _, queries, taken: run(queries, taken=taken, top=top, candidates=candidates))
     return _respond(upload.backend, searched, with_candidates=candidates > 0)
 
 
