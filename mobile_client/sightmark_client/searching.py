@@ -50,17 +50,24 @@ class Search:
         self._params: dict[str, Any] = {"top": top} if top != DEFAULT_TOP else {}
         if candidates:
             self._params["candidates"] = candidates
-        self.overruled = False  # In some try, the exact position gave another name than the server, or none.
+        self.overruled = 0  # Answers in which the exact position gave another name than the server, or none.
 
     def run(self, photo: Photo) -> Answer:
-        """The answer in the first orientation that gets a name; if none does, the upright one."""
+        """The answer in the first orientation that gets a name; if none does, the upright one.
+
+        A name that only the exact position gave may rest on chance matches, so a surer one is still looked for.
+        """
         answers: list[Answer] = []
         for tried, turns in enumerate(QUARTER_TURNS[: self._budget.orientations]):
-            if answers and (answers[-1].match or self._budget.share(tried) < MIN_BYTES):
+            if answers and self._budget.share(tried) < MIN_BYTES:
                 break
+            overruled = self.overruled
             of_cities = self._ask(photo.turned(turns) if turns else photo, tried)
             answers.append(_turned_back(winner_of(of_cities, candidates=self._candidates), turns))
-        return replace(answers[-1] if answers[-1].match else answers[0], bytes=self._budget.spent)
+            if answers[-1].match and self.overruled == overruled:
+                break
+        best = max(answers, key=lambda answer: answer.match.confidence if answer.match else 0)
+        return replace(best, bytes=self._budget.spent)
 
     def send(self, signature: bytes, group: list[City], arrival: Arrival) -> Answer:
         """One request to the cities of `group`, with a signature that was made for `arrival`."""
@@ -79,7 +86,7 @@ class Search:
         answer = reply.parse(Answer)
         self._params.setdefault("follows", answer.query)  # The server logs all tries as one query.
         exact = weighed(answer, fix, candidates=self._candidates) if fix else answer
-        self.overruled |= name_in(exact) != name_in(answer)
+        self.overruled += name_in(exact) != name_in(answer)
         return exact
 
     def _ask(self, photo: Photo, tried: int) -> list[Answer]:

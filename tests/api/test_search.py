@@ -45,12 +45,12 @@ def test_top_and_candidates_set_the_lengths_of_the_lists(http, signature):
 
 def test_a_photo_gets_the_answer_of_its_signature_however_it_is_sent(http, signature, town):
     photo = town.views["clock_tower"].read_bytes()
-    expected = http.post(SEARCH, content=signature).json()
+    expected = http.post(SEARCH, content=signature, params={"lat": 35, "lon": -40}).json()
     as_curl_sends_it = {"Content-Type": "application/x-www-form-urlencoded"}
     for response in (
         http.post("/v1/search", content=photo),
         http.post("/v1/search?city=demoville", content=photo, headers=as_curl_sends_it),
-        http.post("/v1/search?lat=35.01&lon=-40.01", files={"photo": photo}),
+        http.post("/v1/search?lat=35.001&lon=-40.001", files={"photo": photo}),
         http.post("/v1/search", files={"any name": ("a.jpg", photo)}, data={"note": "ignored"}),
     ):
         assert response.json() | {"query": None} == expected | {"query": None}
@@ -108,7 +108,7 @@ def test_every_failure_has_the_one_shape(http, method, target, status, code, cau
 
 def test_an_explanation_shows_the_evidence(http, signature, town):
     found = http.post("/v1/explain", content=town.views["clock_tower"].read_bytes()).json()
-    assert found["answer"]["match"] == http.post(SEARCH, content=signature).json()["match"]
+    assert found["answer"]["match"] == http.post(f"{SEARCH}?lat=35&lon=-40", content=signature).json()["match"]
     assert len(found["matches"]) >= 10
     for x, y, *_ in found["matches"]:
         assert min(abs(x - u) + abs(y - v) for u, v in found["keypoints"]) < 0.02

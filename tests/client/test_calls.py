@@ -32,7 +32,7 @@ def test_every_form_of_where_to_search(server, connect, town, view):
     assert {(answer.city, answer.match.landmark) for answer in answers} == {(town.city, landmark)}
     assert client.locate(pair).id == client.arrive_offline(at=pair).city == town.city
     with pytest.raises(InputError, match="only one"):
-        client.search(path, town.city, at=pair)
+        client.search(path, pair, city=town.city)
     with pytest.raises(NotFoundError, match=f"no city around .* has '{town.city}'"):
         client.search(path, at=(0, 0))
 

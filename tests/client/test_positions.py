@@ -50,7 +50,7 @@ def test_a_position_that_is_declined_or_far_outside_the_city_is_not_sent(relay, 
 
 
 def test_a_city_that_has_moved_since_it_was_cached_gets_the_position(own_town, connect, town, view):
-    own_town.run("city", "edit", town.city, "--at", "10,10")
+    own_town.run("city", "edit", town.city, "--at", "-40,35")
     with own_town.serving() as server:
         assert connect(server.url).search(view[1], town.city).threshold is None
         own_town.run("city", "edit", town.city, "--no-position")
@@ -61,8 +61,8 @@ def test_the_exact_position_decides_as_far_as_its_accuracy_goes(relay, connect, 
     with_a_look_alike(relay)
     client = connect(relay.url)
 
-    def named(accuracy, **options):
-        match = client.search(taken_at(view[1], HERE, accuracy), town.city, **options).match
+    def named(stated, **options):
+        match = client.search(taken_at(view[1], HERE, stated), town.city, **options).match
         return match and match.landmark
 
     assert named(10) == named(5000, at=HERE) == view[0]
