@@ -10,7 +10,7 @@ from typing import Self, TypeAlias
 from sightmark.answer import DEFAULT_TOP, Answer
 from sightmark.errors import FormatError, InputError, NotFoundError
 from sightmark.geo import Fix, Position, PositionLike
-from sightmark.photos import PhotoSource, as_photo
+from sightmark.photos import PhotoSource, as_photo, refuse_panorama
 from sightmark.positioning import fix_for
 from sightmark.signature.limits import DEFAULT_BYTES, MAX_BYTES, MIN_BYTES
 from sightmark_client.arrivals import FRESH_SECONDS, Arrival, Arrivals
@@ -129,7 +129,7 @@ class Client:
         budget: int = DEFAULT_BYTES,
     ) -> bytes:
         """The photo's signature, in at most `budget` bytes. With an `Arrival`, it needs no connection."""
-        photo = as_photo(photo)
+        photo = refuse_panorama(as_photo(photo))
         return sign_for(self._arrivals.newest(self._resolve(photo.fix, arrival, city, at)), photo, budget)
 
     def search(
@@ -158,7 +158,8 @@ class Client:
         between the four orientations. `on_send` is told the size of each body just before it goes out, and may raise
         to stop it.
         """
-        allowance, photo = Budget(budget, len(QUARTER_TURNS) if rotate else 1, on_send), as_photo(photo)
+        allowance = Budget(budget, len(QUARTER_TURNS) if rotate else 1, on_send)
+        photo = refuse_panorama(as_photo(photo))
         fix = fix_for(photo.fix, _position_in(arrival, at), accuracy, use_position=use_position)
         arrival = self._resolve(fix, arrival, city, at)
         search = Search(self._connection, self._arrivals, arrival, fix, allowance, top, candidates)

@@ -25,6 +25,12 @@ class TooLittleDetailError(PhotoError):
     code = "too_little_detail"
 
 
+class PanoramaError(PhotoError):
+    """The photo is readable, but shows too much around the landmark."""
+
+    code = "panorama"
+
+
 class TooLargeError(InputError):
     """The input is past a stated limit of size."""
 

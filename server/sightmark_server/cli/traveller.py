@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sightmark.errors import InputError, NotFoundError, SightmarkError
 from sightmark.geo import Position
-from sightmark.photos import Photo, open_photo
+from sightmark.photos import Photo, open_photo, refuse_panorama
 from sightmark_client import (
     Answer,
     Arrival,
@@ -72,7 +72,7 @@ def ask_all(
         if obstacles:
             return obstacles[0]
         try:
-            photo = open_photo(path)
+            photo = refuse_panorama(open_photo(path))
             return search(photo, arrival_for(client, photo.position if use_position else None, where))
         except SightmarkError as error:
             advice = _ADVICE.get(type(error))

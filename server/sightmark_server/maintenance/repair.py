@@ -9,12 +9,12 @@ from sqlalchemy import ColumnElement, select
 
 from sightmark.errors import DamageError, InputError
 from sightmark.features.vocabulary import Vocabulary
-from sightmark.search.index.entry import BACKGROUND, IndexedPhoto
+from sightmark.photos import read_photo
+from sightmark.search.index.entry import BACKGROUND, IndexedPhoto, describe_reference
 from sightmark.search.index.links import Links
 from sightmark_server.records import T
 from sightmark_server.store.batches import batched, in_threads
 from sightmark_server.store.catalogue.tables import PhotoRow, SegmentRow, photos, segments
-from sightmark_server.store.extraction import extract_reference
 from sightmark_server.store.segments import NewSegment, deleted_in, open_segment, segments_of, store_segment
 from sightmark_server.store.stores import Edit, Maintenance
 from sightmark_server.store.vocabularies import stored_list
@@ -59,7 +59,8 @@ def rebuild_segment(
 
     def extract(photo: PhotoRow) -> IndexedPhoto | None:
         with suppress(DamageError, InputError):
-            entry = extract_reference(stores.files.photo(photo.digest), vocabulary, model).entry
+            # Not as a new reference: an earlier release may have stored a panorama.
+            entry = describe_reference(read_photo(stores.files.photo(photo.digest)), vocabulary, model)
             return IndexedPhoto(photo.id, photo.landmark or BACKGROUND, entry)
         return None
 

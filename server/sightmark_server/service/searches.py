@@ -9,7 +9,7 @@ from sightmark.answer import DEFAULT_TOP, Answer, Match, Reference, winner_of
 from sightmark.arrays import Floats
 from sightmark.errors import DamageError, InputError, NotFoundError
 from sightmark.geo import Fix, Position
-from sightmark.photos import Photo
+from sightmark.photos import Photo, refuse_panorama
 from sightmark.positioning import candidates_to_weigh, is_in_reach, weighed
 from sightmark.search.index.entry import BACKGROUND
 from sightmark.search.naming import Candidate
@@ -84,6 +84,7 @@ class Searches:
 
     def sign(self, where: str | Position, photo: Photo, budget: int) -> list[Query]:
         """As a client would: for one city, or for each vocabulary among those that cover a position."""
+        refuse_panorama(photo)
         if isinstance(where, str):
             groups = [[where]]
         else:

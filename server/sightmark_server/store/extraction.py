@@ -1,4 +1,4 @@
-"""From a photo's bytes to what the server keeps of it. Uploads, import workers and rebuilds all come through here."""
+"""From a photo's bytes to what the server keeps of it. Uploads and import workers both come through here."""
 
 import hashlib
 import io
@@ -10,7 +10,7 @@ from PIL import Image
 from sightmark.features.model import Model
 from sightmark.features.vocabulary import Vocabulary
 from sightmark.geo import Position
-from sightmark.photos import Photo, read_photo
+from sightmark.photos import Photo, read_photo, refuse_panorama
 from sightmark.search.index.entry import Entry, describe_reference
 
 THUMBNAIL_SIDE = 320
@@ -31,7 +31,7 @@ def digest_of(data: bytes) -> str:
 
 
 def extract_reference(data: bytes, vocabulary: Vocabulary, model: Model | None) -> Extracted:
-    photo = read_photo(data)
+    photo = refuse_panorama(read_photo(data))
     entry, model_id = describe_reference(photo, vocabulary, model), model.id if model else None
     return Extracted(digest_of(data), photo.position, entry, jpeg_of(photo, THUMBNAIL_SIDE), vocabulary.id, model_id)
 

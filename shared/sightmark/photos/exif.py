@@ -1,4 +1,4 @@
-"""The two things that a photo's metadata tells us. Broken metadata tells nothing, and is never an error."""
+"""A photo's orientation and position. Broken metadata tells nothing, and is never an error."""
 
 import math
 from contextlib import suppress

@@ -25,6 +25,7 @@ from sightmark.photos.formats import RAW, format_of, unsupported
 from sightmark.photos.jpeg import open_jpeg
 from sightmark.photos.memory import memory_to_decode, memory_to_open
 from sightmark.photos.png import lean_png
+from sightmark.photos.xmp import is_equirectangular
 
 SIDE = 640  # every photo is brought to this long side, so that sizes mean the same in all
 MAX_PIXELS = 210_000_000  # the largest phone sensors give 16384 x 12288
@@ -42,6 +43,7 @@ class Photo:
     position: Position | None
     original_size: tuple[int, int]
     accuracy: float | None = None  # of the position, in metres
+    equirectangular: bool = False  # its metadata says so
 
     @property
     def fix(self) -> Fix | None:
@@ -192,7 +194,13 @@ def _upright(image: Image.Image, data: bytes, size: tuple[int, int], original_si
     position, accuracy = (fix.position, fix.accuracy) if fix else (None, None)
     # What is left is less than a halving, where linear interpolation does nearly as well as the slow area filter.
     rgb: Pixels = np.asarray(cv2.resize(_rgb_of(image, size), size))
-    photo = Photo(np.asarray(cv2.flip(rgb, 1)) if mirrored else rgb, position, original_size, accuracy)
+    photo = Photo(
+        np.asarray(cv2.flip(rgb, 1)) if mirrored else rgb,
+        position,
+        original_size,
+        accuracy,
+        is_equirectangular(exif.xmp_of(image)),
+    )
     return photo.turned(quarter_turns)
 
 

@@ -1,4 +1,4 @@
-"""The position in XMP, inside a photo or beside it. Broken metadata tells nothing, and is never an error."""
+"""What XMP tells, inside a photo or beside it. Broken metadata tells nothing, and is never an error."""
 
 import re
 from collections import defaultdict
@@ -15,6 +15,7 @@ _NUMBER = re.compile(r"(\d+(?:\.\d+)?(?:E-\d+)?)(?:/(\d+))?")
 _ACCURACY = re.compile(
     rb"""GPSHPositioningError(?:\s*=\s*["']|>)\s*(\d{1,12}(?:\.\d{1,20})?)(?:/(\d{1,12}))?\s*["'<]"""
 )
+_EQUIRECTANGULAR = re.compile(rb"""ProjectionType(?:\s*=\s*["']|>)\s*equirectangular""", re.IGNORECASE)
 
 
 def position_in(xmp: bytes) -> Position | None:
@@ -32,6 +33,10 @@ def accuracy_in(xmp: bytes) -> float:
     """Of the position, in metres; 0 if it is not stated."""
     metres, divisor = map(float, found.groups(b"1")) if (found := _ACCURACY.search(xmp, 0, _MOST_BYTES)) else (0, 0)
     return metres / divisor if divisor else 0
+
+
+def is_equirectangular(xmp: bytes) -> bool:
+    return _EQUIRECTANGULAR.search(xmp, 0, _MOST_BYTES) is not None
 
 
 def _groups_in(xmp: bytes) -> dict[tuple[int, str], dict[str, str]]:
