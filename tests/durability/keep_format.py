@@ -11,6 +11,7 @@ from pathlib import Path
 from sightmark.photos import read_photo
 from sightmark_server.demo.town import draw_town
 from sightmark_server.learning.training import train_vocabulary
+from sightmark_server.maintenance.backups.backup import backup
 from sightmark_server.service import Service
 from sightmark_server.settings import Settings
 from tests.store.workshop import CITY, references
@@ -32,7 +33,7 @@ def keep(target):
         asked = {landmark: read_photo(town.views[landmark].read_bytes()) for landmark in landmarks}
         queries = {landmark: service.searches.sign(CITY, photo, 2048)[0] for landmark, photo in asked.items()}
         shutil.rmtree(target, ignore_errors=True)
-        service.backup(target)
+        backup(service.settings, target)
     shutil.rmtree(target / "locks")
     for landmark, query in queries.items():
         (target / f"{landmark}.signature").write_bytes(query.signature)

@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from sightmark.errors import ConflictError, DamageError, InputError
+from sightmark_server.maintenance.backups.backup import backup
 from sightmark_server.maintenance.backups.restore import restore
 from sightmark_server.service import Service
 from sightmark_server.settings import Settings
@@ -19,12 +20,13 @@ def everything(service, town):
 def test_a_backup_holds_one_moment_though_the_city_is_deleted_during_it(service, town, tmp_path):
     service.models.install(write_small_model(tmp_path / "model.onnx"))
     before = everything(service, town)
+    service.log.flush()
 
     def delete(done, _):
         if not done:
             service.cities.delete(CITY)
 
-    assert service.backup(tmp_path / "backup", progress=delete).cities == 1
+    assert backup(service.settings, tmp_path / "backup", progress=delete).cities == 1
     assert stored(service, "photos") == []
     elsewhere = Settings(data=tmp_path / "elsewhere")
     restore(elsewhere, tmp_path / "backup")
@@ -67,14 +69,14 @@ def test_a_damaged_or_unfinished_backup_restores_nothing(service, settings, town
 
 def test_a_backup_never_overwrites(service, town_backup):
     with pytest.raises(ConflictError):
-        service.backup(town_backup)
+        backup(service.settings, town_backup)
 
 
 def test_damaged_photos_are_left_out_and_the_rest_is_saved(service, town, tmp_path):
     rotten, lost, *sound = stored(service, "photos")
     service._stores.storage.write(rotten, b"rot")
     service._stores.storage.delete(lost)
-    assert service.backup(tmp_path / "backup").left_out == [rotten, lost]
+    assert backup(service.settings, tmp_path / "backup").left_out == [rotten, lost]
     elsewhere = Settings(data=tmp_path / "elsewhere")
     assert restore(elsewhere, tmp_path / "backup").left_out == [rotten, lost]
     with Service(elsewhere) as restored:
@@ -87,7 +89,7 @@ def test_a_damaged_index_is_left_out_and_made_again_after_the_restore(service, t
     right, rotten = answers(service, town), [*stored(service, "index"), stored(service, "thumbnails")[0]]
     for key in rotten:
         service._stores.storage.write(key, b"rotten")
-    assert service.backup(tmp_path / "backup").left_out == rotten
+    assert backup(service.settings, tmp_path / "backup").left_out == rotten
     restore(elsewhere := Settings(data=tmp_path / "elsewhere"), tmp_path / "backup")
     with Service(elsewhere) as restored:
         assert [finding.repaired for finding in restored.check().findings] == [True] * 3

@@ -7,6 +7,7 @@ from contextlib import closing
 import pytest
 
 from sightmark.errors import DamageError, InputError
+from sightmark_server.maintenance.backups.backup import backup
 from sightmark_server.maintenance.backups.restore import restore
 from sightmark_server.service import Service
 from sightmark_server.settings import Settings
@@ -28,7 +29,7 @@ def hashed(tmp_path):
     restore(settings := Settings(data=tmp_path / "source"), FORMATS / "1")
     with Service(settings) as service:
         service.models.install(write_small_model(tmp_path / "model.onnx"))
-        service.backup(tmp_path / "hashed")
+        backup(service.settings, tmp_path / "hashed")
     return tmp_path / "hashed"
 
 

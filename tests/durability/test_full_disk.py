@@ -97,7 +97,7 @@ def changes_give_a_clear_error_and_leave_the_old_state(disk, town, backup):
             assert state() != before
         fill(filler)
         with pytest.raises(StorageError, match="the disk is full"):
-            service.backup(disk / "backup")
+            backup(service.settings, disk / "backup")
         filler.unlink()
         assert service.check().findings == []
     assert refusals > 10  # at different depths of the work

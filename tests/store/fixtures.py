@@ -2,6 +2,7 @@
 
 import pytest
 
+from sightmark_server.maintenance.backups.backup import backup
 from sightmark_server.maintenance.backups.restore import restore
 from sightmark_server.service import Service
 from sightmark_server.settings import Settings
@@ -26,7 +27,7 @@ def town_backup(town, tmp_path_factory):
     home = tmp_path_factory.mktemp("town-backup")
     with Service(Settings(data=home / "data")) as opened:
         import_offers(opened, [offer(path) for path in references(town)])
-        opened.backup(home / "backup")
+        backup(opened.settings, home / "backup")
     return home / "backup"
 
 

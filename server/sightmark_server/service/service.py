@@ -3,14 +3,11 @@
 import logging
 from collections.abc import Iterable
 from contextlib import suppress
-from pathlib import Path
 from typing import Self
 
 from sightmark.geo import Position
 from sightmark.photos import Photo
 from sightmark_server.maintenance.background import Background
-from sightmark_server.maintenance.backups.backup import backup
-from sightmark_server.maintenance.backups.manifest import Manifest
 from sightmark_server.maintenance.boosting import boost_city
 from sightmark_server.maintenance.check import CheckReport, check
 from sightmark_server.maintenance.routine import catch_up, cities_due, update_index
@@ -91,11 +88,6 @@ class Service:
 
     def check(self, *, progress: Progress | None = None) -> CheckReport:
         return check(self._stores, progress)
-
-    def backup(self, target: Path, *, progress: Progress | None = None) -> Manifest:
-        with suppress(StorageError):  # a full disk is a reason to make one
-            self.log.flush()
-        return backup(self.settings, target, progress)
 
     def close(self) -> None:
         if self._background:
