@@ -1,5 +1,6 @@
 """Sightmark in a program of your own. The commands are thin calls of it."""
 
+import operator
 import threading
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from sightmark.photos.sources import PhotoSource, as_file, as_photo
 from sightmark.positioning import fix_for
 from sightmark.scheme_names import Measure, SchemeName
 from sightmark.signature.limits import DEFAULT_BYTES
+from sightmark_server.arguments import with_checked_arguments
 from sightmark_server.evaluation import DEFAULT_BUDGETS, DEFAULT_FOLDS
 from sightmark_server.evaluation.folders import Evaluation, evaluate_folders
 from sightmark_server.importing import importer
@@ -48,6 +50,7 @@ class BoostedCity(BoostReport):
     skipped: list[Skipped]  # of the files in `log`
 
 
+@with_checked_arguments
 class Sightmark:
     """The cities in a data folder, which is made on first use. No server is needed, and one may be running on it.
 
@@ -262,6 +265,7 @@ class Sightmark:
         budgets: Iterable[int] = DEFAULT_BUDGETS,
         folds: int = DEFAULT_FOLDS,
         sift_only: bool = False,
+        use_position: bool = True,
         progress: Progress | None = None,
     ) -> Evaluation:
         """Measure how well `folder/LANDMARK/*` works, in temporary cities. Of your data only the model is read."""
@@ -270,7 +274,15 @@ class Sightmark:
         model = self._service.models.current() if has_data and not sift_only else None
         model_file = self._service.models.path(model.id) if model else None
         return evaluate_folders(
-            _path(folder), asked, unnamed, unknown, sorted(set(budgets)), folds, model_file, progress
+            _path(folder),
+            asked,
+            unnamed,
+            unknown,
+            _sizes(budgets),
+            folds,
+            model_file,
+            progress,
+            use_position=use_position,
         )
 
     def install_model(self, source: StrPath | None = None, *, progress: Progress | None = None) -> InstalledModel:
@@ -336,6 +348,13 @@ def _given(**fields: Any) -> Any:
     """The fields to set. `...` leaves one alone, and so does None for a text that cannot be removed."""
     given = {k: value for k, value in fields.items() if value is not (None if k in ("name", "description") else ...)}
     return given | {key: Position.of(given[key]) for key in ("centre", "position") if given.get(key) is not None}
+
+
+def _sizes(budgets: Iterable[int]) -> list[int]:
+    try:
+        return sorted(set(map(operator.index, budgets)))
+    except TypeError:
+        raise InputError(f"budgets must be a list of whole numbers, not {budgets!r:.50}") from None
 
 
 def _path(path: StrPath) -> Path:

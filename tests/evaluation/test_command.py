@@ -1,3 +1,4 @@
+import re
 import shutil
 from functools import partial
 
@@ -6,6 +7,8 @@ from PIL import Image
 
 from sightmark.errors import InputError, TooLargeError
 from sightmark_server import Sightmark
+from sightmark_server.evaluation.figures import LookAlike
+from sightmark_server.service import searches
 
 
 @pytest.fixture
@@ -78,7 +81,8 @@ def test_a_background_photo_takes_a_rank_and_a_query_without_references_is_a_nei
     with Image.open(view) as twin:
         twin.save(tmp_path / "background/twin.png")
 
-    evaluation = evaluate(tmp_path / "references", queries=tmp_path / "queries", background=tmp_path / "background")
+    folders = {"queries": tmp_path / "queries", "background": tmp_path / "background"}
+    evaluation = evaluate(tmp_path / "references", **folders, use_position=False)  # which puts the best landmark first
     figures = evaluation.budgets[512]
     assert (figures.queries, figures.map, figures.neighbours) == (1, 0.5, 0)
     assert evaluation.warnings == ['"next door" has no references, so it counts as a neighbour']
@@ -110,3 +114,26 @@ def test_folders_that_cannot_be_measured_are_refused_with_the_cause(evaluate, to
 @pytest.mark.parametrize(("plot", "cause"), [("plot.txt", ".png"), ("nowhere/plot.png", "no folder")])
 def test_a_plot_that_cannot_be_written_is_refused_before_the_work(town, installation, tmp_path, plot, cause):
     assert cause in installation.run("evaluate", town.references, "--plot", tmp_path / plot, status=2).stderr
+
+
+def test_each_landmark_is_left_out_once_and_a_look_alike_is_named(evaluate, town, installation, tmp_path):
+    folder = tmp_path / "photos"
+    for twin, view in (("east", "left"), ("west", "right")):
+        copied(town.references / "old_fort" / f"{view}.jpg", folder / twin / "reference.jpg")
+    copied(town.views["old_fort"], tmp_path / "queries/east/view.jpg")
+    figures = evaluate(folder, queries=tmp_path / "queries").budgets[512]
+    assert (figures.neighbours, figures.look_alikes) == (1, [LookAlike("east", "west", 1)])
+    options = "--queries", tmp_path / "queries", "--bytes", 512, "--plot", tmp_path / "plot.png"
+    assert re.search(
+        r"left out +taken for +times\s+east +west +1", installation.run("evaluate", folder, *options).stdout
+    )
+
+
+def test_queries_are_asked_with_their_positions_unless_that_is_declined(evaluate, town, monkeypatch):
+    given, search = [], searches.search
+    monkeypatch.setattr(
+        searches, "search", lambda *args, **named: given.append(named["near"]) or search(*args, **named)
+    )
+    assert (evaluate(town.references, folds=2).located, all(given)) == (18, True)
+    given.clear()
+    assert (evaluate(town.references, folds=2, use_position=False).located, set(given)) == (0, {None})

@@ -172,3 +172,21 @@ def test_a_search_uses_the_given_position_or_else_the_photos_own(guide, town):
     assert sharp.confidence < vague.confidence
     with pytest.raises(InputError, match="use none"):
         guide.search(view, at=far, use_position=False)
+
+
+def test_a_value_of_the_wrong_type_is_refused_by_name(guide, town):
+    view = town.views["old_fort"]
+    for call, cause in [
+        (lambda: guide.search(view, city=5), "city must be text or None, not 5"),
+        (lambda: guide.search(view, budget="256"), "budget must be a number, not '256'"),
+        (lambda: guide.search(view, top=float("nan")), "top must be a number"),
+        (lambda: guide.search(view, accuracy="5"), "accuracy is a number"),
+        (lambda: guide.import_folder(None, town.city), "folder must be text or a path"),
+        (lambda: guide.edit_landmark("old_fort", city=town.city, link=5), "link must be text"),
+        (lambda: guide.delete_photo(17, city=town.city), "photo must be text"),
+        (lambda: guide.evaluate(town.references, budgets=512), "budgets must be a list"),
+        (lambda: Sightmark(5), "data must be text or a path or None"),
+    ]:
+        with pytest.raises(InputError, match=cause):
+            call()
+    assert len(guide.search(view, budget=np.int64(256), top=2.0).references) == 2

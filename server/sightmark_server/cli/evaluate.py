@@ -9,6 +9,7 @@ from typer import Argument, BadParameter, Option
 from sightmark.signature.limits import DEFAULT_BYTES, MAX_BYTES, MIN_BYTES
 from sightmark_server.cli.importing import show_skipped
 from sightmark_server.cli.local import library
+from sightmark_server.cli.options import NoPosition
 from sightmark_server.cli.output import counted, progress, say, say_json, table, warn
 from sightmark_server.evaluation import DEFAULT_BUDGETS, DEFAULT_FOLDS
 
@@ -50,6 +51,7 @@ def evaluate(
         int, Option(min=2, metavar="N", help="Without --queries, hold back one part in N at a time.")
     ] = DEFAULT_FOLDS,
     sift_only: Annotated[bool, Option("--sift-only", help="Do not use the installed model.")] = False,
+    no_position: NoPosition = False,
     plot: Annotated[
         Path, Option(dir_okay=False, metavar="FILE", help="Where to draw accuracy against bytes: PNG, SVG or PDF.")
     ] = Path("sightmark-accuracy.png"),
@@ -74,6 +76,7 @@ def evaluate(
             budgets=budgets or DEFAULT_BUDGETS,
             folds=folds,
             sift_only=sift_only,
+            use_position=not no_position,
             progress=advance,
         )
     for warning in evaluation.warnings:
@@ -97,6 +100,8 @@ def _show(evaluation: "Evaluation") -> None:
     say(f"{counted(evaluation.photos, 'photo')} of {counted(evaluation.landmarks, 'landmark')}, {how}.")
     means = "SIFT and the learned model" if evaluation.model else "SIFT alone"
     say(f"Asked about {counted(budgets[usual].queries, 'photo')}, with {means}.")
+    if evaluation.located:
+        say(f"A position was used for {counted(evaluation.located, 'photo')}; --no-position measures without.")
     say()
     rows = ([budget, *(_share(getattr(each, name)) for name in _SHARES.values())] for budget, each in budgets.items())
     table(["bytes", *_SHARES], rows)
@@ -130,6 +135,12 @@ def _show_details(figures: "Figures", budget: int) -> None:
         "Look for photos that show both, or are in the wrong folder.",
         ["landmark", "taken for", "as best guess", "as the answer"],
         [[each.landmark, each.taken_for, each.guessed, each.misnamed] for each in figures.confusions],
+    )
+    _section(
+        f"Neighbours that got a name at {budget} bytes",
+        "So may unlisted buildings like them: list those too.",
+        ["left out", "taken for", "times"],
+        [[each.landmark, each.taken_for, each.misnamed] for each in figures.look_alikes],
     )
     _section(
         f"Best guesses by confidence at {budget} bytes",

@@ -32,6 +32,13 @@ class Confusion:
 
 
 @dataclass(frozen=True)
+class LookAlike:
+    landmark: str  # that the index lacked
+    taken_for: str
+    misnamed: int  # times that the other was given as the answer
+
+
+@dataclass(frozen=True)
 class ConfidenceBand:
     low: float
     high: float
@@ -54,11 +61,13 @@ class Figures:
     recall: dict[int, float | None]
     landmarks: list[LandmarkFigures]  # the weakest first
     confusions: list[Confusion]  # the worst first
+    look_alikes: list[LookAlike]  # the worst first
     calibration: list[ConfidenceBand]
 
 
 def summarise(outcomes: Sequence[Outcome]) -> Figures:
     known = [each for each in outcomes if each.known and not each.half]
+    neighbours = [each for each in outcomes if each.truth is not None and not each.known]
     strangers = [
         _mean(each.answered for each in outcomes if each.truth is None and each.half == half) for half in (False, True)
     ]
@@ -70,11 +79,12 @@ def summarise(outcomes: Sequence[Outcome]) -> Figures:
         named=_mean(each.named for each in known),
         misnamed=_mean(each.misnamed for each in known),
         named_half=_mean(each.named for each in outcomes if each.known and each.half),
-        neighbours=_mean(each.answered for each in outcomes if each.truth is not None and not each.known),
+        neighbours=_mean(each.answered for each in neighbours),
         strangers=max((share for share in strangers if share is not None), default=None),
         recall={top: _mean(each.recall(top) for each in known) for top in RECALL_RANKS},
         landmarks=_by_landmark(known),
         confusions=_confusions(known),
+        look_alikes=_look_alikes(neighbours),
         calibration=_calibration(outcomes),
     )
 
@@ -98,6 +108,12 @@ def _confusions(known: Sequence[Outcome]) -> list[Confusion]:
     misnamed = Counter(pair for pair, each in wrong if each.answered)
     found = [Confusion(*pair, times, misnamed[pair]) for pair, times in guessed.items() if misnamed[pair] or times > 1]
     return sorted(found, key=lambda each: (-each.misnamed, -each.guessed, each.landmark, each.taken_for))
+
+
+def _look_alikes(neighbours: Sequence[Outcome]) -> list[LookAlike]:
+    pairs = Counter((str(each.truth), str(each.guess)) for each in neighbours if each.answered)
+    found = [LookAlike(*pair, times) for pair, times in pairs.items()]
+    return sorted(found, key=lambda each: (-each.misnamed, each.landmark, each.taken_for))
 
 
 def _calibration(outcomes: Sequence[Outcome]) -> list[ConfidenceBand]:

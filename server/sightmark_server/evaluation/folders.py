@@ -22,6 +22,7 @@ class Evaluation:
     photos: int
     landmarks: int
     folds: int
+    located: int  # queries that were asked with a position
     model: str | None
     budgets: dict[int, Figures]
     untested: list[str]  # landmarks with no photo to ask about
@@ -38,6 +39,8 @@ def evaluate_folders(
     folds: int,
     model_file: Path | None,
     progress: Progress | None,
+    *,
+    use_position: bool,
 ) -> Evaluation:
     """Without `queries`, the references are held back in turn. Each stranger is asked about in one of the trials."""
     given = [folder for folder in (references, queries, background, strangers) if folder]
@@ -51,7 +54,7 @@ def evaluate_folders(
     if (total := sum(len(scan.files) for scan in scans.values())) > MAX_PHOTOS:
         raise TooLargeError(f"evaluation takes at most {MAX_PHOTOS:,} photos, not {total:,}: try a part")
     model, advance = Model.load(model_file) if model_file else None, counter(progress, 2 * total)
-    reader = Reader(model, advance)
+    reader = Reader(model, advance, use_position=use_position)
 
     def read(folder: Path | None, *, indexed: bool = False, asked: bool = False) -> list[Sample]:
         return reader.read(folder, scans[folder], indexed=indexed, asked=asked) if folder else []
@@ -66,7 +69,8 @@ def evaluate_folders(
         raise InputError(f"no folder in {queries} is named after a landmark in {references}")
     unnamed, unknown = read(background, indexed=True), read(strangers, asked=True)
     trials = [Trial(it.references, [*it.queries, *unknown[n :: len(parts)]], unnamed) for n, it in enumerate(parts)]
-    trials += [trial.halved(turn) for turn, trial in enumerate(trials)]
+    # A query is put to both halves, so that it is once a listed landmark and once a neighbour.
+    trials += [trial.halved(turn) for trial in trials for turn in range(min(2, len(landmarks)))]
 
     outcomes = run_trials(trials, budgets, model_file, lambda: advance(total // len(trials) + 1))
 
@@ -76,6 +80,7 @@ def evaluate_folders(
         photos=len(samples),
         landmarks=len(landmarks),
         folds=len(parts),
+        located=sum(query.fix is not None for part in parts for query in part.queries),
         model=model.id if model else None,
         budgets={budget: summarise(each) for budget, each in outcomes.items()},
         untested=sorted(landmarks - tested),

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from sightmark.errors import InputError, OutOfMemoryError
 from sightmark.features.model import Model
 from sightmark.features.vocabulary import default_vocabulary
-from sightmark.photos import read_file, read_photo
+from sightmark.geo import Fix
+from sightmark.photos import read_file, read_photo, refuse_panorama
 from sightmark.signing import Query, describe_query
 from sightmark_server.cores import on_all_cores
 from sightmark_server.importing.folders.scan import Scan, Skipped, Source
@@ -21,12 +22,13 @@ class Sample(NamedTuple):
     digest: str
     reference: Extracted | None  # if it is to be indexed
     query: Query | None  # if it is to be asked about
+    fix: Fix | None = None  # where it was taken, if that is to be used
 
 
 class Reader:
-    def __init__(self, model: Model | None, advance: Callable[[int], None]) -> None:
+    def __init__(self, model: Model | None, advance: Callable[[int], None], *, use_position: bool) -> None:
         self.skipped: list[Skipped] = []
-        self._model, self._advance = model, advance
+        self._model, self._advance, self._use_position = model, advance, use_position
         self._first_seen: dict[str, Path] = {}
 
     def read(self, folder: Path, scan: Scan, *, indexed: bool, asked: bool) -> list[Sample]:
@@ -35,13 +37,17 @@ class Reader:
         def describe(source: Source) -> Sample | str:
             try:
                 data = read_file(source.path)
-                query = describe_query(read_photo(data), vocabulary, self._model) if asked else None
+                photo = refuse_panorama(read_photo(data)) if asked else None
+                query = describe_query(photo, vocabulary, self._model) if photo else None
                 reference = extract_reference(data, vocabulary, None if query else self._model) if indexed else None
             except (InputError, OutOfMemoryError) as error:
                 return str(error)
             if reference and query and self._model:  # the model runs once for both
                 reference = replace(reference, entry=reference.entry.with_code(query.vector), model_id=self._model.id)
-            return Sample(source.landmark, digest_of(data), reference, query)
+            if reference and source.position:
+                reference = replace(reference, position=source.position)
+            fix = Fix(source.position) if source.position else photo.fix if photo else None
+            return Sample(source.landmark, digest_of(data), reference, query, fix if self._use_position else None)
 
         kept, vocabulary = without_repeats(scan), default_vocabulary()
         self._advance(len(scan.files) - len(kept.files))

@@ -48,9 +48,10 @@ class Trial:
             service.boost(city)
         word_list = WordList.from_bytes(service.cities.word_list(city).data)
 
-        def ask(truth: str | None, signature: bytes) -> Outcome:
+        def ask(sample: Sample, signature: bytes) -> Outcome:
+            truth = sample.landmark
             answer = service.searches.by_signature(
-                city, signature, top=DEPTH if truth and not self.half else 1, candidates=1
+                city, signature, taken=sample.fix, top=DEPTH if truth and not self.half else 1, candidates=1
             )
             best = answer.match or next(iter(answer.candidates), None)
             return Outcome(
@@ -64,8 +65,8 @@ class Trial:
                 half=self.half,
             )
 
-        asked = [(each.landmark, each.query) for each in self.queries if each.query]
-        outcomes = [(size, ask(truth, compress(query, word_list, size))) for size in budgets for truth, query in asked]
+        asked = [(each, each.query) for each in self.queries if each.query]
+        outcomes = [(size, ask(each, compress(query, word_list, size))) for size in budgets for each, query in asked]
         service.cities.delete(city)
         return outcomes
 
