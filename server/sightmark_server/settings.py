@@ -1,10 +1,12 @@
 """The server's settings, read from `SIGHTMARK_*` environment variables."""
 
+import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any
 
 from platformdirs import user_data_path
-from pydantic import Field, HttpUrl, SecretStr, ValidationError, field_validator
+from pydantic import AnyUrl, Field, HttpUrl, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from sightmark.errors import InputError
@@ -47,6 +49,9 @@ class Settings(BaseSettings):
     allowed_hosts: str = Field(
         default="", description="More public names of the server, separated by commas; `*` for any."
     )
+    allowed_origins: Annotated[tuple[str, ...], NoDecode] = Field(
+        default=(), description="Sites whose pages may use the routes for clients, separated by commas."
+    )
     trusted_proxies: str = Field(
         default="127.0.0.1,::1", description="Addresses or networks whose `X-Forwarded-For` is believed."
     )
@@ -70,6 +75,31 @@ class Settings(BaseSettings):
         if not (listed := keys.replace(",", " ").split()):
             raise ValueError("it holds no key; unset it to let everyone search")
         return listed
+
+    @field_validator("allowed_origins", mode="before")
+    @classmethod
+    def _origins(cls, value: str | Iterable[str]) -> list[str]:
+        entries = re.findall(r"""[^\s,;"']+""", value) if isinstance(value, str) else value
+        return [_origin(entry, number) for number, entry in enumerate(entries, 1)]
+
+
+def _origin(entry: str, number: int) -> str:
+    """As a browser spells it: in lower case and ASCII, with no default port or final slash."""
+    try:
+        url = AnyUrl(entry)
+    except ValidationError:
+        url = None
+    if "*" in entry:
+        fault = "has a wildcard, but each site must be named"
+    elif url is None or not url.host or "://" not in entry:
+        fault = "lacks a scheme or a host, or has a bad port"
+    elif url.scheme not in ("http", "https", "capacitor", "ionic", "tauri"):  # the last are apps made of web pages
+        fault = "starts with neither https:// nor http://"
+    elif url.path not in (None, "/") or url.query or url.fragment or url.username or url.password:
+        fault = "has a path or a user, but only a whole site can be allowed"
+    else:
+        return "/".join(str(url).split("/")[:3]).rstrip("?#")
+    raise ValueError(f"entry {number} {fault}: write such as https://www.example.org,http://localhost:3000")
 
 
 def load_settings(**overrides: Any) -> Settings:

@@ -3,12 +3,15 @@
 from typing import Annotated
 
 from fastapi import Depends, Request
+from fastapi.dependencies.models import Dependant
 from fastapi.openapi.models import HTTPBearer
+from fastapi.routing import RouteContext
 from fastapi.security.base import SecurityBase
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 
 from sightmark_server.api.backend import Backend
+from sightmark_server.api.browsers import GUEST
 from sightmark_server.api.monitoring import BY_OPERATOR
 
 
@@ -24,7 +27,19 @@ async def _backend(request: Request) -> Backend:
 
 
 async def is_operator(request: Request) -> bool:
-    return (await _backend(request)).service.access.is_operator(bearer_of(request.headers))
+    """Never from another site's page, even with the token."""
+    access = (await _backend(request)).service.access
+    return GUEST not in request.scope and access.is_operator(bearer_of(request.headers))
+
+
+def is_for_clients(route: RouteContext) -> bool:
+    """Whether it is a health check, or a route under /v1 that takes a search key."""
+    path = route.path or ""
+    return path in ("/health", "/ready") or (path.startswith("/v1/") and _takes_a_key(route.dependant))
+
+
+def _takes_a_key(dependant: Dependant) -> bool:
+    return isinstance(dependant.call, _SearchKey) or any(map(_takes_a_key, dependant.dependencies))
 
 
 class _SearchKey(SecurityBase):

@@ -16,6 +16,7 @@ from sightmark_server.api.browsers import OwnPagesOnly
 from sightmark_server.api.caching import BYTES
 from sightmark_server.api.failures import answer_failures, documented
 from sightmark_server.api.monitoring import Monitor
+from sightmark_server.api.origins import AllowedOrigins
 from sightmark_server.api.parameters import RawPaths
 from sightmark_server.api.rate import Buckets, RateLimit
 from sightmark_server.api.routes import arrival, cities, console, landmarks, photos, queries, search, server
@@ -54,25 +55,26 @@ def create_app(settings: Settings, *, pin: str | None = None) -> FastAPI:
         redirect_slashes=False,
         responses=documented(401, 403, 422, 429, 503),
         generate_unique_id_function=lambda route: route.name,
-        middleware=_middleware(backend),
         lifespan=lifespan,
         # OpenTelemetry's spans would carry query strings, and with them positions.
         telemetry={"tracing": False, "metrics": False, "logs": False},
     )
     app.state.backend = backend
+    app.user_middleware = _middleware(app, backend)
     answer_failures(app)
     for module in (search, arrival, cities, landmarks, photos, queries, server, console):  # the busiest first
         app.include_router(module.router)
     return app
 
 
-def _middleware(backend: Backend) -> list[Middleware]:
+def _middleware(app: FastAPI, backend: Backend) -> list[Middleware]:
     """From the outside in."""
     settings = backend.settings
     buckets = Buckets(settings.rate_limit, settings.rate_burst)
     return [
         Middleware(RawPaths),
         Middleware(Monitor, backend.metrics),
+        *([Middleware(AllowedOrigins, app, settings.allowed_origins)] if settings.allowed_origins else []),
         Middleware(OwnPagesOnly, _public_names(backend)),
         *([Middleware(RateLimit, buckets, backend.service.access)] if settings.rate_limit else []),
         Middleware(BodyLimit),

@@ -9,6 +9,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from sightmark_server.api.failures import failure
 
+GUEST = "sightmark.guest"  # marks the scope of a request from an allowed site to a route for clients
+
 # Nobody can register a name that ends so, and so no outside page can come from one.
 _PRIVATE_SUFFIXES = (".localhost", ".local", ".internal", ".home.arpa")
 
@@ -34,8 +36,8 @@ class OwnPagesOnly:
             return (
                 f"this server does not answer to the name {name!r}; its operator can add it to SIGHTMARK_ALLOWED_HOSTS"
             )
-        if _is_cross_site(scope["method"], headers):
-            return "pages of other sites may not use this server"
+        if is_cross_site(scope["method"], headers) and GUEST not in scope:
+            return "pages of other sites may use only the routes for clients, if SIGHTMARK_ALLOWED_ORIGINS names them"
         return None
 
 
@@ -55,7 +57,7 @@ def _is_private(name: str) -> bool:
     return True
 
 
-def _is_cross_site(method: str, headers: Headers) -> bool:
+def is_cross_site(method: str, headers: Headers) -> bool:
     if site := headers.get("sec-fetch-site"):
         follows_a_link = method == "GET" and headers.get("sec-fetch-dest") == "document"
         return site not in ("same-origin", "none") and not follows_a_link

@@ -104,9 +104,11 @@ def answer_failures(app: FastAPI) -> None:
     async def abandoned(_: Request, __: ClientDisconnect) -> JSONResponse:
         return failure(400, "the connection closed before the body was complete")
 
-    @app.exception_handler(Exception)
-    async def unexpected(_: Request, __: Exception) -> JSONResponse:
-        return failure(500, "the server failed; its log has the cause", headers={"Connection": "close"})
+    app.add_exception_handler(Exception, unexpected)
+
+
+async def unexpected(_: Request, __: Exception) -> JSONResponse:
+    return failure(500, "the server failed; its log has the cause", headers={"Connection": "close"})
 
 
 def _complaint(problem: Mapping[str, Any]) -> str:
