@@ -10,6 +10,7 @@ from typing import Self, TypeAlias
 from sightmark.answer import DEFAULT_TOP, Answer
 from sightmark.errors import FormatError, InputError, NotFoundError
 from sightmark.geo import Fix, Position, PositionLike
+from sightmark.languages import preferred
 from sightmark.photos import PhotoSource, as_photo, refuse_panorama
 from sightmark.positioning import fix_for
 from sightmark.signature.limits import DEFAULT_BYTES, MAX_BYTES, MIN_BYTES
@@ -19,6 +20,7 @@ from sightmark_client.cache import Cache, folded
 from sightmark_client.connection import Connection, api_path
 from sightmark_client.errors import UnavailableError
 from sightmark_client.folders import cache_folder
+from sightmark_client.locales import system_languages
 from sightmark_client.models import Models, Progress
 from sightmark_client.records import City, Landmark, ModelOffer
 from sightmark_client.searching import QUARTER_TURNS, Search, name_in, sign_for
@@ -44,6 +46,7 @@ class Client:
         server_url: str,
         *,
         key: str | None = None,
+        language: str | None = None,
         cache: str | Path | None = None,
         use_model: bool = True,
         download_model: bool = True,
@@ -62,6 +65,7 @@ class Client:
             timeout=timeout,
             retries=retries,
         )
+        self.speak(language)
         self._cache = Cache(Path(cache or cache_folder()), str(self._connection.url))
         self._models = Models(self._connection, self._cache)
         models = self._models if use_model else None
@@ -78,6 +82,10 @@ class Client:
 
     def close(self) -> None:
         self._connection.close()
+
+    def speak(self, language: str | None) -> None:
+        """Get names and descriptions in "nl", or "nl, de". None is the system's language, and "" the default text."""
+        self._connection.languages = system_languages() if language is None else preferred(language)
 
     def arrive(
         self, city: str | None = None, *, at: PositionLike | None = None, progress: Progress | None = None
@@ -217,12 +225,16 @@ class Client:
             raise NotFoundError(f"{error} ({hint})") from error
 
     def landmarks(self, city: str, matching: str = "", *, limit: int = 100_000) -> list[Landmark]:
-        """A city's landmarks in order of id, or those whose name holds `matching`."""
+        """A city's landmarks in order of id, or those with `matching` in a name of any language."""
         city_id = self.city(city).id
-        return self._connection.listing("cities", city_id, "landmarks", kind=Landmark, limit=limit, q=matching)
+        return self._connection.listing(
+            "cities", city_id, "landmarks", kind=Landmark, limit=limit, headers=self._connection.reading, q=matching
+        )
 
     def landmark(self, city: str, landmark: str) -> Landmark:
-        return self._connection.get(api_path("cities", city, "landmarks", landmark)).parse(Landmark)
+        return self._connection.get(
+            api_path("cities", city, "landmarks", landmark), headers=self._connection.reading
+        ).parse(Landmark)
 
     def thumbnail(self, city: str, photo: str) -> bytes:
         """A reference photo, as a small JPEG. NotFoundError for a background or hidden photo."""

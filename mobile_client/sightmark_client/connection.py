@@ -79,6 +79,12 @@ class Connection:
         self._retries = retries
         self._quiet_until = 0.0
         self.round_trip = math.inf
+        self.languages: tuple[str, ...] = ()
+
+    @property
+    def reading(self) -> dict[str, str]:
+        """The headers of a request whose reply names landmarks."""
+        return {"Accept-Language": ",".join(self.languages)} if self.languages else {}
 
     def close(self) -> None:
         for pool in self._pools:
@@ -90,13 +96,15 @@ class Connection:
         request = self._request("GET", path, {**_COMPRESSED, **(headers or {})}, params=params)
         return self.retrying(lambda: self._fetch(request))
 
-    def listing(self, *path: str, kind: type[T], limit: int, **params: str | float) -> list[T]:
+    def listing(
+        self, *path: str, kind: type[T], limit: int, headers: Mapping[str, str] | None = None, **params: str | float
+    ) -> list[T]:
         """The first `limit` records, page by page. Empty `params` are not sent."""
         found: list[T] = []
         params = {name: value for name, value in params.items() if value != ""}
         while len(found) < limit:
             params["limit"] = min(limit - len(found), PAGE_SIZE)
-            page, after = self.get(api_path(*path), params=params).page(path[-1], kind)
+            page, after = self.get(api_path(*path), params=params, headers=headers).page(path[-1], kind)
             found += page
             if not page or after is None:
                 break
@@ -110,7 +118,7 @@ class Connection:
 
     def post_within(self, budget: Budget, path: str, body: bytes, *, params: Mapping[str, Any]) -> Reply:
         """Charge `budget` for every attempt that got a connection, and try again only while the body still fits."""
-        request = self._request("POST", path, _COMPRESSED, content=body, params=params)
+        request = self._request("POST", path, _COMPRESSED | self.reading, content=body, params=params)
 
         def charge(event: str, details: Mapping[str, Any]) -> None:
             if event == "http11.send_request_body.started" and details["request"].method == b"POST":

@@ -41,6 +41,8 @@ class Landmark:
     link: str = ""
     position: Position | None = None
     cover: str = ""  # A photo to show it by, if it has one that is not hidden.
+    name_language: str | None = None  # A BCP 47 tag, where the server knows it.
+    description_language: str | None = None
 
 
 @dataclass(frozen=True)

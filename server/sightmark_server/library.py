@@ -2,7 +2,7 @@
 
 import operator
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from os import PathLike
@@ -14,6 +14,7 @@ from sightmark.answer import DEFAULT_TOP, Answer
 from sightmark.errors import FormatError, InputError
 from sightmark.features.vocabulary import Vocabulary
 from sightmark.geo import Position, PositionLike
+from sightmark.languages import preferred
 from sightmark.photos.sources import PhotoSource, as_file, as_photo
 from sightmark.positioning import fix_for
 from sightmark.scheme_names import Measure, SchemeName
@@ -82,13 +83,17 @@ class Sightmark:
         city: str,
         *,
         centre: PositionLike | None = None,
+        language: str | None = None,
         background: bool = False,
         vocabulary: StrPath | None = None,
         workers: int | None = None,
         ray: str | None = None,
         progress: Progress | None = None,
     ) -> ImportReport:
-        """Copy `folder/LANDMARK/*` into a city, which is made if it is new. A repeat adds only what is new."""
+        """Copy `folder/LANDMARK/*` into a city, which is made if it is new. A repeat adds only what is new.
+
+        `language` is that of the landmarks' default text.
+        """
         if workers is not None and workers < 1:
             raise InputError(f"an import takes at least 1 worker, not {workers}")
         return importer.import_folder(
@@ -96,6 +101,7 @@ class Sightmark:
             _path(folder),
             city,
             centre=None if centre is None else Position.of(centre),
+            language=language,
             background=background,
             vocabulary=_read_vocabulary(vocabulary) if vocabulary else None,
             workers=workers,
@@ -114,19 +120,28 @@ class Sightmark:
         budget: int = DEFAULT_BYTES,
         top: int = DEFAULT_TOP,
         candidates: int = 0,
+        language: str = "",
     ) -> Answer:
         """What a phone would be told for `budget` bytes. `match` is None if the landmark is not known.
 
         With no city, those at `at` are searched; or else the only one; or else those at the photo's own position.
         That position, good to `accuracy` metres, also weighs the landmarks, unless `use_position` is false.
         `top` and `candidates` are how many reference photos and other landmarks to list. The search is not logged.
+        `language` is as for `landmark`.
         """
         service, read = self._service, as_photo(photo)
         fix = fix_for(read.fix, at, accuracy, use_position=use_position)
         where = Position.of(at) if city is None and at is not None else self._where(city, fix.position if fix else None)
         service.catch_up(where)
         return service.searches.by_photo(
-            where, read, taken=fix, budget=budget, top=top, candidates=candidates, log=False
+            where,
+            read,
+            taken=fix,
+            budget=budget,
+            top=top,
+            candidates=candidates,
+            log=False,
+            languages=preferred(language),
         )
 
     def cities(self) -> list[City]:
@@ -137,15 +152,25 @@ class Sightmark:
         """The city with this id or else, if only one has it, this name. Case does not matter."""
         return self._service.cities.called(city)
 
-    def add_city(self, city: str, *, name: str | None = None, centre: PositionLike | None = None) -> City:
+    def add_city(
+        self, city: str, *, name: str | None = None, centre: PositionLike | None = None, language: str | None = None
+    ) -> City:
         """Add an empty city. Without a centre, it takes one from its landmarks."""
-        return self._service.cities.add(city, **_given(name=name, centre=centre))
+        return self._service.cities.add(city, **_given(name=name, centre=centre, language=language))
 
     def edit_city(
-        self, city: str, *, name: str | None = None, centre: PositionLike | EllipsisType | None = ...
+        self,
+        city: str,
+        *,
+        name: str | None = None,
+        centre: PositionLike | EllipsisType | None = ...,
+        language: str | EllipsisType | None = ...,
     ) -> City:
-        """Change what is given. `centre=None` takes the centre from the landmarks again."""
-        return self._service.cities.edit(self._id(city), **_given(name=name, centre=centre))
+        """Change what is given. `centre=None` takes the centre from the landmarks again.
+
+        `language` is that of the landmarks' default text.
+        """
+        return self._service.cities.edit(self._id(city), **_given(name=name, centre=centre, language=language))
 
     def index_city(
         self,
@@ -172,13 +197,13 @@ class Sightmark:
         """Delete a city with its landmarks, photos and log. Only its id will do, or a repeat could hit a namesake."""
         self._service.cities.delete(city)
 
-    def landmarks(self, city: str) -> list[Landmark]:
-        """A city's landmarks, in order of id."""
-        return every(partial(self._service.landmarks.page, self._id(city)))
+    def landmarks(self, city: str, *, language: str = "") -> list[Landmark]:
+        """A city's landmarks, in order of id. `language` is as for `landmark`."""
+        return every(partial(self._service.landmarks.page, self._id(city), languages=preferred(language)))
 
-    def landmark(self, landmark: str, *, city: str) -> Landmark:
-        """The landmark with this id, such as that of a match."""
-        return self._service.landmarks.get(self._id(city), landmark)
+    def landmark(self, landmark: str, *, city: str, language: str = "") -> Landmark:
+        """The landmark with this id, such as that of a match. `language`, as "nl" or "nl, de", chooses its text."""
+        return self._service.landmarks.get(self._id(city), landmark, preferred(language))
 
     def add_landmark(
         self,
@@ -187,12 +212,16 @@ class Sightmark:
         city: str,
         name: str | None = None,
         description: str | None = None,
+        names: Mapping[str, str | None] | None = None,
+        descriptions: Mapping[str, str | None] | None = None,
         link: str | None = None,
         position: PositionLike | None = None,
     ) -> Landmark:
         """Add a landmark with no photos yet. Without a position, it takes one from its photos."""
         fields = _given(name=name, description=description, link=link, position=position)
-        return self._service.landmarks.add(self._id(city), landmark, **fields)
+        return self._service.landmarks.add(
+            self._id(city), landmark, **fields, **_given(names=names, descriptions=descriptions)
+        )
 
     def edit_landmark(
         self,
@@ -201,12 +230,21 @@ class Sightmark:
         city: str,
         name: str | None = None,
         description: str | None = None,
+        names: Mapping[str, str | None] | None = None,
+        descriptions: Mapping[str, str | None] | None = None,
         link: str | EllipsisType | None = ...,
         position: PositionLike | EllipsisType | None = ...,
+        cover: str | EllipsisType | None = ...,
     ) -> Landmark:
-        """Change what is given. `link=None` removes the link, and `position=None` takes it from the photos again."""
-        fields = _given(name=name, description=description, link=link, position=position)
-        return self._service.landmarks.edit(self._id(city), landmark, **fields)
+        """Change what is given. `link=None` removes the link, and `position=None` takes it from the photos again.
+
+        `names` and `descriptions` are translations, such as `{"nl": "Stadhuis"}`, in which None removes one. `cover` is
+        the id of the photo to show it by, or None for its first.
+        """
+        fields = _given(name=name, description=description, link=link, position=position, cover=cover)
+        return self._service.landmarks.edit(
+            self._id(city), landmark, **fields, **_given(names=names, descriptions=descriptions)
+        )
 
     def delete_landmark(self, landmark: str, *, city: str) -> None:
         """Delete a landmark with its photos."""
@@ -346,7 +384,8 @@ def _settings_for(data: StrPath) -> Settings:
 
 def _given(**fields: Any) -> Any:
     """The fields to set. `...` leaves one alone, and so does None for a text that cannot be removed."""
-    given = {k: value for k, value in fields.items() if value is not (None if k in ("name", "description") else ...)}
+    texts = "name", "description", "names", "descriptions"
+    given = {key: value for key, value in fields.items() if value is not (None if key in texts else ...)}
     return given | {key: Position.of(given[key]) for key in ("centre", "position") if given.get(key) is not None}
 
 

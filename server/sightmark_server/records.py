@@ -1,6 +1,6 @@
 """What the service takes and returns: plain values, with no tie to SQL or HTTP."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -33,6 +33,7 @@ class City:
     landmarks: int
     photos: int
     vocabulary: str  # its id; cities that share one can be searched with the same signature
+    language: str | None  # of its landmarks' default text
 
 
 class CityFields(TypedDict, total=False):
@@ -40,6 +41,7 @@ class CityFields(TypedDict, total=False):
 
     name: str
     centre: Position | None
+    language: str | None
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,12 @@ class Landmark:
     link: str | None
     position: Position | None
     photos: int
-    cover: str | None  # its first photo that is not hidden
+    cover: str | None  # the photo that the operator chose, or else its first; never a hidden one
+    cover_chosen: bool
+    name_language: str | None  # None where the city does not state its language
+    description_language: str | None
+    names: dict[str, str]  # all translations, by language tag
+    descriptions: dict[str, str]
 
 
 class LandmarkFields(TypedDict, total=False):
@@ -58,8 +65,11 @@ class LandmarkFields(TypedDict, total=False):
 
     name: str
     description: str
+    names: Mapping[str, str | None]  # by language: an empty one is removed, and those left out stay
+    descriptions: Mapping[str, str | None]
     link: str | None
     position: Position | None
+    cover: str | None
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,8 @@ class Match:
         default=None,
         metadata=_about("Where `photo` was taken, to about 100 m, or null. Only for a search with a position."),
     )
+    name_language: str | None = field(default=None, metadata=_about("Of `name`. Only where it is known.", example="en"))
+    default_name: str | None = field(default=None, metadata=_about("Only where `name` is a translation of it."))
 
 
 @dataclass(frozen=True)
@@ -69,8 +71,12 @@ class Answer:
         data["references"], candidates = list(data["references"]), list(data.pop("candidates"))
         if self.threshold is None:
             del data["threshold"]
-            for match in filter(None, [data["match"], *candidates]):
+        for match in filter(None, [data["match"], *candidates]):
+            if self.threshold is None:
                 del match["log_odds"], match["viewpoint"]
+            for key in "name_language", "default_name":
+                if match[key] is None:
+                    del match[key]
         return data | {"candidates": candidates} if candidates else data
 
 
@@ -89,7 +95,7 @@ def winner_of(answers: Sequence[Answer], *, candidates: int) -> Answer:
     if (match := best.match) is None or match.confidence >= RivalryOptions.sure:
         return best
     named = [answer.match for answer in answers if answer.match]
-    if not (rivals := [other for other in named if other.landmark != match.landmark and other.name != match.name]):
+    if not (rivals := [other for other in named if not _is_same(other, match)]):
         return best
     odds = [each.confidence / (1 - each.confidence) for each in (match, *rivals)]
     match = replace(match, confidence=round(odds[0] / (1 + sum(odds)), 3))
@@ -99,6 +105,11 @@ def winner_of(answers: Sequence[Answer], *, candidates: int) -> Answer:
     if match.confidence >= RivalryOptions.named:
         return replace(best, match=match)
     return replace(best, match=None, candidates=(match, *best.candidates)[:candidates])
+
+
+def _is_same(one: Match, other: Match) -> bool:
+    """By the default names, so that the reader's language changes no answer."""
+    return one.landmark == other.landmark or (one.default_name or one.name) == (other.default_name or other.name)
 
 
 def _claim(answer: Answer) -> tuple[bool, float]:

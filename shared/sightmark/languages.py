@@ -1,8 +1,10 @@
 """Language tags (BCP 47), and choosing the one that suits a reader."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
+
+from sightmark.errors import InputError
 
 HEADER_LIMIT = 256  # Characters of Accept-Language that are read: some twenty languages.
 
@@ -39,6 +41,13 @@ def accepted(header: str | None) -> tuple[str, ...]:
     return tuple(dict.fromkeys(tag for tag, _ in sorted(weighted, key=lambda each: -each[1])))
 
 
+def preferred(text: str) -> tuple[str, ...]:
+    """`accepted` for what a caller has typed, where a mistake is worth an error. "" and "*" are no preference."""
+    if not (languages := accepted(text)) and text.strip() not in ("", "*"):
+        raise InputError(f"{text[:40]!r} is not a language: give a code such as nl, ja or pt-BR")
+    return languages
+
+
 def best_language(wanted: Sequence[str], offered: Iterable[str]) -> str | None:
     """The nearest form on offer of the first wanted language that is on offer at all. Of equals, the first."""
     forms = {tag: _parts(tag) for tag in offered}
@@ -46,6 +55,18 @@ def best_language(wanted: Sequence[str], offered: Iterable[str]) -> str | None:
         if nearness := {tag: _nearness(want, form) for tag, form in forms.items() if form.language == want.language}:
             return max(nearness, key=nearness.__getitem__)
     return None
+
+
+def choose_text(
+    wanted: Sequence[str], default: str, language: str | None, translations: Mapping[str, str]
+) -> tuple[str, str | None]:
+    """The text for a reader, and its language. `language` is that of the default text, where it is known.
+
+    An unknown one competes as English, so that "en, nl" is not answered in Dutch.
+    """
+    own = [language or "en"] if default else []
+    best = best_language(wanted, [*own, *translations])
+    return (translations[best], best) if best and best in translations else (default, language)
 
 
 def is_right_to_left(tag: str) -> bool:

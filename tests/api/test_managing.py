@@ -64,7 +64,9 @@ def test_an_upload_says_what_came_of_it(operator, city, tower):
 def test_an_edit_changes_only_what_it_names(operator, city):
     given = {"id": "gate", "name": "Gate", "description": "Old.", "link": "https://example.org/", "position": "1.5, 2"}
     made = operator.post(f"{city}/landmarks", json=given).json()
-    assert made == given | {"position": {"lat": 1.5, "lon": 2}, "photos": 0, "cover": None}
+    untranslated = {"names": {}, "descriptions": {}, "name_language": None, "description_language": None}
+    bare = {"photos": 0, "cover": None, "cover_chosen": False}
+    assert made == given | {"position": {"lat": 1.5, "lon": 2}} | untranslated | bare
     assert operator.patch(f"{city}/landmarks/gate", json={"link": None}).json() == made | {"link": None}
     refusal(operator.post(f"{city}/landmarks", json={"id": "gate"}), 409, "conflict")
     assert operator.patch(city, json={"centre": {"lat": 3, "lon": 4}}).json()["centre"] == {"lat": 3, "lon": 4}
@@ -127,7 +129,7 @@ def test_landmarks_come_nearest_first_and_in_brief(operator, city):
         pages = all_pages(operator, f"{city}/landmarks", "landmarks", lat=60, lon=10, limit=limit)
         assert "".join(landmark for page in pages for landmark in page) == "fcebad"
     [whole], [brief] = (operator.get(f"{city}/landmarks?limit=1&brief={b}").json()["landmarks"] for b in (False, True))
-    assert brief == {"id": "a", "name": "A", "position": None, "cover": None}
+    assert brief == {"id": "a", "name": "A", "name_language": None, "position": None, "cover": None}
     assert whole.items() > brief.items()
     refusal(operator.get(f"{city}/landmarks?lat=60&lon=10&after=gone"), 404, "not_found")
 

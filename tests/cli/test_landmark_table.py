@@ -283,3 +283,55 @@ def test_a_spreadsheets_error_is_no_value(read, value):
 @pytest.mark.parametrize(("name", "kept"), [("NULL", 0), ("NaN", 0), ("n/a", 0), ("Nan", 1), ("#1", 1), ("#LOVE", 1)])
 def test_names_that_look_like_no_name(read, name, kept):
     assert read(f"folder,name\n007,{name}\n").landmarks == {"007": {"name": name} if kept else {}}
+
+
+UNSTATED = "give the default text's language"
+
+
+@pytest.mark.parametrize(
+    ("heading", "tag"),
+    [
+        *((heading, "nl") for heading in ("name_nl", "Name NL", "Name (nl)", "name:nl", "NL title", "nameNl")),
+        *((heading, "nl") for heading in ("Dutch name", "Name in Dutch", "name [Nederlands]", "name_nl (optional)")),
+        *((heading, "pt-BR") for heading in ("name_pt-BR", "NAME_PT_BR", "Name (Brazilian Portuguese)")),
+        ("name_zh-hant", "zh-Hant"),
+        ("name 日本語", "ja"),
+        ("name Indonesian", "id"),
+    ],
+)
+def test_a_translation_however_its_heading_is_typed(read, heading, tag):
+    table = read(f"folder,{heading},name,description_de\nall_souls,Aller  zielen,All Souls,Alt\n007,n/a,,\n")
+    fields = {"name": "All Souls", "names": {tag: "Aller zielen"}, "descriptions": {"de": "Alt"}}
+    assert table.landmarks == {"all_souls": fields, "007": {}}
+    assert [problem.startswith(UNSTATED) for problem in table.problems] == [True]
+
+
+@pytest.mark.parametrize("heading", ["name_old", "alt name", "name_new", "name_jp", "name_nl_old", "name_2", "link_nl"])
+def test_a_column_that_is_no_language_is_ignored_aloud(read, heading):
+    table = read(f"folder,name,{heading}\nall_souls,All Souls,x\n")
+    assert table.landmarks == {"all_souls": {"name": "All Souls"}}
+    assert [f"ignored the columns {heading};" in problem for problem in table.problems] == [True]
+
+
+@pytest.mark.parametrize(
+    ("heading", "name"), [("name_id", "Indonesian"), ("Name UK", "Ukrainian"), ("name_geo", "Georgian")]
+)
+def test_a_code_with_two_meanings_is_not_read_in_silence(read, heading, name):
+    assert f"read {heading} as {name}" in read(f"folder,name,{heading}\nall_souls,All Souls,x\n").problems[0]
+
+
+def test_which_column_is_the_default_text(read, tmp_path):
+    assert read("folder,name_nl\n007,Bond\n").landmarks == {"007": {"names": {"nl": "Bond"}}}
+    both = {"007": {"name": "Spy", "names": {"nl": "Spion"}}}
+    assert read("folder,Name (English),Name (Dutch)\n007,Spy,Spion\n").landmarks == both
+    read("folder,name_nl,name_en\n007,Spion,Spy\n")
+    stated = read_landmark_table(tmp_path / "landmarks.csv", IDS, "en-GB")
+    assert (stated.landmarks, stated.problems) == (both, [])
+    with pytest.raises(InputError, match="name_nl and Name NL each give"):
+        read("folder,name_nl,Name NL\n007,a,b\n")
+
+
+def test_a_bad_translation_costs_only_its_cell(read):
+    table = read(f"folder,name_nl,name_de,name_fr,name_es\n007,#N/A,{'x' * 300},Espion,Espía\n")
+    assert table.landmarks == {"007": {"names": {"fr": "Espion", "es": "Espía"}}}
+    assert len([problem for problem in table.problems if problem.startswith("line 2")]) == 2

@@ -51,3 +51,16 @@ def test_different_names_compete_by_their_odds():
 def test_a_building_that_two_cities_list_is_no_rival_to_itself():
     assert winner(("tower", 0.8), ("tower", 0.85)).match.confidence == 0.85
     assert winner(("big_ben", 1.0), ("elizabeth_tower", 1.0)).match.name == "big_ben"
+
+
+def test_the_readers_language_neither_makes_nor_hides_a_rival():
+    def confidence(*matches):
+        return winner_of([Answer("city", "query", 498, match, ()) for match in matches], candidates=0).match.confidence
+
+    same, other = (
+        replace(TOWER, landmark="t2", confidence=0.6),
+        replace(TOWER, landmark="t2", confidence=0.6, name="Toren"),
+    )
+    translated = replace(TOWER, name="Toren", default_name="Tower")
+    assert confidence(translated, same) == confidence(TOWER, same) == 0.9
+    assert confidence(translated, other) == confidence(TOWER, other) < 0.9

@@ -12,11 +12,13 @@ from tests.cluster.stack import free_ports
 from tests.durability.test_backup import *
 from tests.durability.test_concurrency import *
 from tests.durability.test_damage import test_a_check_removes_leftovers_and_nothing_else
+from tests.durability.test_formats import test_a_kept_backup_restores_whole
 from tests.store.test_catalogue import *
 from tests.store.test_cities import *
 from tests.store.test_copies import test_hiding_a_photo_hides_its_stored_copies_and_showing_shows_them
 from tests.store.test_edits import *
 from tests.store.test_imports import *
+from tests.store.test_languages import *
 from tests.store.test_merging import test_edits_during_a_merge_survive_it
 from tests.store.test_models import *
 from tests.store.test_query_log import *

@@ -235,3 +235,47 @@ def test_awkward_names_stay_text_and_fit_a_phone(signed_in, town, operator):
 def test_the_policy_forbids_writing_markup(page):
     page.goto("/")
     assert page.evaluate("() => { try { document.body.innerHTML = '<b>' } catch (e) { return e.name } }") == "TypeError"
+
+
+def test_a_dutch_browser_edits_the_default_text_a_translation_and_the_cover(browser, site, operator):
+    address = "/v1/cities/Demoville/landmarks/clock_tower"
+    operator.patch(address, json={"names": {"nl": "Klokkentoren"}, "descriptions": {"nl": "Hoog."}})
+    with browser.new_context(base_url=site.url, locale="nl") as context:
+        context.add_init_script(f"sessionStorage.setItem('sightmark-token', '{site.token}')")
+        page = context.new_page()
+        page.goto("/#/cities/Demoville")
+        press(page, "Edit city")
+        page.get_by_label("Language of the default text").fill("English")
+        confirm(page, "Save")
+        page.get_by_role("link", name="Clock Tower").click()
+        press(page, "Edit landmark")
+        expect(page.get_by_label("Name")).to_have_value("Clock Tower")
+        page.get_by_label("Description").fill("Tall.")
+        confirm(page, "Save")
+        expect(page.locator("p[lang=en]")).to_have_text("Tall.")
+
+        press(page, "Add a translation")
+        page.get_by_label("Language").fill("jp")
+        page.get_by_label("Name").fill("برج <b>")
+        press(page, "Save")
+        expect(page.get_by_role("alert")).to_contain_text("'jp' is not a language")
+        page.get_by_label("Language").fill("ar")
+        confirm(page, "Save")
+        expect(page.locator("h3[lang=ar]:dir(rtl)")).to_have_text("برج <b>")
+        press(page, "Edit Dutch")
+        page.get_by_label("Name").fill("")
+        confirm(page, "Save")
+        expect(page.locator("h3[lang=nl]")).to_have_count(0)
+        stored = operator.get(address, params={"translations": True}).json()
+        assert (stored["names"], stored["descriptions"]) == ({"ar": "برج <b>"}, {"nl": "Hoog."})
+        press(page, "Remove Dutch")
+        confirm(page, "Remove translation")
+        expect(page.locator("[lang=nl]")).to_have_count(0)
+
+        cover = page.locator("li").filter(has=page.locator(".photo-note:visible", has_text="Cover"))
+        press(page, "Make cover clock_tower/right.jpg")
+        expect(cover).to_contain_text("right.jpg")
+        assert operator.get(address).json()["cover"] != stored["cover"]
+        press(page, "Hide clock_tower/right.jpg")
+        expect(cover).to_contain_text("front.jpg")
+        expect(page.get_by_role("button", name="Make cover clock_tower/right.jpg")).to_be_hidden()

@@ -29,6 +29,9 @@ def keep(target):
         service.schemes.use_vocabulary(CITY, train_vocabulary(photos, words=1024))
         for landmark in landmarks:
             service.photos.add(CITY, landmark, (town.references / landmark / "front.jpg").read_bytes())
+        service.cities.edit(CITY, language="en")
+        cover = service.landmarks.get(CITY, landmarks[0]).cover
+        service.landmarks.edit(CITY, landmarks[0], names={"ja": "時計塔"}, descriptions={"nl": "Hoog."}, cover=cover)
         service.boost(CITY)
         asked = {landmark: read_photo(town.views[landmark].read_bytes()) for landmark in landmarks}
         queries = {landmark: service.searches.sign(CITY, photo, 2048)[0] for landmark, photo in asked.items()}

@@ -8,6 +8,9 @@ from sightmark.geo import Position
 
 # A constraint makes pydantic read the text as UTF-8, and so refuse JSON's lone surrogates.
 Text = Annotated[str, Field(min_length=0)]
+Translations = Annotated[
+    dict[Text, Text | None], Field(description="By language. Null removes one, and those left out stay.")
+]
 
 
 class Edit(BaseModel):
@@ -38,6 +41,7 @@ class CityEdit(Edit):
 
     name: Text = Field(default_factory=str, examples=["Oxford"])
     centre: GivenPosition = None
+    language: Text | None = Field(default=None, description="That of its landmarks' default text.", examples=["en"])
 
 
 class NewCity(CityEdit):
@@ -51,8 +55,11 @@ class LandmarkEdit(Edit):
 
     name: Text = Field(default_factory=str, examples=["All Souls"])
     description: Text = Field(default_factory=str, examples=["A college of fellows, founded in 1438."])
+    names: Translations = Field(default_factory=dict, examples=[{"ja": "オール・ソウルズ"}])
+    descriptions: Translations = Field(default_factory=dict, examples=[{"nl": "Een college uit 1438."}])
     link: Text | None = Field(default=None, examples=["https://example.org/all-souls"])
     position: GivenPosition = None
+    cover: Text | None = Field(default=None, description="One of its photos; null for its first.", examples=[None])
 
 
 class NewLandmark(LandmarkEdit):

@@ -3,6 +3,7 @@
 import base64
 import colorsys
 import io
+from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -25,9 +26,11 @@ _MAIN_ALPHA, _OTHER_ALPHA = 170, 70
 _NO_REGION = (10, 14, 14, 150)
 
 
-def explain(service: Service, photo: Photo, queries: list[Query], taken: Taken, *, public: bool) -> schemas.Explanation:
+def explain(
+    service: Service, photo: Photo, queries: list[Query], taken: Taken, *, public: bool, languages: Sequence[str]
+) -> schemas.Explanation:
     """`public` is for a visitor, who sees no more of a reference than its thumbnail."""
-    searched = service.searches.run(queries, taken=taken, candidates=3, log=False)
+    searched = service.searches.run(queries, taken=taken, candidates=3, log=False, languages=languages)
     answer, reference, matches = searched.answer, None, []
     if best := answer.match or next(iter(answer.references), None):
         picture_of = service.pictures.thumbnail if public else service.pictures.preview

@@ -3,12 +3,13 @@
 from typing import Annotated
 from urllib.parse import unquote
 
-from fastapi import Path, Query
+from fastapi import Depends, Header, Path, Query, Response
 from pydantic import AfterValidator
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from sightmark.errors import InputError
 from sightmark.geo import Position
+from sightmark.languages import accepted
 from sightmark.signature.limits import MAX_BYTES, MIN_BYTES
 from sightmark_server.service.searches import MAX_TOP
 
@@ -46,6 +47,17 @@ PAGE_SIZE = 100
 Top = Annotated[int, Query(ge=0, le=MAX_TOP, description="How many reference photos to list.")]
 Candidates = Annotated[int, Query(ge=0, le=MAX_TOP, description="How many other landmarks to list.")]
 Budget = Annotated[int, Query(alias="bytes", ge=MIN_BYTES, le=MAX_BYTES, description="The signature's size limit.")]
+
+
+_ACCEPT_LANGUAGE = Header(description="Chooses among translations; `*` gives the default text.", examples=["nl, en"])
+
+
+async def _languages(response: Response, accept_language: Annotated[str, _ACCEPT_LANGUAGE] = "") -> tuple[str, ...]:
+    response.headers["Vary"] = "Accept-Language"
+    return accepted(accept_language)
+
+
+Languages = Annotated[tuple[str, ...], Depends(_languages)]
 
 
 def position_of(lat: float | None, lon: float | None) -> Position | None:

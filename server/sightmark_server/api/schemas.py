@@ -40,6 +40,7 @@ Fraction = Annotated[float, AfterValidator(lambda value: round(value, 3))]
 LandmarkId = Annotated[str, Field(examples=["all_souls"])]
 PhotoId = Annotated[str, Field(examples=["17"])]
 QueryId = Annotated[str, Field(description="Names the query in feedback.", examples=["azeFvkY2v0aQx7LwR1cT9mPq"])]
+Language = Annotated[str | None, Field(description="A BCP 47 tag; null if the city states none.", examples=["en"])]
 Cursor = Annotated[str | None, Field(description="The `after` of the next page; null on the last.", examples=[None])]
 
 
@@ -50,6 +51,7 @@ class Schema(BaseModel):
 class City(Schema):
     id: str = Field(examples=["oxford"])
     name: str = Field(examples=["Oxford"])
+    language: Language
     centre: Position | None
     radius_km: Annotated[float, AfterValidator(lambda km: round(km, 2))] = Field(examples=[15])
     scheme: SchemeName
@@ -66,6 +68,7 @@ class Cities(Schema):
 class BriefLandmark(Schema):
     id: LandmarkId
     name: str = Field(examples=["All Souls"])
+    name_language: Language
     position: Position | None
     cover: PhotoId | None = Field(description="A photo to show it by; null if it has none that is not hidden.")
 
@@ -77,8 +80,17 @@ class BriefLandmarks(Schema):
 
 class Landmark(BriefLandmark):
     description: str = Field(examples=["A college of fellows, founded in 1438."])
+    description_language: Language
     link: str | None = Field(examples=["https://example.org/all-souls"])
     photos: int = Field(examples=[24])
+
+
+class EditableLandmark(Landmark):
+    """With the default text, whatever `Accept-Language` says, and every translation."""
+
+    names: dict[str, str] = Field(examples=[{"ja": "オール・ソウルズ"}])
+    descriptions: dict[str, str] = Field(examples=[{"nl": "Een college uit 1438."}])
+    cover_chosen: bool = Field(description="False while its first photo stands in.", examples=[False])
 
 
 class Landmarks(Schema):

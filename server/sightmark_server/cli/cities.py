@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 
 CityId = Annotated[str, Argument(metavar="CITY", help="The city's id, as --city takes it.")]
 Name = Annotated[str | None, Option(metavar="TEXT", help="The name that travellers see.")]
+DefaultLanguage = Annotated[
+    str | None, Option(metavar="CODE", help="The language of the landmarks' default text, such as en or pt-BR.")
+]
 SchemeOption = Annotated[
     SchemeName | None,
     Option(help="Index the city by keypoints (the default), or by a region scheme of the HS-BoF paper."),
@@ -34,10 +37,10 @@ def list_all(as_json: AsJson = False) -> None:
         show_records(guide.cities(), columns, as_json=as_json, if_none=advice)
 
 
-def add(city: CityId, name: Name = None, at: Centre = None) -> None:
+def add(city: CityId, name: Name = None, at: Centre = None, language: DefaultLanguage = None) -> None:
     """Add an empty city."""
     with library() as guide:
-        say(f"Added {guide.add_city(city, name=name, centre=at).id}.")
+        say(f"Added {guide.add_city(city, name=name, centre=at, language=language).id}.")
 
 
 def edit(
@@ -45,17 +48,20 @@ def edit(
     name: Name = None,
     at: Centre = None,
     no_position: Annotated[bool, Option("--no-position", help="Take the centre from the landmarks again.")] = False,
+    language: DefaultLanguage = None,
     scheme: SchemeOption = None,
     measure: MeasureOption = None,
     vocabulary: VocabularyFile = None,
 ) -> None:
-    """Change a city's name, centre or scheme."""
+    """Change a city's name, centre, language or scheme."""
     refuse_both(at=at, no_position=no_position)
     refuse_both(scheme=scheme, vocabulary=vocabulary)
-    if name is None and not (at or no_position or scheme or measure or vocabulary):
+    if name is None and language is None and not (at or no_position or scheme or measure or vocabulary):
         raise BadParameter("say what to change")
     with library() as guide:
-        edited = guide.edit_city(city, name=name, centre=None if no_position else at or ...)
+        edited = guide.edit_city(
+            city, name=name, centre=None if no_position else at or ..., language=... if language is None else language
+        )
         index_city(guide, edited.id, scheme, measure, vocabulary)
     say(f"Changed {edited.id}.")
 

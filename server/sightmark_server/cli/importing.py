@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from sightmark_server.cli.cities import MeasureOption, SchemeOption, VocabularyFile, index_city
+from sightmark_server.cli.cities import DefaultLanguage, MeasureOption, SchemeOption, VocabularyFile, index_city
 from sightmark_server.cli.local import library
 from sightmark_server.cli.options import Centre, CityName, refuse_both
 from sightmark_server.cli.output import counted, progress, say, warn
@@ -20,6 +20,7 @@ def import_photos(
     folder: Annotated[Path, Argument(metavar="DIR", help="A folder for each landmark, and maybe landmarks.csv.")],
     city: CityName,
     at: Centre = None,
+    language: DefaultLanguage = None,
     background: Annotated[bool, Option("--background", help="DIR holds photos that are never to be named.")] = False,
     scheme: SchemeOption = None,
     measure: MeasureOption = None,
@@ -42,6 +43,7 @@ def import_photos(
                 folder,
                 city,
                 centre=at,
+                language=language,
                 background=background,
                 vocabulary=vocabulary,
                 workers=workers,

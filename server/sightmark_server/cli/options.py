@@ -34,6 +34,7 @@ def refuse_both(**given: object) -> None:
 CityName = Annotated[str, Option("--city", metavar="NAME", help="The city.")]
 Centre = Annotated[Position | None, at_option("The city's centre. Without one, its landmarks' positions give it.")]
 AsJson = Annotated[bool, Option("--json", help="Print one line of JSON for each.")]
+Reading = Annotated[str | None, Option(metavar="CODE", help="Give names in this language, such as nl or pt-BR.")]
 Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask for confirmation.")]
 Certificate = Annotated[
     Path | None, Option(exists=True, dir_okay=False, metavar="FILE", help="The server's HTTPS certificate (PEM).")

@@ -18,6 +18,7 @@ from sightmark_server.cli.options import (
     CaFile,
     Key,
     NoPosition,
+    Reading,
     SearchAt,
     SearchCity,
     Server,
@@ -40,6 +41,7 @@ def query(
         int | None, Option(min=1, max=1000, metavar="N", help="List this many best reference photos (in JSON, 5).")
     ] = None,
     as_json: AsJson = False,
+    language: Reading = None,
     rotate: Annotated[bool, Option("--rotate", help="Try all four orientations, within the same bytes.")] = False,
     sift_only: SiftOnly = False,
     key: Key = None,
@@ -56,7 +58,9 @@ def query(
     from sightmark_server.cli.traveller import Failure, ask_all, connect
 
     failed = False
-    with connect(server, key=key, sift_only=sift_only, allow_http=allow_http, ca_file=ca_file) as client:
+    with connect(
+        server, key=key, sift_only=sift_only, allow_http=allow_http, ca_file=ca_file, language=language
+    ) as client:
         placed = partial(client.search, at=at, accuracy=accuracy, use_position=not no_position)
         search = partial(placed, budget=budget, top=top or DEFAULT_TOP, rotate=rotate)
         answers = ask_all(client, photos, city or at, search, use_position=not no_position)

@@ -35,7 +35,15 @@ class Failure(NamedTuple):
     for_all: bool  # it fails every photo alike, and is not waited for again
 
 
-def connect(server: str, *, key: str | None, sift_only: bool, allow_http: bool, ca_file: Path | None) -> Client:
+def connect(
+    server: str,
+    *,
+    key: str | None,
+    sift_only: bool,
+    allow_http: bool,
+    ca_file: Path | None,
+    language: str | None = None,
+) -> Client:
     pairing = Pairing.parse(server)
     try:
         return Client(
@@ -45,6 +53,7 @@ def connect(server: str, *, key: str | None, sift_only: bool, allow_http: bool, 
             use_model=not sift_only,
             allow_http=allow_http,
             verify=ca_file,
+            language=language,
         )
     except PlainHttpError as error:
         raise PlainHttpError(f"{error} (--allow-http allows it)") from error

@@ -24,6 +24,7 @@ from sightmark_server.progress import counter
 from sightmark_server.records import Progress
 from sightmark_server.service import Service
 from sightmark_server.service.imports import ImportJob, Offer
+from sightmark_server.store.catalogue.languages import clean_language
 from sightmark_server.store.catalogue.names import folded_city
 from sightmark_server.store.extent import FAR_KM
 from sightmark_server.store.extraction import Extracted, digest_of
@@ -42,6 +43,7 @@ def import_folder(
     city: str,
     *,
     centre: Position | None = None,
+    language: str | None = None,
     background: bool = False,
     vocabulary: Vocabulary | None = None,
     workers: int | None = None,
@@ -52,13 +54,14 @@ def import_folder(
 
     InputError, and no new city, if no photo can be used.
     """
+    language = language and clean_language(language)
     scan = (scan_flat if background else scan_landmarks)(folder, avoid=service.settings.data)
     if not scan.files and (not scan.tables or any(reason == LOOSE for _, reason in scan.skipped)):
         raise _unusable(folder, scan.skipped)
     with _city_unless_empty(service, city):
         if vocabulary and service.cities.vocabulary(city).id != vocabulary.id:
             service.schemes.use_vocabulary(city, vocabulary)
-        with service.imports.begin(city, centre=centre) as job, ExitStack() as stack:
+        with service.imports.begin(city, centre, language) as job, ExitStack() as stack:
             report, holdings = ImportReport(job.city, len(scan.files)), job.holdings()
             if not scan.files and not holdings.folders:
                 raise _unusable(folder, scan.skipped)
@@ -173,7 +176,7 @@ def _describe(path: Path, landmarks: Mapping[str, str], job: ImportJob, report: 
     current = {loosely(name) for name, landmark in landmarks.items() if name != landmark}
     names = [name for name, landmark in landmarks.items() if name != landmark or loosely(name) not in current]
     try:
-        table = read_landmark_table(path, names)
+        table = read_landmark_table(path, names, job.language)
     except InputError as error:
         report.skipped.append(Skipped(path.name, str(error)))
         return

@@ -16,7 +16,16 @@ from sightmark_server.store.batches import in_threads
 from sightmark_server.store.catalogue.database import take_numbers
 from sightmark_server.store.catalogue.names import clean_id, storable
 from sightmark_server.store.catalogue.rows import landmark_or_none, photo_record
-from sightmark_server.store.catalogue.tables import CityRow, PhotoRow, cities, photos, position_columns, removals, state
+from sightmark_server.store.catalogue.tables import (
+    CityRow,
+    PhotoRow,
+    cities,
+    landmarks,
+    photos,
+    position_columns,
+    removals,
+    state,
+)
 from sightmark_server.store.copies import Copies, twins_of
 from sightmark_server.store.extraction import Extracted, extract_reference
 from sightmark_server.store.files.files import with_checksum
@@ -142,6 +151,10 @@ def _store(edit: Edit, accepted: list[tuple[Offer, dict[str, Any]]], *, importin
         if replaced := [int(offer.replaces) for offer in offers if offer.replaces]:
             change.delete_photos(photos.c.id.in_(replaced), destroy=False)
         change.add_photos(segment, rows)
+        for offer, row in accepted:
+            if offer.replaces:
+                covered = landmarks.update().filter_by(city=city.key, chosen_cover=int(offer.replaces))
+                change.sql.execute(covered.values(chosen_cover=row["id"]))
         labelled = sum(offer.landmark is not None for offer in offers)
         if labelled and (importing or size_class(change.sql, city, labelled) > size_class(change.sql, city)):
             change.set_city(boost_due=True)

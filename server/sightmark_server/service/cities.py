@@ -10,6 +10,7 @@ from sightmark.features.vocabulary import Vocabulary, default_vocabulary
 from sightmark.geo import EARTH_RADIUS_KM, Position
 from sightmark_server.records import City, CityFields, Page, ServedList
 from sightmark_server.store.catalogue.database import take_numbers
+from sightmark_server.store.catalogue.languages import clean_language
 from sightmark_server.store.catalogue.names import clean_id, clean_name, folded_city, name_from_id, search_text
 from sightmark_server.store.catalogue.rows import find_city, page_of, squared_degrees_from
 from sightmark_server.store.catalogue.tables import CityRow, cities, landmarks, position_columns, state
@@ -115,6 +116,8 @@ def _columns(city: str, fields: CityFields) -> dict[str, Any]:
     if "name" in fields:
         name = clean_name(fields["name"], "city")
         columns |= {"name": name, "search_text": search_text(city, name)}
+    if "language" in fields:
+        columns["language"] = clean_language(fields["language"]) if fields["language"] else None
     if "centre" in fields:
         columns |= {"centre_given": fields["centre"] is not None, **position_columns(fields["centre"])}
     return columns
@@ -132,5 +135,5 @@ def _km_to_landmarks(sql: Connection, position: Position, keys: list[int]) -> di
 
 
 def city_record(row: CityRow) -> City:
-    index = row.scheme, row.measure
-    return City(row.id, row.name, row.position, row.radius_km, *index, row.landmarks, row.photos, row.vocabulary_id)
+    index, counts = (row.scheme, row.measure), (row.landmarks, row.photos)
+    return City(row.id, row.name, row.position, row.radius_km, *index, *counts, row.vocabulary_id, row.language)

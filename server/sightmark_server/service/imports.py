@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import cast
 
 from sqlalchemy import Connection, select
 
@@ -16,6 +15,7 @@ from sightmark_server.maintenance.routine import catch_up
 from sightmark_server.records import BoostReport, Holdings, KnownPhoto, LandmarkFields, Outcome
 from sightmark_server.service import cities
 from sightmark_server.service.adding import Offer, add_photos, clean_label, move_photos, reuse, standing_of, was_deleted
+from sightmark_server.service.imported import news_in, noted
 from sightmark_server.service.landmarks import add_landmark, set_fields
 from sightmark_server.store.batches import batched
 from sightmark_server.store.catalogue.names import clean_id, name_from_id
@@ -35,15 +35,16 @@ class Imports:
         self._stores = stores
 
     @contextmanager
-    def begin(self, city: str, centre: Position | None = None) -> Iterator["ImportJob"]:
+    def begin(self, city: str, centre: Position | None = None, language: str | None = None) -> Iterator["ImportJob"]:
         """Make the city if it is new. Other long work on it waits for the block to end; live edits do not."""
+        fields = {name: value for name, value in (("centre", centre), ("language", language)) if value}
         with suppress(ConflictError):
             cities.Cities(self._stores).add(city)
         with self._stores.maintenance(city) as maintenance:
-            if centre is not None and (given := _as_json({"centre": centre})) != self._stores.city(city).imported:
+            if news := news_in(fields, self._stores.city(city).imported):
                 with self._stores.edit(city) as edit, edit.commit() as change:
-                    cities.set_fields(change, {"centre": centre})
-                    change.set_city(imported=given)
+                    cities.set_fields(change, news)
+                    change.set_city(imported=noted(news, change.city.imported))
             yield ImportJob(maintenance)
 
     def folders(self, city: str) -> dict[str, str]:
@@ -56,7 +57,7 @@ class ImportJob:
         self._maintenance = maintenance
         self._stores = maintenance.stores
         self._row = self._stores.city(maintenance.city)
-        self.city = self._row.id
+        self.city, self.language = self._row.id, self._row.language
         self.vocabulary = self._stores.vocabularies.get(self._row.vocabulary_id)
 
     @property
@@ -80,8 +81,8 @@ class ImportJob:
         """Complete the removals of an earlier version, which noted no fingerprint, nor a deleted landmark's photos."""
         with self._stores.edit(self.city) as edit, edit.commit() as change:
             for photo in removed:
-                noted = removals.update().filter_by(city=change.city.key, digest=photo.digest)
-                if not change.sql.execute(noted.values(fingerprint=photo.fingerprint)).rowcount:
+                known = removals.update().filter_by(city=change.city.key, digest=photo.digest)
+                if not change.sql.execute(known.values(fingerprint=photo.fingerprint)).rowcount:
                     change.note_removal(photo.landmark, photo.digest, fingerprint=photo.fingerprint, with_landmark=True)
 
     def follow(self, folders: Mapping[str, str]) -> None:
@@ -122,16 +123,15 @@ class ImportJob:
                     if was_deleted(change.sql, change.city, landmark):
                         continue
                     row = add_landmark(change, landmark)
-                given = _as_json(fields)
-                if news := {name: value for name, value in fields.items() if given[name] != row.imported.get(name)}:
-                    changed.append((row, cast(LandmarkFields, news)))
+                if news := news_in(fields, row.imported):
+                    changed.append((row, news))
             typed = {row.key: position for row, fields in changed if (position := fields.get("position"))}
             slips = slips_among(change.sql, change.city, typed)
             for row, fields in changed:
                 if row.key in slips:
                     del fields["position"]
                 set_fields(change, row, fields)
-                change.set_landmark(row.key, imported=row.imported | _as_json(fields))
+                change.set_landmark(row.key, imported=noted(fields, row.imported))
         return {row.id: slips[row.key] for row, _ in changed if row.key in slips}
 
     def standing(self, digest: str, landmark: str | None) -> Outcome:
@@ -153,7 +153,3 @@ class ImportJob:
 def _folders(sql: Connection, city: CityRow) -> dict[str, str]:
     rows = sql.execute(select(*landmarks.c["id", "folder"]).where(landmarks.c.city == city.key))
     return {landmark: folder or landmark for landmark, folder in rows}
-
-
-def _as_json(fields: Mapping[str, object]) -> dict[str, object]:
-    return {name: [value.lat, value.lon] if isinstance(value, Position) else value for name, value in fields.items()}

@@ -9,6 +9,7 @@ from sightmark.answer import DEFAULT_TOP, Answer, Match, Reference, winner_of
 from sightmark.arrays import Floats
 from sightmark.errors import DamageError, InputError, NotFoundError
 from sightmark.geo import Fix, Position
+from sightmark.languages import choose_text
 from sightmark.photos import Photo, refuse_panorama
 from sightmark.positioning import candidates_to_weigh, is_in_reach, weighed
 from sightmark.search.index.entry import BACKGROUND
@@ -79,8 +80,10 @@ class Searches:
         top: int = DEFAULT_TOP,
         candidates: int = 0,
         log: bool = True,
+        languages: Sequence[str] = (),
     ) -> Answer:
-        return self.run(self.sign(where, photo, budget), taken=taken, top=top, candidates=candidates, log=log).answer
+        queries = self.sign(where, photo, budget)
+        return self.run(queries, taken=taken, top=top, candidates=candidates, log=log, languages=languages).answer
 
     def sign(self, where: str | Position, photo: Photo, budget: int) -> list[Query]:
         """As a client would: for one city, or for each vocabulary among those that cover a position."""
@@ -100,8 +103,9 @@ class Searches:
         candidates: int = 0,
         log: bool = True,
         follows: str | None = None,
+        languages: Sequence[str] = (),
     ) -> Searched:
-        """`follows` is the query of an earlier try with the same photo."""
+        """`follows` is the query of an earlier try with the same photo. `languages` are the reader's."""
         if not (0 <= top <= MAX_TOP and 0 <= candidates <= MAX_TOP):
             raise InputError(f"an answer lists between 0 and {MAX_TOP} references, and as many candidates")
         found: list[_Found] = []
@@ -109,7 +113,7 @@ class Searches:
             for city in cities:
                 # A city after the first may be gone. No other is left out, lest a look-alike be named instead.
                 with suppress(NotFoundError) if found else nullcontext(), self._snapshot(city) as snapshot:
-                    found.append(_find(snapshot, data, taken, top, candidates))
+                    found.append(_find(snapshot, data, taken, top, candidates, languages))
         answer = winner_of([each.answer for each in found], candidates=candidates)
         snapshot, data, _, confidences = next(each for each in found if each.answer.city == answer.city)
         logged = answer.match
@@ -140,21 +144,23 @@ class Searches:
             return sign(photo, snapshot.vocabulary, snapshot.word_list, budget=budget, model=model)
 
 
-def _find(snapshot: Snapshot, data: bytes, taken: Taken, top: int, candidates: int) -> _Found:
+def _find(snapshot: Snapshot, data: bytes, taken: Taken, top: int, candidates: int, languages: Sequence[str]) -> _Found:
     position, city = taken.position if isinstance(taken, Fix) else taken, snapshot.city
     near = position.rounded() if position and is_in_reach(position, city.position, city.radius_km) else None
     if not (near and isinstance(taken, Fix)):
-        return _Found(snapshot, data, _answer(snapshot, data, near, top, candidates), {})
-    answer = _answer(snapshot, data, near, top, candidates_to_weigh(candidates))
+        return _Found(snapshot, data, _answer(snapshot, data, near, top, candidates, languages), {})
+    answer = _answer(snapshot, data, near, top, candidates_to_weigh(candidates), languages)
     confidences = {each.landmark: each.confidence for each in (answer.match, *answer.candidates) if each}
     return _Found(snapshot, data, weighed(answer, taken, candidates=candidates), confidences)
 
 
-def _answer(snapshot: Snapshot, data: bytes, near: Position | None, top: int, candidates: int) -> Answer:
+def _answer(
+    snapshot: Snapshot, data: bytes, near: Position | None, top: int, candidates: int, languages: Sequence[str]
+) -> Answer:
     """One city's. It has no query id until it is logged."""
     result = search(snapshot.index, decode(data), top=top, near=near)
-    match = _match(snapshot, result.match, near) if result.match else None
-    others = tuple(_match(snapshot, each, near) for each in result.candidates if each != result.match)
+    match = _match(snapshot, result.match, near, languages) if result.match else None
+    others = tuple(_match(snapshot, each, near, languages) for each in result.candidates if each != result.match)
     references = tuple(
         Reference(
             str(hit.photo_id),
@@ -167,10 +173,20 @@ def _answer(snapshot: Snapshot, data: bytes, near: Position | None, top: int, ca
     return Answer(snapshot.city.id, "", len(data), match, references, others[:candidates], threshold)
 
 
-def _match(snapshot: Snapshot, candidate: Candidate, near: Position | None) -> Match:
+def _match(snapshot: Snapshot, candidate: Candidate, near: Position | None, languages: Sequence[str]) -> Match:
     label = snapshot.labels[candidate.landmark_id]
     confidence, photo = float(candidate.confidence), str(candidate.photo_id)
-    match = Match(label.id, label.name, confidence, photo, label.position, candidate.region)
+    name, language = choose_text(languages, label.name, snapshot.city.language, label.names)
+    match = Match(
+        label.id,
+        name,
+        confidence,
+        photo,
+        label.position,
+        candidate.region,
+        name_language=language,
+        default_name=None if name == label.name else label.name,
+    )
     if near is None:
         return match
     # From farther off, it may be a print that was photographed at home, and where that is is nobody's business.

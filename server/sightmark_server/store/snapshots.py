@@ -36,6 +36,7 @@ class Label(NamedTuple):
     name: str
     position: Position | None
     collection: bool  # its folder was a recycle bin or a selection, which the first release imported
+    names: dict[str, str]  # by language
 
 
 class Part(NamedTuple):
@@ -146,13 +147,13 @@ class Snapshots:
 
     def _load(self, sql: Connection, city: CityRow, old: Snapshot | None) -> Snapshot:
         vocabulary = self._vocabularies.get(city.vocabulary_id)
-        changed = select(*landmarks.c["key", "id", "name", "lat", "lon"]).where(
+        changed = select(*landmarks.c["key", "id", "name", "lat", "lon", "names"]).where(
             landmarks.c.city == city.key, landmarks.c.generation > (old.city.generation if old else 0)
         )
         labels = old.labels if old else {}
         if news := {
-            key: Label(id_, name, position_of(lat, lon), is_bin(id_) or is_collection(id_))
-            for key, id_, name, lat, lon in sql.execute(changed)
+            key: Label(id_, name, position_of(lat, lon), is_bin(id_) or is_collection(id_), names)
+            for key, id_, name, lat, lon, names in sql.execute(changed)
         }:
             labels = labels | news
         known = old.parts if old else {}

@@ -21,17 +21,21 @@ class FollowUp:
         self._workers = workers
         self._under_way: set[tuple[str, str | None]] = set()  # Sighting and landmark; no landmark for a verdict.
         self._next_try = 0.0
+        self.languages: tuple[str, ...] = ()
 
     def describe(self, sighting: Sighting, match: Match) -> None:
-        """Load a landmark's details into the sighting, unless they are there."""
-        task = (sighting.id, match.landmark)
-        if sighting.server != self._server or sighting.details_of(match) or task in self._under_way:
+        """Load a landmark's details into the sighting, unless they are there in the user's present language."""
+        task, languages = (sighting.id, match.landmark), self.languages
+        there = sighting.details_of(match) and sighting.languages == languages
+        if sighting.server != self._server or there or task in self._under_way:
             return
 
         def loaded(landmark: Landmark) -> None:
             self._under_way.discard(task)
-            if current := self._journal.get(sighting.id):
-                self._journal.update(sighting.id, landmarks=(*current.landmarks, landmark))
+            if (current := self._journal.get(sighting.id)) and current.answer:
+                landmarks = (*(current.landmarks if current.languages == languages else ()), landmark)
+                answer = _renamed(current.answer, landmark)
+                self._journal.update(sighting.id, landmarks=landmarks, languages=languages, answer=answer)
 
         self._under_way.add(task)
         self._workers.start(
@@ -73,3 +77,10 @@ class FollowUp:
 
         self._under_way.add(task)
         self._workers.start(send, sent, lambda _error: self._under_way.discard(task))
+
+
+def _renamed(answer: Answer, landmark: Landmark) -> Answer:
+    def named(match: Match) -> Match:
+        return replace(match, name=landmark.name) if match.landmark == landmark.id else match
+
+    return replace(answer, match=answer.match and named(answer.match), candidates=tuple(map(named, answer.candidates)))

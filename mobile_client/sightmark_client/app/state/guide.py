@@ -66,6 +66,7 @@ class Guide:
         self.languages = self.device.languages()  # The user may have been to the phone's settings.
         speak(self.languages)
         if self.visit:
+            self.visit.speak(self.languages)
             self.visit.retry_now()
 
     def close(self) -> None:
@@ -103,10 +104,10 @@ class Guide:
         self.navigation.question = Question(say("clear_title"), text, say("clear"), self.journal.clear_history)
 
     def thumbnail(self, sighting: Sighting, match: Match) -> Photo | None:
-        """The guide's own photo of a landmark, once it has loaded. In data-saver mode it is never asked for."""
+        """A landmark's cover, once it has loaded. In data-saver mode it is never asked for."""
         fetch = None
         if self.visit and self.visit.server == sighting.server and not self.preferences.data_saver:
-            fetch = partial(_picture_of, self.visit.client, sighting.city or "", match)
+            fetch = partial(_cover_of, self.visit.client, sighting.city or "", match)
         return self.pictures.get(self.journal.thumbnail_path(sighting.id, match.photo), fetch=fetch)
 
     def open_map(self, match: Match) -> None:
@@ -153,15 +154,12 @@ class Guide:
         if self.visit:
             self.visit.close()
         self.visit = Visit(pairing, self.preferences, self.journal, self.navigation, self._cache)
+        self.visit.speak(self.languages)
         self.navigation.start_from(Page.HOME)
         self.device.ask_for_position()
 
 
-def _picture_of(client: Client, city: str, match: Match) -> bytes:
-    """The best photo, or the landmark's cover if that is hidden or gone."""
-    try:
-        return client.thumbnail(city, match.photo)
-    except NotFoundError:
-        if not (cover := client.landmark(city, match.landmark).cover):
-            raise
-        return client.thumbnail(city, cover)
+def _cover_of(client: Client, city: str, match: Match) -> bytes:
+    if not (cover := client.landmark(city, match.landmark).cover):
+        raise NotFoundError("the landmark has no picture to show")
+    return client.thumbnail(city, cover)

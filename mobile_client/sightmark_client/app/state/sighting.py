@@ -43,6 +43,7 @@ class Sighting:
     answer: Answer | None = None
     landmarks: tuple[Landmark, ...] = ()  # Details, as they have been loaded.
     verdict: Verdict | None = None
+    languages: tuple[str, ...] = ()  # The user's, when `landmarks` were loaded.
 
     @property
     def match(self) -> Match | None:

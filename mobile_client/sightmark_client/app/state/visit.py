@@ -46,6 +46,10 @@ class Visit:
         self.follow_up.tick()
         self.model.notice(self.whereabouts.arrival)
 
+    def speak(self, languages: tuple[str, ...]) -> None:
+        self.client.speak(",".join(languages))
+        self.follow_up.languages = languages
+
     def retry_now(self) -> None:
         self.whereabouts.check()
         self.asking.retry_now()

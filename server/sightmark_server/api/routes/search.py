@@ -18,7 +18,7 @@ from sightmark_server.api.backend import Backend
 from sightmark_server.api.bodies import PHOTO_BODY, SIGNATURE_BODY, read_body
 from sightmark_server.api.explanation import explain
 from sightmark_server.api.failures import documented
-from sightmark_server.api.parameters import Budget, Candidates, CityId, Latitude, Longitude, Top, position_of
+from sightmark_server.api.parameters import Budget, Candidates, CityId, Languages, Latitude, Longitude, Top, position_of
 from sightmark_server.service import searches
 from sightmark_server.service.cities import MAX_CITIES
 from sightmark_server.store import query_ids
@@ -49,6 +49,7 @@ Follows = Annotated[
 async def search_by_signature(
     backend: ForSearchers,
     request: Request,
+    languages: Languages,
     city: CityId,
     lat: Latitude = None,
     lon: Longitude = None,
@@ -65,7 +66,7 @@ async def search_by_signature(
     model's, if there is one.
     """
     query = searches.Query([city, *also], await read_body(request, MAX_BYTES))
-    search = partial(backend.service.searches.run, follows=follows, top=top, candidates=candidates)
+    search = partial(backend.service.searches.run, follows=follows, top=top, candidates=candidates, languages=languages)
     searched = await backend.signature_searches.run(partial(search, [query], taken=position_of(lat, lon)))
     response = _respond(backend, searched, with_candidates=candidates > 0)
     if searched.model_id:
@@ -79,6 +80,7 @@ class _Upload:
 
     backend: ForSearchers
     request: Request
+    languages: Languages
     city: CityChoice = None
     lat: Latitude = None
     lon: Longitude = None
@@ -105,7 +107,7 @@ async def search_by_photo(
 
     The position also weighs the landmarks: `lat` and `lon` rounded to about a kilometre, or else the photo's exactly.
     """
-    run = upload.backend.service.searches.run
+    run = partial(upload.backend.service.searches.run, languages=upload.languages)
     searched = await upload.signed(lambda _, queries, taken: run(queries, taken=taken, top=top, candidates=candidates))
     return _respond(upload.backend, searched, with_candidates=candidates > 0)
 
@@ -113,7 +115,9 @@ async def search_by_photo(
 @router.post("/v1/explain", openapi_extra=PHOTO_BODY)
 async def explain_a_search(upload: Annotated[_Upload, Depends()], operator: IsOperator) -> schemas.Explanation:
     """A search by photo with its evidence, as the console draws it. It is not logged."""
-    return await upload.signed(partial(explain, upload.backend.service, public=not operator))
+    return await upload.signed(
+        partial(explain, upload.backend.service, public=not operator, languages=upload.languages)
+    )
 
 
 def _respond(backend: Backend, searched: searches.Searched, *, with_candidates: bool) -> Response:
@@ -121,4 +125,5 @@ def _respond(backend: Backend, searched: searches.Searched, *, with_candidates: 
     body = schemas.shortened(searched.answer).to_dict()
     if with_candidates:
         body.setdefault("candidates", [])
-    return Response(to_json(body), headers={"Sightmark-List": searched.list_id}, media_type="application/json")
+    headers = {"Sightmark-List": searched.list_id, "Vary": "Accept-Language"}
+    return Response(to_json(body), headers=headers, media_type="application/json")

@@ -1,4 +1,4 @@
-"""What a heading of `landmarks.csv` says: which column it is and, for coordinates, how its numbers are meant."""
+"""What a heading of `landmarks.csv` says: which column it is, in which language, and how its numbers are meant."""
 
 import re
 import unicodedata
@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from sightmark_server.importing.table.coordinates import Notation
 from sightmark_server.importing.table.spreadsheet import loosely
+from sightmark_server.store.catalogue.languages import language_of
 
 HEADINGS = {
     "folder": ("folder", "folder name", "directory", "id", "landmark", "landmark id"),
@@ -14,7 +15,11 @@ HEADINGS = {
     "link": ("link", "url", "website"),
 }
 KNOWN = (*HEADINGS, "position", "latitude", "longitude")
+TRANSLATED = ("name", "description")
 
+# Languages whose codes are also words, or the codes of countries that speak others: uk is Ukrainian, se is Sami.
+_TWO_MEANINGS = {"am", "an", "as", "be", "br", "ee", "id", "ie", "io", "lu", "my", "or", "os", "se", "sg", "si", "so"}
+_TWO_MEANINGS |= {"to", "uk", "za"}
 _MEANINGS = {loosely(heading): meaning for meaning, headings in HEADINGS.items() for heading in headings}
 _POSITION = {"position", "coordinates", "coords", "gps", "location", "wkt", "geometry", "geojson"}
 _AXES = {
@@ -37,12 +42,42 @@ class Column:
 
     meaning: str
     notation: Notation = field(default_factory=Notation)
+    language: str | None = None  # of a name or description
+    unsure: bool = False  # that the heading means a language
+
+    @property
+    def title(self) -> str:
+        return f"{self.meaning}_{self.language}" if self.language else self.meaning
 
 
 def column_of(heading: str) -> Column | None:
+    return _translated(heading[:100]) or untranslated(heading) or _coordinates(heading)
+
+
+def untranslated(heading: str) -> Column | None:
+    """With whatever stands in brackets taken for a remark."""
+    meaning = _MEANINGS.get(loosely(re.sub(r"\(.*\)", "", heading[:100])))
+    return Column(meaning) if meaning else None
+
+
+def _translated(heading: str) -> Column | None:
+    """`name_nl`, `Name (NL)`, `name:pt-BR`, `Dutch name`, `nameNl`, `Name NL (optional)` and the like."""
+    if loosely(heading) in _MEANINGS:
+        return None
+    for text in heading, re.sub(r"\(.*\)", "", heading):
+        spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", text))
+        words = re.findall(r"[^\W_]+", spaced.replace(" in ", " "))
+        for cut in range(1, len(words)):
+            for field_words, language_words in (words[:cut], words[cut:]), (words[cut:], words[:cut]):
+                meaning = _MEANINGS.get(loosely("".join(field_words)))
+                if meaning in TRANSLATED and (language := language_of(code := " ".join(language_words))):
+                    unsure = (len(code) == 3 and code.isascii()) or code.lower() in _TWO_MEANINGS
+                    return Column(meaning, language=language, unsure=unsure)
+    return None
+
+
+def _coordinates(heading: str) -> Column | None:
     """Every word in the heading of a coordinate must be understood, since any may change what the numbers mean."""
-    if meaning := _MEANINGS.get(loosely(re.sub(r"\(.*\)", "", heading[:100]))):
-        return Column(meaning)
     words = _words_of(heading[:100])
     axes = list(dict.fromkeys(axis for word in words for axis, names in _AXES.items() if word in names))
     named = {word for word in words if len(word) > 1 and any(word in names for names in _AXES.values())}

@@ -4,7 +4,7 @@ import difflib
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice, zip_longest
@@ -12,10 +12,11 @@ from pathlib import Path
 
 from sightmark.errors import InputError
 from sightmark_server.importing.table.coordinates import Notation, position_from_cell, position_from_cells
-from sightmark_server.importing.table.headings import KNOWN, Column, column_of
+from sightmark_server.importing.table.headings import KNOWN, TRANSLATED, Column, column_of, untranslated
 from sightmark_server.importing.table.spreadsheet import Row, Sheet, loosely, read_sheet
 from sightmark_server.records import LandmarkFields
 from sightmark_server.service.landmarks import clean_fields
+from sightmark_server.store.catalogue.languages import name_of
 
 MAX_TABLE_BYTES = 50_000_000
 
@@ -27,8 +28,9 @@ _ERROR_VALUE = re.compile(
     r"|#(NV|YOK|HIÁNYZIK|NENÍ_K_DISPOZICI|NEDOSTUPNÝ|GETTING_DATA|ERROR|REF|VALUE|NAME)"
 )
 _STRAY_QUOTE = 'a stray quotation mark: put a cell that has one within quotation marks, and double it ("")'
-_KEYS = (Column("folder"), Column("name"))
+_KEYS = ("folder", "name")
 _Columns = dict[int, Column]  # by their order in a row
+_Found = dict[str, list[tuple[int, Column]]]  # by their titles, each with its order
 
 
 @dataclass
@@ -37,8 +39,11 @@ class LandmarkTable:
     problems: list[str] = field(default_factory=list)
 
 
-def read_landmark_table(path: Path, ids: Collection[str]) -> LandmarkTable:
-    """The fields of those of `ids` that the table mentions. InputError if none of it can be used."""
+def read_landmark_table(path: Path, ids: Collection[str], language: str | None = None) -> LandmarkTable:
+    """The fields of those of `ids` that the table mentions. InputError if none of it can be used.
+
+    `language` is that of the city's default text.
+    """
     try:
         if not path.is_file() or path.stat().st_size > MAX_TABLE_BYTES:
             raise InputError(f"it is not a file of at most {MAX_TABLE_BYTES // 10**6} MB")
@@ -46,7 +51,7 @@ def read_landmark_table(path: Path, ids: Collection[str]) -> LandmarkTable:
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}") from error
     header, units = _header_of(sheet)
-    columns, remarks = _columns_of(header, units, sheet)
+    columns, remarks = _columns_of(header, units, sheet, language)
     table, matcher = LandmarkTable(problems=remarks), _Matcher(ids)
 
     def landmark_in(row: Row) -> list[str]:
@@ -79,20 +84,27 @@ def _header_of(sheet: Sheet) -> tuple[Row, list[str]]:
     """The header, and the row of units such as °W that may stand under it: it has no folder, name or number."""
     header, *below = islice(sheet.rows(), 2)
     units = below[0].cells if below else []
-    keys = (cell for heading, cell in zip(header.cells, units, strict=False) if column_of(heading) in _KEYS)
+    keys = (
+        cell
+        for heading, cell in zip(header.cells, units, strict=False)
+        if (column := column_of(heading)) and column.meaning in _KEYS
+    )
     return header, [] if any(keys) or re.search(r"\d", "".join(units)) else units
 
 
-def _columns_of(header: Row, units: list[str], sheet: Sheet) -> tuple[_Columns, list[str]]:
+def _columns_of(header: Row, units: list[str], sheet: Sheet, language: str | None) -> tuple[_Columns, list[str]]:
     """The columns, and what the operator should know of them. InputError for a header that cannot be trusted."""
-    found: dict[str, list[tuple[int, Column]]] = defaultdict(list)
+    found: _Found = defaultdict(list)
     unknown = []
     cells = [f"{cell} ({unit})" if cell and unit else cell for cell, unit in zip_longest(header.cells, units)]
     for at, heading in enumerate(cells):
         if column := column_of(heading):
-            found[column.meaning].append((at, column))
+            found[column.title].append((at, column))
         elif heading:
             unknown.append(heading)
+    for meaning in TRANSLATED:
+        if meaning not in found and (title := _standing_in(meaning, found, cells, language)):
+            found[meaning] = [(at, Column(meaning)) for at, _ in found.pop(title)]
 
     def headings(meaning: str) -> str:
         return " and ".join(cells[at] for at, _ in found[meaning])
@@ -101,7 +113,9 @@ def _columns_of(header: Row, units: list[str], sheet: Sheet) -> tuple[_Columns, 
         raise InputError(f"line {header.line}: {_STRAY_QUOTE}")
     if "folder" not in found and "name" not in found:
         raise InputError('it needs a "folder" or a "name" column, to say which landmark each row is about')
-    remarks = [f"ignored the columns {', '.join(unknown)}; known are {', '.join(KNOWN)}"] if unknown else []
+    known = f"{', '.join(KNOWN)}, and translations such as name_ja and description_pt-BR"
+    remarks = [f"ignored the columns {', '.join(unknown)}; known are {known}"] if unknown else []
+    remarks += _doubts_on_languages(found, cells, language)
     if "doubtful" in found:
         remarks.append(
             f"ignored {headings('doubtful')}, and any latitude and longitude columns: "
@@ -109,12 +123,33 @@ def _columns_of(header: Row, units: list[str], sheet: Sheet) -> tuple[_Columns, 
         )
         for meaning in "doubtful", "latitude", "longitude":
             found.pop(meaning, None)
-    for meaning in KNOWN:
-        if len(found.get(meaning, ())) > 1:
+    for meaning, alike in found.items():
+        if len(alike) > 1:
             raise InputError(f"the columns {headings(meaning)} each give the {meaning}: keep one of them")
     if not (sheet.encoding or "").startswith(("utf", "ascii")):
         remarks.append("read as Western European text; if names look wrong, save it as CSV (UTF-8) and import again")
     return dict(only for (only,) in found.values()), remarks
+
+
+def _standing_in(meaning: str, found: _Found, headings: list[str], language: str | None) -> str | None:
+    """The column that gives the default text in place of a plain one: the city's language, or else `Name (English)`."""
+    offered = {
+        column.language: at for (at, column), *_ in found.values() if column.meaning == meaning and column.language
+    }
+    if language:
+        tag = next((tag for tag in (language, language.partition("-")[0]) if tag in offered), None)
+    else:
+        tag = next((tag for tag, at in offered.items() if untranslated(headings[at])), None)
+    return tag and f"{meaning}_{tag}"
+
+
+def _doubts_on_languages(found: _Found, headings: list[str], language: str | None) -> Iterator[str]:
+    translated = [(headings[at], column) for (at, column), *_ in found.values() if column.language]
+    for heading, column in translated:
+        if column.unsure and (name := name_of(column.language or "")):
+            yield f'read {heading} as {name}: rename it if it is not, or to "{column.meaning} {name}" if it is'
+    if translated and not language:
+        yield "give the default text's language with --language, or visitors who read it may get a translation"
 
 
 def _aligned(row: Row, header: Row, columns: _Columns, width: int) -> list[str]:
@@ -136,7 +171,7 @@ def _aligned(row: Row, header: Row, columns: _Columns, width: int) -> list[str]:
 
 
 def _named(cells: list[str], columns: _Columns) -> dict[str, str]:
-    return {column.meaning: cells[at] for at, column in columns.items() if at < len(cells) and cells[at]}
+    return {column.title: cells[at] for at, column in columns.items() if at < len(cells) and cells[at]}
 
 
 def _key_of(cells: dict[str, str]) -> str:
@@ -148,7 +183,7 @@ def _values_among(cells: dict[str, str], problems: list[str]) -> dict[str, str]:
     for meaning, cell in cells.items():
         if _ERROR_VALUE.fullmatch(cell[:200]) and meaning != "folder":
             problems.append(f'the {meaning} is "{cell}", which a formula left in place of a value')
-        elif cell.lower() not in _NOTHING or (meaning == "name" and cell in ("Na", "Nan")):  # towns
+        elif cell.lower() not in _NOTHING or (meaning.startswith("name") and cell in ("Na", "Nan")):  # towns
             values[meaning] = cell
     return values
 
@@ -160,6 +195,13 @@ def _fields_of(cells: dict[str, str], columns: _Columns, problems: list[str]) ->
         wanted.append({"name": " ".join(name.split())})
     if description := cells.get("description"):
         wanted.append({"description": description})
+    for column in columns.values():
+        if column.language and (text := cells.get(column.title)):
+            wanted.append(
+                {"names": {column.language: text}}
+                if column.meaning == "name"
+                else {"descriptions": {column.language: text}}
+            )
     if link := cells.get("link"):
         wanted.append({"link": f"https://{link}" if link.lower().startswith("www.") else link})
     try:
@@ -176,9 +218,14 @@ def _fields_of(cells: dict[str, str], columns: _Columns, problems: list[str]) ->
     fields: LandmarkFields = {}
     for one in wanted:
         try:
-            fields |= clean_fields(one)
+            cleaned = clean_fields(one)
         except InputError as error:
             problems.append(str(error))
+            continue
+        for key in "names", "descriptions":
+            if key in cleaned:
+                cleaned[key] = {**fields.get(key, {}), **cleaned[key]}
+        fields |= cleaned
     return fields
 
 

@@ -77,6 +77,7 @@ class CityRow(Located, Row):
     folded_id: Mapped[str] = mapped_column(unique=True)
     name: Mapped[str]
     search_text: Mapped[str]
+    language: Mapped[str | None]  # of its landmarks' default text
     centre_given: Mapped[bool] = mapped_column(default=False)
     radius_km: Mapped[float]
     imported: Mapped[dict[str, Any]] = mapped_column(sa.JSON, default=dict)  # the fields as the last import gave them
@@ -105,6 +106,9 @@ class LandmarkRow(Located, Row):
     name: Mapped[str]
     search_text: Mapped[str]
     description: Mapped[str] = mapped_column(default="")
+    names: Mapped[dict[str, str]] = mapped_column(sa.JSON, server_default="{}")  # translations, by language tag
+    descriptions: Mapped[dict[str, str]] = mapped_column(sa.JSON, server_default="{}")
+    chosen_cover: Mapped[Key | None]  # counts only while it is one of this landmark's photos, and not hidden
     link: Mapped[str | None]
     position_given: Mapped[bool] = mapped_column(default=False)
     witnesses: Mapped[int] = mapped_column(default=0)  # photos that agree on the position; 0 if it is disputed
@@ -154,8 +158,13 @@ class RemovalRow(Row):
     folder: Mapped[str | None]  # of the landmark itself, as in `landmarks`
 
 
+_shown = (
+    select(func.min(PhotoRow.id))
+    .where(PhotoRow.landmark == LandmarkRow.key, ~PhotoRow.hidden)
+    .correlate_except(PhotoRow)
+)
 LandmarkRow.cover = column_property(
-    select(func.min(PhotoRow.id)).where(PhotoRow.landmark == LandmarkRow.key, ~PhotoRow.hidden).scalar_subquery()
+    func.coalesce(_shown.where(PhotoRow.id == LandmarkRow.chosen_cover).scalar_subquery(), _shown.scalar_subquery())
 )
 state, cities, landmarks = StateRow.__table__, CityRow.__table__, LandmarkRow.__table__
 segments, photos, removals = SegmentRow.__table__, PhotoRow.__table__, RemovalRow.__table__

@@ -4,7 +4,7 @@
 export const path = (parts, ...values) => String.raw(parts, ...values.map(encodeURIComponent));
 
 /** The response, whatever its status. The address is relative to the page, which may lie under a sub-path. */
-export async function send(method, address, { query = {}, json, body, secret, signal }) {
+export async function send(method, address, { query = {}, json, body, secret, language, signal }) {
   const url = new URL(address, location.href);
   for (const [name, value] of Object.entries(query)) {
     if (value != null && value !== "") url.searchParams.set(name, value);
@@ -12,6 +12,7 @@ export async function send(method, address, { query = {}, json, body, secret, si
   const headers = {};
   if (json || body) headers["Content-Type"] = json ? "application/json" : "application/octet-stream";
   if (secret) headers.Authorization = `Bearer ${secret}`;
+  if (language) headers["Accept-Language"] = language;
   try {
     return await fetch(url, { method, headers, signal, body: json ? JSON.stringify(json) : body });
   } catch {

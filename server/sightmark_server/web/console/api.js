@@ -34,7 +34,7 @@ export function signIn() {
 }
 
 const send = (method, path, options, secret = sessionStorage.getItem(TOKEN)) =>
-  http.send(method, `.${path}`, { ...options, secret });
+  http.send(method, `.${path}`, { ...options, secret, language: "*" }); // the default text, whatever the browser reads
 
 async function request(method, path, options) {
   let response = await send(method, path, options);

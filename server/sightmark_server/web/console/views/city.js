@@ -10,13 +10,18 @@ import { changed, filtered, listing, noPicture, refresh, thumbnail } from "../wi
 import { centreField, citySummary } from "./cities.js";
 import { addLandmark } from "./landmark.js";
 import { gallery } from "./photos.js";
+import { languageField, textIn } from "./translations.js";
 
 const TABS = { Landmarks: "", Background: "/background", Queries: "/queries" };
 
 function editCity(city) {
   ask({
     title: "Edit city",
-    fields: [field("Name", { name: "name", value: city.name, required: true }), centreField(city.centre)],
+    fields: [
+      field("Name", { name: "name", value: city.name, required: true }),
+      centreField(city.centre),
+      languageField("Language of the default text", { value: city.language }),
+    ],
     verb: "Save",
     async submit(values) {
       const json = changed(values, { ...city, centre: position(city.centre) });
@@ -73,7 +78,12 @@ const landmarkCard = (city, landmark) =>
       "a.card.pictured",
       { href: path`#/cities/${city.id}/landmarks/${landmark.id}` },
       landmark.cover ? thumbnail(city.id, landmark.cover) : noPicture(landmark.photos ? undefined : "No photos yet"),
-      h("div", {}, h("h3", {}, landmark.name), h("small", {}, count(landmark.photos, "photo"))),
+      h(
+        "div",
+        {},
+        h("h3", textIn(landmark.name_language), landmark.name),
+        h("small", {}, count(landmark.photos, "photo")),
+      ),
     ),
   );
 

@@ -1,4 +1,4 @@
-// One landmark: its details, and its photos.
+// One landmark: its details, translations and photos.
 
 import { h } from "../../common/dom.js";
 import { path } from "../../common/http.js";
@@ -7,11 +7,13 @@ import { call, get } from "../api.js";
 import { ask, field } from "../dialogs.js";
 import { count, position } from "../format.js";
 import { changed, positionField, refresh } from "../widgets.js";
+import { covers } from "./covers.js";
 import { gallery } from "./photos.js";
+import { textIn, translations } from "./translations.js";
 
 const fieldsOf = (landmark) => [
-  field("Name", { name: "name", value: landmark.name, required: true }),
-  field("Description", h("textarea", { name: "description", rows: 4 }, landmark.description)),
+  field("Name", { name: "name", value: landmark.name, required: true, dir: "auto" }),
+  field("Description", h("textarea", { name: "description", rows: 4, dir: "auto" }, landmark.description)),
   field("Link", { name: "link", type: "url", value: landmark.link, placeholder: "https://" }),
   positionField("Position", "position", landmark.position, "Latitude, longitude. If empty, it comes from the photos."),
 ];
@@ -38,7 +40,7 @@ export function addLandmark(city) {
 export async function landmarkView(cityId, id) {
   const address = path`/v1/cities/${cityId}/landmarks/${id}`;
   const city = await get(path`/v1/cities/${cityId}`);
-  const landmark = await get(address);
+  const landmark = await get(address, { translations: true });
 
   const edit = () =>
     ask({
@@ -72,7 +74,7 @@ export async function landmarkView(cityId, id) {
       h(
         "div",
         {},
-        h("h1", {}, landmark.name),
+        h("h1", textIn(landmark.name_language), landmark.name),
         h("p.muted", {}, `${id} · ${position(landmark.position) || "no position"}`),
       ),
       h(
@@ -82,10 +84,12 @@ export async function landmarkView(cityId, id) {
         h("button.danger", { onclick: remove }, "Delete landmark"),
       ),
     ),
-    landmark.description ? h("p.prose", {}, landmark.description) : null,
+    landmark.description ? h("p.prose", textIn(landmark.description_language), landmark.description) : null,
     /^https?:\/\//i.test(landmark.link) &&
       h("p", {}, h("a", { href: landmark.link, target: "_blank", rel: "noreferrer" }, landmark.link)),
-    await gallery(city, id),
+    translations(city, address, landmark),
+    h("h2", {}, "Photos"),
+    await gallery(city, id, covers(address, landmark)),
   ];
   return { title: landmark.name, content };
 }

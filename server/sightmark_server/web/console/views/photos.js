@@ -40,32 +40,38 @@ function deletePhoto(city, photo) {
   });
 }
 
-/** Changes in place, so that a long list keeps its pages and the focus. Returns the button and the note of its state. */
-function hiding(city, photo) {
-  const note = h("small.hidden-note", {}, "Hidden from visitors");
+/** Changes in place, so that a long list keeps its pages and the focus. Returns the buttons and the notes. */
+function showing(city, photo, cover) {
+  const [choose, mark] = cover.controls(photo);
+  const note = h("small.photo-note", {}, "Hidden from visitors");
   const button = action("button", "", async () => {
     draw(await call("PATCH", path`/v1/cities/${city.id}/photos/${photo.id}`, { json: { hidden: note.hidden } }));
+    await cover.reload();
   });
   function draw({ hidden }) {
     note.hidden = !hidden;
+    choose.hidden = hidden;
     show(button, hidden ? "Show" : "Hide");
     button.ariaLabel = `${button.textContent} ${photo.name}`;
   }
   draw(photo);
-  return [button, note];
+  return [
+    [choose, button],
+    [note, mark],
+  ];
 }
 
-function photoCard(city, photo) {
+function photoCard(city, photo, cover) {
   const move = { onclick: () => movePhoto(city, photo), "aria-label": `Move ${photo.name}` };
   const remove = { onclick: () => deletePhoto(city, photo), "aria-label": `Delete ${photo.name}` };
-  const [hide, note] = photo.landmark === null ? [] : hiding(city, photo); // the background is never shown
+  const [buttons, notes] = cover ? showing(city, photo, cover) : []; // the background is never shown
   return h(
     "li.card.pictured",
     {},
     thumbnail(city.id, photo.id),
-    note,
+    notes,
     h("div", {}, h("h3", {}, photo.name), h("small", {}, count(photo.keypoints, "keypoint"))),
-    h("div.actions", {}, hide, h("button", move, "Move"), h("button.danger", remove, "Delete")),
+    h("div.actions", {}, buttons, h("button", move, "Move"), h("button.danger", remove, "Delete")),
   );
 }
 
@@ -97,8 +103,8 @@ async function upload(city, label, files, report) {
 // By address. They outlast the view, so that the user can leave a long upload and come back to its notes.
 const uploadReports = new Map();
 
-/** `landmark` is an id, or null for the background. */
-export async function gallery(city, landmark) {
+/** `landmark` is an id, and `cover` its `covers`; the background has null and none. */
+export async function gallery(city, landmark, cover) {
   const label = landmark === null ? { background: true } : { landmark };
   if (!uploadReports.has(location.hash)) uploadReports.set(location.hash, h("div.stack", { role: "status" }));
   const reports = uploadReports.get(location.hash);
@@ -119,7 +125,7 @@ export async function gallery(city, landmark) {
       query: label,
       key: "photos",
       list: h("ul.tiles"),
-      render: (photo) => photoCard(city, photo),
+      render: (photo) => photoCard(city, photo, cover),
       empty: "No photos yet.",
     }),
   ];
