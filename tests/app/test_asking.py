@@ -47,7 +47,7 @@ def test_one_tap_gives_the_whole_answer(app, relay, town, building):
     assert app.device.links[1] == building.link
     app.tap("Right")
     app.until(lambda: app.guide.journal.sightings[0].verdict.sent)
-    assert feedback_sent(relay) == [{"right": True, "landmark": None}]
+    assert feedback_sent(relay) == [{"right": True, "landmark": building.id}]
 
     # All that left the device: a signature, the verdict, and positions to two decimals.
     assert decode(body).words.size
@@ -93,6 +93,10 @@ def test_strange_blank_and_broken_photos_get_advice(app, relay, town, tmp_path):
     app.photograph(tmp_path / "notes.jpg", "Take another")
     app.see("That photo cannot be used")
     assert app.shows("Point at a landmark")
+
+    Image.new("RGB", (2500, 500), "gray").save(tmp_path / "sweep.jpg")
+    app.photograph(tmp_path / "sweep.jpg")
+    app.see("It is a panorama. Crop it")
 
 
 def test_a_slow_search_shows_progress_and_can_be_cancelled(app, relay, town, building, tmp_path):

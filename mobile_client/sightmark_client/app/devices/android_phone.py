@@ -26,13 +26,13 @@ Activity = autoclass("android.app.Activity")
 Intent = autoclass("android.content.Intent")
 ImageDecoder = autoclass("android.graphics.ImageDecoder")
 MediaStore = autoclass("android.provider.MediaStore")
+SystemClock = autoclass("android.os.SystemClock")
 Uri = autoclass("android.net.Uri")
 
 COARSE, FINE = "android.permission.ACCESS_COARSE_LOCATION", "android.permission.ACCESS_FINE_LOCATION"
 MEDIA_LOCATION = "android.permission.ACCESS_MEDIA_LOCATION"
 CAMERA_REQUEST, GALLERY_REQUEST = 1, 2
 FIX_EVERY_MS = 15_000
-OLDEST_FIX_MS = 300_000
 
 
 class AndroidPhone:
@@ -108,11 +108,10 @@ class AndroidPhone:
         if not check_permission(COARSE):
             return
         looper = autoclass("android.os.Looper").getMainLooper()
-        for provider in ("network", "fused", "gps"):  # The finest comes last, so that its fix stands.
+        for provider in ("network", "fused", "gps"):
             with contextlib.suppress(JavaException):  # The phone lacks it, or it needs the fine permission.
                 self._locations.requestLocationUpdates(provider, FIX_EVERY_MS, 0.0, self._listener, looper)
-                last = self._locations.getLastKnownLocation(provider)
-                if last is not None and time.time() * 1000 - last.getTime() < OLDEST_FIX_MS:
+                if (last := self._locations.getLastKnownLocation(provider)) is not None:
                     self._located(last)
 
     def leave(self) -> None:
@@ -129,7 +128,9 @@ class AndroidPhone:
             mActivity.getOnBackInvokedDispatcher().registerOnBackInvokedCallback(priority, self._back)
 
     def _located(self, location: Any) -> None:
-        self._events.moved(Position(location.getLatitude(), location.getLongitude()))
+        age = (SystemClock.elapsedRealtimeNanos() - location.getElapsedRealtimeNanos()) / 1e9
+        accuracy = location.getAccuracy() if location.hasAccuracy() else None
+        self._events.moved(Position(location.getLatitude(), location.getLongitude()), accuracy, age)
 
     def _opened(self, intent: Any) -> None:
         replayed = intent.getFlags() & Intent.FLAG_ACTIVITY_LAUNCHED_FROM_HISTORY

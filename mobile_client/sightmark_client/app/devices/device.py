@@ -33,7 +33,8 @@ class DeviceEvents(Protocol):
 
     def photo_chosen(self, shot: Shot) -> None: ...
 
-    def moved(self, position: Position) -> None: ...
+    def moved(self, position: Position, accuracy: float | None = None, age: float = 0) -> None:
+        """The device was within `accuracy` metres of the position, `age` seconds ago."""
 
     def link_opened(self, link: str) -> None: ...
 

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum
 
 from sightmark.errors import MismatchError, NotFoundError, TooLittleDetailError
@@ -11,6 +11,7 @@ from sightmark_client import Answer, Arrival, Client, ServerError, UnreachableEr
 from sightmark_client.app.devices.device import Source
 from sightmark_client.app.state import wording
 from sightmark_client.app.state.journal import Journal
+from sightmark_client.app.state.preferences import Preferences
 from sightmark_client.app.state.sighting import Sighting, Status
 from sightmark_client.app.state.workers import Job, Workers
 from sightmark_client.app.words import say
@@ -35,6 +36,7 @@ class Asking:
 
     _client: Client
     _server: str
+    _preferences: Preferences
     _journal: Journal
     _workers: Workers
     _finished: Callable[[str], None]
@@ -49,6 +51,11 @@ class Asking:
         sighting = self._journal.get(sighting_id)
         if sighting is None or sighting.status is not Status.WAITING or sighting_id in self._jobs:
             return
+        if not self._preferences.use_position:  # It may have been turned off since the photo was taken.
+            sighting = replace(sighting, position=None, accuracy=None)
+            if sighting.city is None:
+                self._journal.update(sighting_id, status=Status.NEEDS_CITY, problem="")
+                return
         self.stages[sighting_id] = Stage.PREPARING
         self._jobs[sighting_id] = self._workers.start(
             lambda job: self._search(job, sighting, ready),
@@ -84,6 +91,8 @@ class Asking:
         answer = self._client.search(
             self._journal.photo_path(sighting.id),
             ready,
+            at=sighting.position,
+            accuracy=sighting.accuracy,
             budget=DEFAULT_BYTES * (len(QUARTER_TURNS) if rotate else 1),
             rotate=rotate,
             top=1,

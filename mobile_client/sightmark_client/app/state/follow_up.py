@@ -47,8 +47,9 @@ class FollowUp:
     def judge(self, sighting: Sighting, shown: Match, *, right: bool) -> None:
         """To call another candidate right is to call the answer wrong, and to say what it should have been."""
         if sighting.answer and sighting.verdict is None:
-            corrected = right and shown != sighting.answer.match
-            self._journal.update(sighting.id, verdict=Verdict(False, shown.landmark) if corrected else Verdict(right))
+            # It is named even if it was the answer: the server logged its own, before the exact position had a say.
+            verdict = Verdict(shown == sighting.answer.match, shown.landmark) if right else Verdict(False)
+            self._journal.update(sighting.id, verdict=verdict)
             self.retry_now()
 
     def retry_now(self) -> None:

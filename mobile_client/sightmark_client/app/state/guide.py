@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from sightmark.errors import InputError, NotFoundError
-from sightmark.geo import Position
+from sightmark.geo import Fix, Position
 from sightmark.photos import Photo
 from sightmark_client import Client, Landmark, Match, Pairing
 from sightmark_client.app.devices.device import Device, Shot
@@ -91,9 +91,10 @@ class Guide:
 
     def use_position(self) -> None:
         self.navigation.close(Page.CITIES)
-        self.device.ask_for_position()
-        if self.visit:
-            self.visit.whereabouts.follow_position()
+        self._set_use_position(on=True)
+
+    def toggle_position(self) -> None:
+        self._set_use_position(on=not self.preferences.use_position)
 
     def toggle_data_saver(self) -> None:
         self.preferences.data_saver = not self.preferences.data_saver
@@ -125,8 +126,8 @@ class Guide:
             lambda: self.visit.viewer.take_in(shot) if self.visit else self.navigation.tell(say("connect_first"))
         )
 
-    def moved(self, position: Position) -> None:
-        self._workers.post(lambda: self.visit.whereabouts.moved(position) if self.visit else None)
+    def moved(self, position: Position, accuracy: float | None = None, age: float = 0) -> None:
+        self._workers.post(lambda: self.visit.whereabouts.moved(Fix(position, accuracy), age) if self.visit else None)
 
     def link_opened(self, link: str) -> None:
         self._workers.post(lambda: self.setup.offer(link))
@@ -136,6 +137,15 @@ class Guide:
 
     def device_failed(self, message: str) -> None:
         self._workers.post(lambda: self.navigation.tell(message))
+
+    def _set_use_position(self, *, on: bool) -> None:
+        if self.preferences.use_position != on:
+            self.preferences.use_position = on
+            self.preferences.save()
+        if on:
+            self.device.ask_for_position()
+        if self.visit:
+            self.visit.whereabouts.follow_position()
 
     def _warm_up(self) -> None:
         """While the user aims, open the connection and confirm the list, so that the photo takes one round trip."""
@@ -156,7 +166,8 @@ class Guide:
         self.visit = Visit(pairing, self.preferences, self.journal, self.navigation, self._cache)
         self.visit.speak(self.languages)
         self.navigation.start_from(Page.HOME)
-        self.device.ask_for_position()
+        if self.preferences.use_position:
+            self.device.ask_for_position()
 
 
 def _cover_of(client: Client, city: str, match: Match) -> bytes:

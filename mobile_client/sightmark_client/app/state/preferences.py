@@ -15,6 +15,7 @@ class Preferences:
     plain_http_allowed: list[str] = field(default_factory=list)  # Servers, each allowed by the user.
     city: str | None = None
     data_saver: bool = False
+    use_position: bool = True  # The device's and those in photos.
     declined_model: str | None = None
 
     @classmethod

@@ -20,7 +20,7 @@ class Status(StrEnum):
 
 @dataclass(frozen=True)
 class Verdict:
-    """The user's word on an answer. `landmark` is the true one, if the answer was wrong and they chose another."""
+    """The user's word on an answer. `landmark` is the one that they called right, if any."""
 
     right: bool
     landmark: str | None = None
@@ -44,6 +44,7 @@ class Sighting:
     landmarks: tuple[Landmark, ...] = ()  # Details, as they have been loaded.
     verdict: Verdict | None = None
     languages: tuple[str, ...] = ()  # The user's, when `landmarks` were loaded.
+    accuracy: float | None = None  # Of `position` when the photo was taken, in metres.
 
     @property
     def match(self) -> Match | None:

@@ -4,7 +4,8 @@ import time
 import uuid
 from dataclasses import dataclass, field
 
-from sightmark.geo import Position
+from sightmark.geo import Fix
+from sightmark.photos import refuse_panorama
 from sightmark_client import City, Match
 from sightmark_client.app.devices.device import Shot, Source
 from sightmark_client.app.state import wording
@@ -13,6 +14,7 @@ from sightmark_client.app.state.city_list import CityList
 from sightmark_client.app.state.follow_up import FollowUp
 from sightmark_client.app.state.journal import PHOTO_SIDE, Journal
 from sightmark_client.app.state.navigation import Navigation, Page
+from sightmark_client.app.state.preferences import Preferences
 from sightmark_client.app.state.sighting import Sighting, Status
 from sightmark_client.app.state.whereabouts import Whereabouts
 from sightmark_client.app.state.workers import Job, Workers
@@ -21,6 +23,7 @@ from sightmark_client.app.words import say
 
 @dataclass(eq=False)
 class Viewer:
+    _preferences: Preferences
     _journal: Journal
     _navigation: Navigation
     _workers: Workers
@@ -59,28 +62,28 @@ class Viewer:
 
     def take_in(self, shot: Shot) -> None:
         sighting_id = uuid.uuid4().hex
-        here, city_here = self._whereabouts.position, self._whereabouts.city_here
+        here, city_here = self._whereabouts.fix, self._whereabouts.city_here
         by_position = here is not None and not self._whereabouts.by_hand
 
-        def store(_job: Job) -> tuple[int, Position | None]:
+        def store(_job: Job) -> tuple[int, Fix | None]:
             data = shot.read()
-            photo = shot.decode(data, side=PHOTO_SIDE)
+            photo = refuse_panorama(shot.decode(data, side=PHOTO_SIDE))
             self._journal.store_photo(sighting_id, photo)
-            return len(data), photo.position
+            return len(data), photo.fix if self._preferences.use_position else None
 
-        def stored(found: tuple[int, Position | None]) -> None:
+        def stored(found: tuple[int, Fix | None]) -> None:
             if sighting_id not in self._opening:  # Cancelled meanwhile.
                 self._journal.remove(sighting_id)
                 return
             self._opening.remove(sighting_id)
-            size, position = found
+            size, fix = found
             if shot.source is Source.CAMERA:
-                position, city = here or position, city_here
+                fix, city = here or fix, city_here
             else:
-                city = None if position and shot.source is Source.GALLERY else self._whereabouts.city
+                city = None if fix and shot.source is Source.GALLERY else self._whereabouts.city
             # A city that the phone's position found is shown, but those that overlap it are searched too.
             alone = None if city is None or (by_position and shot.source is Source.CAMERA) else city.id
-            self._add(sighting_id, shot.source, size, position, alone, city.name if city else "")
+            self._add(sighting_id, shot.source, size, fix, alone, city.name if city else "")
 
         def failed(error: Exception) -> None:
             if sighting_id in self._opening:
@@ -119,12 +122,15 @@ class Viewer:
         self._discard(self._id)
 
     def _add(
-        self, sighting_id: str, source: Source, size: int, position: Position | None, city: str | None, city_name: str
+        self, sighting_id: str, source: Source, size: int, fix: Fix | None, city: str | None, city_name: str
     ) -> None:
         # A gallery photo that does not say where it was taken may be from anywhere, so the user confirms the city.
-        located = position is not None or (city is not None and source is not Source.GALLERY)
+        located = fix is not None or (city is not None and source is not Source.GALLERY)
         status = Status.WAITING if located else Status.NEEDS_CITY
-        self._journal.add(Sighting(sighting_id, time.time(), source, size, position, city, city_name, status))
+        position, accuracy = (fix.position, fix.accuracy) if fix else (None, None)
+        self._journal.add(
+            Sighting(sighting_id, time.time(), source, size, position, city, city_name, status, accuracy=accuracy)
+        )
         self._asking.ask(sighting_id, self._whereabouts.arrival)
 
     def _search_in(self, city: City) -> None:

@@ -30,10 +30,12 @@ class Visit:
         self.client = client = open_client(pairing, preferences, cache)
         self.whereabouts = Whereabouts(client, preferences, navigation, workers)
         self.cities = CityList(client, navigation, workers)
-        self.asking = Asking(client, self.server, journal, workers, self._finished)
+        self.asking = Asking(client, self.server, preferences, journal, workers, self._finished)
         self.follow_up = FollowUp(client, self.server, journal, workers)
         self.model = ModelDownload(client, preferences, workers, self._model_installed)
-        self.viewer = Viewer(journal, navigation, workers, self.whereabouts, self.cities, self.asking, self.follow_up)
+        self.viewer = Viewer(
+            preferences, journal, navigation, workers, self.whereabouts, self.cities, self.asking, self.follow_up
+        )
 
     def tick(self) -> None:
         self._workers.deliver()

@@ -4,15 +4,15 @@ import time
 from enum import Enum, auto
 
 from sightmark.errors import NotFoundError
-from sightmark.geo import Position
+from sightmark.geo import Fix, Position
 from sightmark_client import Arrival, City, Client, UnavailableError
 from sightmark_client.app.state import wording
 from sightmark_client.app.state.navigation import Navigation
 from sightmark_client.app.state.preferences import Preferences
+from sightmark_client.app.state.tracking import Tracker
 from sightmark_client.app.state.workers import Job, Workers
 from sightmark_client.app.words import say
 
-FIX_LASTS_SECONDS = 15 * 60
 CHECK_SECONDS = 5 * 60  # How often to look for a newer list,
 RETRY_SECONDS = 20  # and for a connection that has come back.
 
@@ -34,8 +34,7 @@ class Whereabouts:
         self._preferences = preferences
         self._navigation = navigation
         self._workers = workers
-        self._fix: Position | None = None
-        self._fixed_at = 0.0
+        self._tracker = Tracker()
         self._located_at: Position | None = None  # The rounded position that the server last located,
         self._located_in: str | None = None  # and the city that it found there.
         self._located_before = False
@@ -48,9 +47,13 @@ class Whereabouts:
         self.problem = ""
 
     @property
+    def fix(self) -> Fix | None:
+        """Where the device is, unless that was too long ago or the user would rather not tell."""
+        return self._tracker.fix if self._preferences.use_position else None
+
+    @property
     def position(self) -> Position | None:
-        """Where the device is, unless that was too long ago."""
-        return self._fix if time.time() - self._fixed_at < FIX_LASTS_SECONDS else None
+        return fix.position if (fix := self.fix) else None
 
     @property
     def online(self) -> bool:
@@ -81,9 +84,10 @@ class Whereabouts:
             Readiness.TROUBLE: (say("check_guide"), self.problem),
         }[self.readiness]
 
-    def moved(self, position: Position) -> None:
-        before, self._fix, self._fixed_at = self.position, position, time.time()
-        if before is None or before.rounded() != position.rounded():
+    def moved(self, fix: Fix, age: float) -> None:
+        before = self.position
+        self._tracker.note(fix, age)
+        if (now := self.position) and (before is None or before.rounded() != now.rounded()):
             self.check()
 
     def choose(self, city: City) -> None:

@@ -3,7 +3,7 @@
 import time
 import unicodedata
 
-from sightmark.errors import MismatchError, NotFoundError, PhotoError, SightmarkError, TooLargeError
+from sightmark.errors import MismatchError, NotFoundError, PanoramaError, PhotoError, SightmarkError, TooLargeError
 from sightmark.geo import Position
 from sightmark.translations import FALLBACK
 from sightmark_client import (
@@ -30,6 +30,7 @@ _PROBLEMS: dict[type[Exception], str] = {  # The first that fits.
     UnavailableError: "error_unavailable",
     UnauthorizedError: "error_unauthorized",
     CertificateError: "error_certificate",
+    PanoramaError: "error_panorama",
 }
 _KINDS: dict[type[Exception], str] = {  # An error's own message says more, but only in English.
     AddressError: "error_address",

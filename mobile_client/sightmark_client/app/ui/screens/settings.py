@@ -1,4 +1,4 @@
-"""The server, data saver, the learned model, and what leaves the device."""
+"""The server, data saver, position, the learned model, and what leaves the device."""
 
 from functools import partial
 
@@ -22,6 +22,10 @@ def settings_screen(guide: Guide, visit: Visit) -> Widget:
         words = two_lines(say("data_saver"), say("data_saver_text"), wrap=True)
         return [Tappable(say("data_saver"), guide.toggle_data_saver, words, Toggle(on), **style)]
 
+    def position(on: bool) -> list[Widget]:
+        words = two_lines(say("use_position"), say("use_position_text"), wrap=True)
+        return [Tappable(say("use_position"), guide.toggle_position, words, Toggle(on), **style)]
+
     def model(in_use: bool) -> list[Widget]:
         on = card(Row(two_lines(say("model"), say("model_in_use")), Icon("check", 24, theme.GOOD)))
         return [on if in_use else model_card(visit.model)]
@@ -36,6 +40,7 @@ def settings_screen(guide: Guide, visit: Visit) -> Widget:
             **style,
         ),
         Live(lambda: guide.preferences.data_saver, data_saver),
+        Live(lambda: guide.preferences.use_position, position),
         Live(lambda: visit.model.in_use, model),
         Row(fact("lock", say("privacy"), size=theme.SMALL), padding=(16, 4)),
         spacing=12,
