@@ -15,6 +15,7 @@ PRINTED = {
     "docs/api.md": '"name":"Town Hall".*"name":"Town Hall".*"added":true.*"id":"town_hall"',
     "docs/client.md": "Town Hall.*landmark='town_hall'",
     "docs/evaluation.md": "128.*512",
+    "docs/languages.md": "Rathaus",
     "docs/storage.md": "Restored",
 }
 

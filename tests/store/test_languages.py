@@ -1,9 +1,11 @@
 """Landmarks' translations and covers."""
 
 import pytest
+from sqlalchemy import text
 
 from sightmark.errors import InputError, NotFoundError
 from sightmark.languages import accepted
+from sightmark_server.service import Service
 from tests.store.workshop import CITY
 
 HALL = "town_hall"
@@ -31,13 +33,13 @@ def test_each_field_comes_in_the_readers_best_language(service):
 
 
 def test_translations_are_edited_one_by_one_and_found(service):
-    def found(text):
-        return [each.id for each in service.landmarks.page(CITY, q=text).items]
+    def found(part):
+        return [each.id for each in service.landmarks.page(CITY, q=part).items]
 
     service.landmarks.edit(CITY, HALL, names={"nl": "Stadhuis", "ja": "市役所", "fr": "Hôtel de ville"})
     edited = service.landmarks.edit(CITY, HALL, name="Guildhall", names={"nl": None})
     assert edited.names == {"fr": "Hôtel de ville", "ja": "市役所"}
-    assert [found(text) for text in ("役所", "HOTEL", "guild", "stadhuis")] == [[HALL], [HALL], [HALL], []]
+    assert [found(part) for part in ("役所", "HOTEL", "guild", "stadhuis")] == [[HALL], [HALL], [HALL], []]
 
     service.cities.edit(CITY, language="fr")
     assert service.landmarks.edit(CITY, HALL, name="Mairie").names == {"ja": "市役所"}, "French readers see the edit"
@@ -106,3 +108,15 @@ def test_a_chosen_cover_gives_way_when_it_is_hidden_moved_or_deleted(service):
     service.landmarks.edit(CITY, HALL, cover=second)
     service.photos.delete(CITY, second)
     assert cover() == (first, False)
+
+
+def test_a_filled_catalogue_of_the_release_before_is_migrated(service, settings):
+    before = service.landmarks.page(CITY).items
+    with service._stores.catalogue.write() as sql:
+        for column in "names", "descriptions", "chosen_cover":
+            sql.execute(text(f"ALTER TABLE landmarks DROP COLUMN {column}"))
+        sql.execute(text("ALTER TABLE cities DROP COLUMN language"))
+        sql.execute(text("UPDATE alembic_version SET version_num = '0002'"))
+    with Service(settings) as upgraded:
+        assert upgraded.landmarks.page(CITY).items == before
+        assert upgraded.landmarks.edit(CITY, HALL, names={"nl": "Stadhuis"}).names == {"nl": "Stadhuis"}

@@ -66,7 +66,7 @@ def _build_town(home: Path) -> "Town":
     town = draw_town(home / "town")
     say(f"Drew {town.city}, a town of {len(town.landmarks)} synthetic landmarks.")
     with progress("Importing (a first run also compiles the search)") as advance, library() as guide:
-        report = guide.import_folder(town.references, town.city, progress=advance)
+        report = guide.import_folder(town.references, town.city, language="en", progress=advance)
     say(f"Imported {counted(report.added, 'photo')} of them.")
     return town
 
