@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from sqlalchemy import select
 
-from sightmark.arrays import Floats, Ints
+from sightmark.arrays import Floats
 from sightmark.geo import Position
 from sightmark.positioning import PositioningOptions
 from sightmark.search.index.positions import Positions
@@ -21,9 +21,16 @@ class Viewpoints:
     def __init__(self, catalogue: Catalogue, segment: int) -> None:
         self._catalogue = catalogue
         self._segment = segment
+        self._within: dict[tuple[Position, float], Floats] = {}
+
+    def within(self, centre: Position, radius_km: float) -> Floats:
+        """The rows that count in a city of this extent."""
+        if (rows := self._within.get((centre, radius_km))) is None:
+            self._within = {(centre, radius_km): (rows := _in_reach(self._rows, centre, radius_km))}
+        return rows
 
     @cached_property
-    def rows(self) -> Floats:
+    def _rows(self) -> Floats:
         """(photos, 3): id, lat and lon.
 
         Confidences would betray what a search knows. So it knows them no finer than they are given out, and not
@@ -39,11 +46,11 @@ def positions_in(city: CityRow, segments: Iterable[Viewpoints], sites: Mapping[i
     """Without those far outside the city, such as that of a print which was photographed at home."""
     if (centre := city.position) is None:
         return Positions.empty()
-
-    def credible(rows: Floats) -> tuple[Ints, Floats]:
-        rows = rows[centre.metres_to(rows[:, 1:]) <= 1000 * (city.radius_km + PositioningOptions.outskirts_km)]
-        return rows[:, 0].astype(np.int64), rows[:, 1:]
-
-    viewpoints = np.concatenate([np.empty((0, 3)), *(segment.rows for segment in segments)])
+    viewpoints = np.concatenate([np.empty((0, 3)), *(segment.within(centre, city.radius_km) for segment in segments)])
     placed = np.array([(key, site.lat, site.lon) for key, site in sites.items() if site], np.float64).reshape(-1, 3)
-    return Positions(*credible(viewpoints), *credible(placed))
+    placed = _in_reach(placed, centre, city.radius_km)
+    return Positions(viewpoints[:, 0].astype(np.int64), viewpoints[:, 1:], placed[:, 0].astype(np.int64), placed[:, 1:])
+
+
+def _in_reach(rows: Floats, centre: Position, radius_km: float) -> Floats:
+    return rows[centre.metres_to(rows[:, 1:]) <= 1000 * (radius_km + PositioningOptions.outskirts_km)]
