@@ -31,7 +31,16 @@ from sightmark_server.maintenance.backups.backup import backup
 from sightmark_server.maintenance.backups.manifest import Manifest
 from sightmark_server.maintenance.backups.restore import RestoreReport, restore
 from sightmark_server.maintenance.check import CheckReport
-from sightmark_server.records import BoostReport, City, InstalledModel, Landmark, Progress, Standing, StoredPhoto
+from sightmark_server.records import (
+    BoostReport,
+    City,
+    EditedCity,
+    InstalledModel,
+    Landmark,
+    Progress,
+    Standing,
+    StoredPhoto,
+)
 from sightmark_server.service.service import Service
 from sightmark_server.settings import Settings, load_settings
 from sightmark_server.store.catalogue.database import SQLITE_FILE
@@ -165,10 +174,10 @@ class Sightmark:
         name: str | None = None,
         centre: PositionLike | EllipsisType | None = ...,
         language: str | EllipsisType | None = ...,
-    ) -> City:
+    ) -> EditedCity:
         """Change what is given. `centre=None` takes the centre from the landmarks again.
 
-        `language` is that of the landmarks' default text.
+        `language` is that of the landmarks' default text. The result's `warnings` doubt a centre that seems swapped.
         """
         return self._service.cities.edit(self._id(city), **_given(name=name, centre=centre, language=language))
 

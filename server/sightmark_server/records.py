@@ -36,6 +36,17 @@ class City:
     language: str | None  # of its landmarks' default text
 
 
+@dataclass(frozen=True)
+class EditedCity(City):
+    warnings: list[str]
+
+    def __eq__(self, other: object) -> bool:
+        """The same city as any other record of it."""
+        return isinstance(other, City) and vars(other).items() <= vars(self).items()
+
+    __hash__ = City.__hash__
+
+
 class CityFields(TypedDict, total=False):
     """Fields to set. Without a centre of its own, a city takes one from its landmarks."""
 

@@ -69,7 +69,8 @@ def test_an_edit_changes_only_what_it_names(operator, city):
     assert made == given | {"position": {"lat": 1.5, "lon": 2}} | untranslated | bare
     assert operator.patch(f"{city}/landmarks/gate", json={"link": None}).json() == made | {"link": None}
     refusal(operator.post(f"{city}/landmarks", json={"id": "gate"}), 409, "conflict")
-    assert operator.patch(city, json={"centre": {"lat": 3, "lon": 4}}).json()["centre"] == {"lat": 3, "lon": 4}
+    moved = operator.patch(city, json={"centre": {"lat": 3, "lon": 4}}).json()
+    assert (moved["centre"], moved["warnings"]) == ({"lat": 3, "lon": 4}, [])
     assert operator.delete(f"{city}/landmarks/gate").status_code == 204
     assert operator.get(city).json()["landmarks"] == 0
 

@@ -149,3 +149,10 @@ def test_errors_are_one_clear_line(sightmark, words, status, cause):
 def test_a_bad_setting_is_named(sightmark, monkeypatch):
     monkeypatch.setenv("SIGHTMARK_LOG_DAYS", "soon")
     assert "SIGHTMARK_LOG_DAYS" in sightmark("city", "list", status=1).err
+
+
+def test_a_centre_with_swapped_coordinates_gets_a_warning(in_town, town):
+    slip = "latitude and longitude seem swapped. Is it 35.0, -40.0?"
+    assert slip in in_town("city", "edit", town.city, "--at", "-40,35").err
+    assert in_town("city", "edit", town.city, "--at", "35.1,-40").err == ""
+    assert slip in in_town("import", town.references, "--city", "Swapped", "--at", "-40,35").err

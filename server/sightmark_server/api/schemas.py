@@ -60,6 +60,10 @@ class City(Schema):
     photos: int = Field(examples=[240])
 
 
+class EditedCity(City):
+    warnings: list[str] = Field(description="Why the new centre may be a slip.", examples=[[]])
+
+
 class Cities(Schema):
     cities: list[City]
     next: Cursor

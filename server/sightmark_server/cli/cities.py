@@ -8,7 +8,7 @@ from typer import Argument, BadParameter, Option
 from sightmark.scheme_names import Measure, SchemeName
 from sightmark_server.cli.local import library, show_records
 from sightmark_server.cli.options import AsJson, Centre, Yes, refuse_both
-from sightmark_server.cli.output import confirm, counted, progress, say
+from sightmark_server.cli.output import confirm, counted, progress, say, warn
 
 if TYPE_CHECKING:
     from sightmark_server import Sightmark
@@ -63,6 +63,8 @@ def edit(
             city, name=name, centre=None if no_position else at or ..., language=... if language is None else language
         )
         index_city(guide, edited.id, scheme, measure, vocabulary)
+    for warning in edited.warnings:
+        warn(warning)
     say(f"Changed {edited.id}.")
 
 

@@ -193,6 +193,7 @@ def _doubts_on_positions(service: Service, city: str) -> Iterator[str]:
         if imported.landmarks:
             yield f"{imported.name} has no position, so GPS cannot find it: import again with --at LAT,LON"
         return
+    yield from service.cities.doubts_on_centre(city)
     landmarks = every(partial(service.landmarks.page, city))
     distances = ((each.position.km_to(imported.centre), each.id) for each in landmarks if each.position)
     if far := sorted(pair for pair in distances if pair[0] > FAR_KM):

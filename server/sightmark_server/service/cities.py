@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Connection, func, select, true
 from sightmark.errors import ConflictError, NotFoundError
 from sightmark.features.vocabulary import Vocabulary, default_vocabulary
 from sightmark.geo import EARTH_RADIUS_KM, Position
-from sightmark_server.records import City, CityFields, Page, ServedList
+from sightmark_server.records import City, CityFields, EditedCity, Page, ServedList
 from sightmark_server.store.catalogue.database import take_numbers
 from sightmark_server.store.catalogue.languages import clean_language
 from sightmark_server.store.catalogue.names import clean_id, clean_name, folded_city, name_from_id, search_text
@@ -16,6 +16,7 @@ from sightmark_server.store.catalogue.rows import find_city, page_of, squared_de
 from sightmark_server.store.catalogue.tables import CityRow, cities, landmarks, position_columns, state
 from sightmark_server.store.change import Change
 from sightmark_server.store.extent import RADIUS_KM
+from sightmark_server.store.placing import doubts_on_centre
 from sightmark_server.store.stores import Stores
 from sightmark_server.store.vocabularies import current_list, store_vocabulary
 
@@ -84,10 +85,13 @@ class Cities:
         self._stores.snapshots.expire(city)
         return self.get(city)
 
-    def edit(self, city: str, **fields: Unpack[CityFields]) -> City:
+    def edit(self, city: str, **fields: Unpack[CityFields]) -> EditedCity:
         with self._stores.edit(city) as edit, edit.commit() as change:
             set_fields(change, fields)
-        return self.get(city)
+        return EditedCity(**vars(self.get(city)), warnings=self.doubts_on_centre(city) if "centre" in fields else [])
+
+    def doubts_on_centre(self, city: str) -> list[str]:
+        return self._stores.catalogue.ask(doubts_on_centre, self._stores.city(city))
 
     def delete(self, city: str) -> None:
         """With its landmarks, photos and query log."""

@@ -52,6 +52,18 @@ def slips_among(sql: Connection, city: CityRow, typed: Mapping[int, Position]) -
     return slips
 
 
+def doubts_on_centre(sql: Connection, city: CityRow) -> list[str]:
+    """On a given centre that fits the landmarks only if swapped, or signed anew. It may be they that are wrong."""
+    if not (city.centre_given and (typed := city.position)):
+        return []
+    centre, radius_km = extent_of(list(_sites(sql, city).values()), centre=None)
+    if not (centre and (correction := correction_of(typed, centre, radius_km))):
+        return []
+    slip, meant = correction
+    distance = f"the centre {typed.lat}, {typed.lon} lies {typed.km_to(centre):,.0f} km from the landmarks of {city.id}"
+    return [f"{distance}: {slip}. Is it {meant.lat}, {meant.lon}?"]
+
+
 def _set_extent(sql: Connection, city: CityRow) -> list[int]:
     """Returns the landmarks whose photos disagree on where they are."""
     row, sites = find_city(sql, city.id), _sites(sql, city)

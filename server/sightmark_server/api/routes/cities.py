@@ -42,8 +42,8 @@ def get_a_city(backend: ForSearchers, city: CityId) -> schemas.City:
 
 
 @router.patch("/{city}", responses=JSON_BODY_FAILURES)
-def edit_a_city(backend: ForOperator, city: CityId, edit: edits.CityEdit) -> schemas.City:
-    return schemas.City.model_validate(backend.service.cities.edit(city, **edit.fields()))
+def edit_a_city(backend: ForOperator, city: CityId, edit: edits.CityEdit) -> schemas.EditedCity:
+    return schemas.EditedCity.model_validate(backend.service.cities.edit(city, **edit.fields()))
 
 
 @router.delete("/{city}", status_code=204, responses=documented(409))

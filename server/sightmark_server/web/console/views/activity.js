@@ -9,9 +9,11 @@ import { cityPage } from "./city.js";
 
 const landmarkLink = (city, id) => h("a", { href: path`#/cities/${city.id}/landmarks/${id}` }, id);
 
-function feedback(city, { right, true_landmark }) {
+function feedback(city, { landmark, right, true_landmark }) {
   if (right === null) return null;
-  return right ? "Right" : [h("span.problem", {}, "Wrong"), true_landmark && [": ", landmarkLink(city, true_landmark)]];
+  const other = true_landmark && true_landmark !== landmark && landmarkLink(city, true_landmark);
+  if (right) return other ? ["Right, as the exact position gave ", other] : "Right";
+  return [h("span.problem", {}, "Wrong"), other ? [": ", other] : null];
 }
 
 const queryRow = (city, query) =>

@@ -26,7 +26,8 @@ function editCity(city) {
     async submit(values) {
       const json = changed(values, { ...city, centre: position(city.centre) });
       if (json.centre === "") json.centre = null;
-      await call("PATCH", path`/v1/cities/${city.id}`, { json });
+      const { warnings } = await call("PATCH", path`/v1/cities/${city.id}`, { json });
+      if (warnings.length) toast(`Saved, but ${warnings.join(" ")}`);
       refresh();
     },
   });
