@@ -238,8 +238,8 @@ def test_the_policy_forbids_writing_markup(page):
 
 
 def test_a_dutch_browser_edits_the_default_text_a_translation_and_the_cover(browser, site, operator):
-    address = "/v1/cities/Demoville/landmarks/clock_tower"
-    operator.patch(address, json={"names": {"nl": "Klokkentoren"}, "descriptions": {"nl": "Hoog."}})
+    address = "/v1/cities/Demoville/landmarks/grand_theatre"
+    operator.patch(address, json={"names": {"nl": "Schouwburg"}, "descriptions": {"nl": "Hoog."}})
     with browser.new_context(base_url=site.url, locale="nl") as context:
         context.add_init_script(f"sessionStorage.setItem('sightmark-token', '{site.token}')")
         page = context.new_page()
@@ -247,9 +247,9 @@ def test_a_dutch_browser_edits_the_default_text_a_translation_and_the_cover(brow
         press(page, "Edit city")
         page.get_by_label("Language of the default text").fill("English")
         confirm(page, "Save")
-        page.get_by_role("link", name="Clock Tower").click()
+        page.get_by_role("link", name="Grand Theatre").click()
         press(page, "Edit landmark")
-        expect(page.get_by_label("Name")).to_have_value("Clock Tower")
+        expect(page.get_by_label("Name")).to_have_value("Grand Theatre")
         page.get_by_label("Description").fill("Tall.")
         confirm(page, "Save")
         expect(page.locator("p[lang=en]")).to_have_text("Tall.")
@@ -273,9 +273,9 @@ def test_a_dutch_browser_edits_the_default_text_a_translation_and_the_cover(brow
         expect(page.locator("[lang=nl]")).to_have_count(0)
 
         cover = page.locator("li").filter(has=page.locator(".photo-note:visible", has_text="Cover"))
-        press(page, "Make cover clock_tower/right.jpg")
+        press(page, "Make cover grand_theatre/right.jpg")
         expect(cover).to_contain_text("right.jpg")
         assert operator.get(address).json()["cover"] != stored["cover"]
-        press(page, "Hide clock_tower/right.jpg")
+        press(page, "Hide grand_theatre/right.jpg")
         expect(cover).to_contain_text("front.jpg")
-        expect(page.get_by_role("button", name="Make cover clock_tower/right.jpg")).to_be_hidden()
+        expect(page.get_by_role("button", name="Make cover grand_theatre/right.jpg")).to_be_hidden()

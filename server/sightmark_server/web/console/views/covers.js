@@ -16,7 +16,7 @@ export function covers(address, landmark) {
   function controls(photo) {
     const chosen = () => landmark.cover_chosen && landmark.cover === photo.id;
     const mark = h("small.photo-note");
-    const button = action("button", "", async () => {
+    const button = action("button.whole-row", "", async () => {
       follow(await call("PATCH", address, { json: { cover: chosen() ? null : photo.id } }));
     });
     function draw() {
