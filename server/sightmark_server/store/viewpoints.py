@@ -48,8 +48,8 @@ def positions_in(city: CityRow, segments: Iterable[Viewpoints], sites: Mapping[i
         return Positions.empty()
     viewpoints = np.concatenate([np.empty((0, 3)), *(segment.within(centre, city.radius_km) for segment in segments)])
     placed = np.array([(key, site.lat, site.lon) for key, site in sites.items() if site], np.float64).reshape(-1, 3)
-    placed = _in_reach(placed, centre, city.radius_km)
-    return Positions(viewpoints[:, 0].astype(np.int64), viewpoints[:, 1:], placed[:, 0].astype(np.int64), placed[:, 1:])
+    near = _in_reach(placed, centre, city.radius_km)
+    return Positions(viewpoints[:, 0].astype(np.int64), viewpoints[:, 1:], near[:, 0].astype(np.int64), near[:, 1:])
 
 
 def _in_reach(rows: Floats, centre: Position, radius_km: float) -> Floats:
