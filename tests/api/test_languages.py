@@ -1,4 +1,4 @@
-"""Translations, from a table and the commands to every door that names a landmark."""
+"""Translations, from a table to every door that names a landmark."""
 
 import shutil
 
@@ -19,8 +19,9 @@ def site(imported_town, town, tmp_path_factory):
     folder = installation.home / "photos"
     shutil.copytree(town.references / "clock_tower", folder / "clock_tower")
     (folder / "landmarks.csv").write_text("folder,Name NL,description_pt\nclock_tower,Klokkentoren,Alta.\n")
-    assert installation.run("import", folder, "--city", town.city, "--language", "EN").stderr == ""
-    installation.run("landmark", "edit", "clock_tower", "--city", town.city, "--language", "ja", "--name", "時計塔")
+    with Sightmark(installation.data) as guide:
+        assert guide.import_folder(folder, town.city, language="EN").warnings == []
+        guide.edit_landmark("clock_tower", city=town.city, names={"ja": "時計塔"})
     with installation.serving() as running:
         yield running
 

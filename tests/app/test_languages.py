@@ -7,7 +7,7 @@ import pytest
 import sightmark_client
 from sightmark.errors import InputError, PhotoError
 from sightmark.geo import Position
-from sightmark.translations import languages, translation
+from sightmark.translations import translation
 from sightmark_client.app import words
 from sightmark_client.app.state import wording
 from sightmark_client.locales import system_languages
@@ -48,7 +48,7 @@ def test_figures_plurals_and_failures():
     assert [words.say("landmarks", count=count) for count in (0, 2)] == ["0 monument", "2 monuments"]
 
 
-@pytest.mark.parametrize("language", languages())
+@pytest.mark.parametrize("language", ["de", "en", "es", "fr", "ja", "zh"])  # Others may lean on the device's.
 def test_the_apps_words_need_no_installed_font(language):
     import tests.app.driver  # noqa: F401 (configures Kivy)
     from sightmark_client.app.ui import fonts

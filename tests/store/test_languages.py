@@ -1,12 +1,14 @@
 """Landmarks' translations and covers."""
 
+from dataclasses import replace
+
 import pytest
 from sqlalchemy import text
 
 from sightmark.errors import InputError, NotFoundError
 from sightmark.languages import accepted
 from sightmark_server.service import Service
-from tests.store.workshop import CITY
+from tests.store.workshop import CITY, offer
 
 HALL = "town_hall"
 
@@ -108,6 +110,14 @@ def test_a_chosen_cover_gives_way_when_it_is_hidden_moved_or_deleted(service):
     service.landmarks.edit(CITY, HALL, cover=second)
     service.photos.delete(CITY, second)
     assert cover() == (first, False)
+
+
+def test_a_cover_stays_one_when_an_import_replaces_it(service, town):
+    old = service.photos.page(CITY, landmark=HALL).items[-1].id
+    service.landmarks.edit(CITY, HALL, cover=old)
+    with service.imports.begin(CITY) as job:
+        [outcome] = job.add([replace(offer(town.views[HALL]), landmark=HALL, replaces=old)])
+    assert service.landmarks.get(CITY, HALL).cover == outcome.photo.id
 
 
 def test_a_filled_catalogue_of_the_release_before_is_migrated(service, settings):
