@@ -196,5 +196,12 @@ class Pairing(Schema):
     warnings: list[str] = Field(description="Why a phone may not connect.", examples=[[]])
 
 
+class Poster(Pairing):
+    link: str = Field(description="The city's guide.", examples=["https://example.org/guide/oxford#key=5c1e0b7a"])
+    words: dict[str, dict[str, str]] = Field(
+        description="Its texts, by language.", examples=[{"en": {"title": "What are you looking at?"}}]
+    )
+
+
 class Status(Schema):
     status: str = Field(examples=["ok"])

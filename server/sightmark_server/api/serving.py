@@ -121,7 +121,7 @@ def _listen(host: str, port: int) -> socket.socket:
 
 
 def _announce(settings: Settings, listener: socket.socket, *, encrypted: bool) -> None:
-    """Say where the console and the token are. Data that cannot be opened fails here, once, not in each worker."""
+    """Say where the pages and the token are. Data that cannot be opened fails here, once, not in each worker."""
     with Service(settings) as service:
         _ = service.access.token  # made at first start
         token = service.access.token_path or "SIGHTMARK_TOKEN"
@@ -129,6 +129,9 @@ def _announce(settings: Settings, listener: socket.socket, *, encrypted: bool) -
     name = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     scheme, authority = "https" if encrypted else "http", f"[{name}]:{port}" if ":" in name else f"{name}:{port}"
     log.info("serving %s; the console is at %s://%s/", settings.data, scheme, authority)
+    public = str(settings.public_url or f"{scheme}://{authority}").rstrip("/")
+    key = "#key=KEY, with a search key as KEY" if settings.search_keys else ""  # a log is no place for one
+    log.info("the visitors' guide is at %s/guide/%s", public, key)
     log.info("the operator's token is in %s", token)
     if not encrypted and not ipaddress.ip_address(host).is_loopback:
         log.warning("other machines can connect over plain HTTP, which hides neither the token nor search keys")

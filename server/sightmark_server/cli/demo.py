@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 def demo(
     app: Annotated[bool, Option("--app", help="Then open the traveller's app on the town.")] = False,
+    serve: Annotated[bool, Option("--serve", help="Then go on serving the town and its guide, until Ctrl+C.")] = False,
 ) -> None:
     """See it work, on a town that is drawn for the purpose.
 
@@ -39,6 +41,7 @@ def demo(
         town = _build_town(home)
         say("Starting a server.")
         with running_server(os.environ, home / "server.log") as server:
+            say(f"The visitors' guide is at {server.url}/guide/{town.city}")
             say(f"Asking {server.url} about views that it has never seen.")
             say()
             _ask(server.url, town)
@@ -46,7 +49,13 @@ def demo(
                 from sightmark_client.app.main import run
 
                 run(server=server.url, samples=town.samples, home=home / "app")
-    say()
+            say()
+            if serve:
+                say(f"Open the guide, and try it with the photos in {town.samples}. Ctrl+C stops the server.")
+                with suppress(KeyboardInterrupt):
+                    server.process.wait()
+            else:
+                say("To try the guide in a browser, keep the server running: sightmark demo --serve")
     say("Now with your own photos, in a folder for each landmark:")
     say("  sightmark import DIR --city NAME")
     say("  sightmark serve")

@@ -18,7 +18,7 @@ def serve(
         Path | None, Option(exists=True, dir_okay=False, metavar="FILE", help="The certificate's private key (PEM).")
     ] = None,
 ) -> None:
-    """Answer searches, and serve the web console.
+    """Answer searches, and serve the visitors' guide and the console.
 
     With a certificate it speaks HTTPS. The other commands may change the data while it runs.
     """

@@ -23,6 +23,7 @@ class Access:
         self._spare_room = spare_room  # so that a first server can start on a full disk
         self.token_path = None if settings.token else settings.data / TOKEN_FILE
         self.search_keys = tuple(key.get_secret_value() for key in settings.search_keys)
+        self.key_to_hand_out = next(iter(self.search_keys), None)
 
     @cached_property
     def token(self) -> str:

@@ -6,6 +6,8 @@ from starlette.responses import RedirectResponse
 from sightmark_server.api.caching import tagged_by_content
 from sightmark_server.api.web.files import file_named, page_headers
 
+_HEADERS = page_headers("script-src 'self'", "style-src 'self'", "trusted-types 'none'")
+
 router = APIRouter(include_in_schema=False)
 
 
@@ -31,4 +33,4 @@ async def api_reference() -> RedirectResponse:
 
 
 def _file(request: Request, name: str) -> Response:
-    return tagged_by_content(request, *file_named(name), headers=page_headers("trusted-types 'none'"))
+    return tagged_by_content(request, *file_named(name), headers=_HEADERS)

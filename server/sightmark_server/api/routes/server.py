@@ -3,14 +3,17 @@
 import logging
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Depends, Query, Request, Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from starlette.exceptions import HTTPException
 
 from sightmark.errors import SightmarkError
 from sightmark_server.api import schemas
 from sightmark_server.api.access import ForAnyone, ForOperator, ForSearchers
+from sightmark_server.api.failures import documented
 from sightmark_server.api.pairing import pairing_for
+from sightmark_server.api.parameters import CityId
+from sightmark_server.api.poster import poster_for
 
 log = logging.getLogger(__name__)
 router = APIRouter(tags=["Server"])
@@ -44,14 +47,31 @@ async def check_the_token(_: ForOperator) -> None:
     """204 if the request carries the operator's token."""
 
 
-@router.get("/v1/pairing")
-def pairing_link(
-    backend: ForOperator,
+async def _address_for_phones(
+    backend: ForAnyone,
     request: Request,
     server: Annotated[
-        str | None, Query(description="The address for phones.", examples=["https://192.168.1.20:8000"])
+        str | None,
+        Query(
+            description="The address for phones. It defaults to the public URL, or else to this request's.",
+            examples=["https://192.168.1.20:8000"],
+        ),
     ] = None,
-) -> schemas.Pairing:
-    """What the phone app needs to connect. The address defaults to the public URL, or else to this request's."""
-    address = server or str(backend.settings.public_url or request.base_url)
-    return pairing_for(address, key=next(iter(backend.service.access.search_keys), None), pin=backend.pin)
+) -> str:
+    return server or str(backend.settings.public_url or request.base_url)
+
+
+Address = Annotated[str, Depends(_address_for_phones)]
+
+
+@router.get("/v1/pairing")
+def pairing_link(backend: ForOperator, address: Address) -> schemas.Pairing:
+    """What the phone app needs to connect."""
+    return pairing_for(address, key=backend.service.access.key_to_hand_out, pin=backend.pin)
+
+
+@router.get("/v1/cities/{city}/poster", responses=documented(404))
+def poster_of_a_city(backend: ForOperator, city: CityId, address: Address) -> schemas.Poster:
+    """The link that takes visitors to the city's web guide."""
+    city_id, key = backend.service.cities.get(city).id, backend.service.access.key_to_hand_out
+    return poster_for(address, city_id, key=key, own_certificate=backend.pin is not None)

@@ -17,8 +17,6 @@ _MEDIA_TYPES = {
 }
 _POLICY = (
     "default-src 'none'",
-    "script-src 'self'",
-    "style-src 'self'",
     "connect-src 'self'",
     "img-src 'self' data: blob:",
     "base-uri 'none'",

@@ -7,6 +7,7 @@ import { citiesView } from "./views/cities.js";
 import { backgroundView, landmarksView } from "./views/city.js";
 import { connectView } from "./views/connect.js";
 import { landmarkView } from "./views/landmark.js";
+import { posterView } from "./views/poster.js";
 import { referenceView } from "./views/reference.js";
 import { searchView } from "./views/search.js";
 
@@ -16,6 +17,7 @@ const ROUTES = [
   [/^\/cities\/([^/]+)$/, landmarksView],
   [/^\/cities\/([^/]+)\/background$/, backgroundView],
   [/^\/cities\/([^/]+)\/queries$/, activityView],
+  [/^\/cities\/([^/]+)\/poster$/, posterView],
   [/^\/cities\/([^/]+)\/landmarks\/([^/]+)$/, landmarkView],
   [/^\/connect$/, connectView],
   [/^\/api$/, referenceView],

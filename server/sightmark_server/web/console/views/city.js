@@ -12,7 +12,7 @@ import { addLandmark } from "./landmark.js";
 import { gallery } from "./photos.js";
 import { languageField, textIn } from "./translations.js";
 
-const TABS = { Landmarks: "", Background: "/background", Queries: "/queries" };
+const TABS = { Landmarks: "", Background: "/background", Queries: "/queries", Poster: "/poster" };
 
 function editCity(city) {
   ask({

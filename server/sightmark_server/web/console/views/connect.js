@@ -1,11 +1,9 @@
 // The pairing link that sets up the phone app.
 
-import { h, show } from "../../common/dom.js";
-import { get } from "../api.js";
-import { field } from "../dialogs.js";
+import { h } from "../../common/dom.js";
+import { addressed } from "../address.js";
 
-const card = (pairing) => [
-  pairing.warnings.map((warning) => h("p.notice", {}, warning)),
+const card = (pairing) =>
   h(
     "div.card.pairing",
     {},
@@ -20,26 +18,10 @@ const card = (pairing) => [
         "Or paste the link into the app's first screen. It holds the address and the search key, if there is one, and never your token.",
       ),
       h("pre", {}, pairing.link),
+      h("p.muted", {}, "Visitors need no app: each city has a poster that leads to its web guide."),
     ),
-  ),
-];
+  );
 
 export async function connectView() {
-  const first = await get("/v1/pairing");
-  const result = h("div.stack", { "aria-live": "polite" }, card(first));
-  const address = h("input", { type: "url", value: first.server, required: true });
-
-  async function onsubmit(event) {
-    event.preventDefault();
-    const problem = (error) => h("p.problem", {}, error.message);
-    show(result, await get("/v1/pairing", { server: address.value }).then(card, problem));
-  }
-
-  const form = h(
-    "form.inline",
-    { onsubmit },
-    field("This server's address, as the phone sees it", address),
-    h("button", {}, "Update"),
-  );
-  return { title: "Connect", content: [h("h1", {}, "Connect a phone"), form, result] };
+  return { title: "Connect", content: [h("h1", {}, "Connect a phone"), await addressed("/v1/pairing", card)] };
 }
