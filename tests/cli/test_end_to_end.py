@@ -1,5 +1,6 @@
 """The installed command, a real server and nothing in between."""
 
+import re
 import shutil
 
 from tests.support.installation import Installation
@@ -14,6 +15,7 @@ def test_the_demo_answers_and_stays_out_of_the_users_data(tmp_path, town):
     printed = users.run("demo").stdout
     assert all(f"{building.name} (" in printed for building in town.landmarks)
     assert printed.count("not known") == 1
+    assert re.search(r"guide is at http://127\.0\.0\.1:\d+/guide/Demoville", printed)
     assert list(tmp_path.iterdir()) == []
 
 

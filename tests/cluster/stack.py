@@ -135,17 +135,21 @@ def seaweedfs():
 
 
 @contextmanager
-def nginx(home, server_ports):
+def nginx(home, server_ports, *, sub_path=""):
     """The shipped configuration, with only its addresses and paths changed. Yields its URL and its authority."""
     [port], authority = free_ports(1), trustme.CA()
     issued = authority.issue_cert("127.0.0.1")
     issued.cert_chain_pems[0].write_to_path(home / "certificate.pem")
     issued.private_key_pem.write_to_path(home / "key.pem")
-    places = {"listen 443": f"listen 127.0.0.1:{port}", "/etc/nginx/tls": str(home)}
+    places = {
+        "listen 443": f"listen 127.0.0.1:{port}",
+        "/etc/nginx/tls": home,
+        '"~^(?<below>': f'"~^{sub_path}(?<below>',
+    }
     places |= {f"server-{n}:8000": f"127.0.0.1:{server}" for n, server in enumerate(server_ports, 1)}
     site = relocated((ROOT / "deploy" / "nginx.conf").read_text(), places)
     scratch = "".join(f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
     main = f"daemon off; master_process off; pid nginx.pid; events {{}} http {{ access_log off; {scratch}\n{site} }}"
     (home / "nginx.conf").write_text(main)
     with running([program("nginx"), "-p", home, "-c", "nginx.conf", "-e", "stderr"], lambda: listening(port)):
-        yield f"https://127.0.0.1:{port}", authority
+        yield f"https://127.0.0.1:{port}{sub_path}", authority

@@ -1,30 +1,14 @@
 """The console in a real Chromium, on a server of its own."""
 
-import os
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.api.talking import connect
-
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
-    if path is None:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("needs Chromium on the PATH")
-    with sync_playwright() as playwright:
-        # No name resolves, so neither the page nor the browser itself can reach past loopback.
-        yield playwright.chromium.launch(
-            executable_path=path, args=["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-        )
+from tests.support.browser import browser, faultless  # noqa: F401
 
 
 @pytest.fixture(scope="module")
-def site(browser, imported_town, tmp_path_factory):
+def site(browser, imported_town, tmp_path_factory):  # noqa: F811
     with imported_town.copy(tmp_path_factory.mktemp("console")).serving() as running:
         yield running
 
@@ -36,16 +20,9 @@ def operator(site):
 
 
 @pytest.fixture
-def page(browser, site):
-    """A page that fails its test on a script error, a breach of its policy or a request to anywhere else."""
-    faults = []
-    with browser.new_context(base_url=site.url) as context:
-        page = context.new_page()
-        page.on("pageerror", lambda error: faults.append(error.message))
-        page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
-        page.on("request", lambda request: site.url in request.url or faults.append(request.url))
+def page(browser, site):  # noqa: F811
+    with faultless(browser, site.url) as page:
         yield page
-    assert faults == []
 
 
 @pytest.fixture

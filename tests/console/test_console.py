@@ -6,6 +6,8 @@ import cv2
 import numpy as np
 from playwright.sync_api import expect
 
+from tests.support.browser import tab_to
+
 AWKWARD = 'Église <img src=x onerror=alert(1)> & "Co" 50%/東京 ' + "Llanfairpwllgwyngyll" * 4
 
 DROP = """async (zone, encoded) => {
@@ -26,15 +28,6 @@ def confirm(page, name):
 
 def heading(page):
     return page.get_by_role("heading", level=1)
-
-
-def tab_to(page, name):
-    """Reach a control with the Tab key alone."""
-    for _ in range(40):
-        page.keyboard.press("Tab")
-        if page.evaluate("(document.activeElement.labels?.[0] ?? document.activeElement).innerText").startswith(name):
-            return
-    raise AssertionError(f"the keyboard does not reach {name!r}")
 
 
 def test_a_dropped_photo_shows_its_answer_matches_and_regions(page, town):

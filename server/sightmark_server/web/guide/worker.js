@@ -4,8 +4,9 @@
 const PAGE = registration.scope;
 const PATIENCE_MS = 2000;
 
-async function fetchAndKeep(request) {
-  const response = await fetch(request);
+/** A request of the worker's own: passed on, one that follows another site's link would look like that site's fetch. */
+async function fetchAndKeep(address) {
+  const response = await fetch(address.split("#")[0], { redirect: "manual" });
   if (response.status >= 500) return (await keptPage()) ?? response;
   if (response.ok && response.headers.get("Content-Type").startsWith("text/html")) {
     const copy = response.clone();
@@ -28,14 +29,14 @@ async function freshOrKept(fresh) {
 /** By the address that the visitor came to, so that the browser's own copy serves and nothing is downloaded twice. */
 async function keepFirstPage() {
   const open = await clients.matchAll({ includeUncontrolled: true });
-  await fetchAndKeep(open.find(({ url }) => url.startsWith(PAGE))?.url.split("#")[0] ?? PAGE);
+  await fetchAndKeep(open.find(({ url }) => url.startsWith(PAGE))?.url ?? PAGE);
   await skipWaiting();
 }
 
 addEventListener("install", (event) => event.waitUntil(keepFirstPage()));
 addEventListener("fetch", (event) => {
   if (event.request.mode !== "navigate") return;
-  const fresh = fetchAndKeep(event.request);
+  const fresh = fetchAndKeep(event.request.url);
   event.respondWith(freshOrKept(fresh));
   event.waitUntil(fresh.catch(() => {}));
 });

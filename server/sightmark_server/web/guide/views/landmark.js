@@ -62,9 +62,10 @@ export function landmarkView(id, photo) {
       throw error;
     }
     fill(landmark.cover);
+    if (landmark.name_language) title.lang = landmark.name_language; // for a screen reader's voice, and the font
     dispatchEvent(new Event("title"));
     const paragraphs = landmark.description.split(/\n\s*\n/).filter(Boolean);
-    return paragraphs.map((text) => h("p.story", { dir: "auto" }, text));
+    return paragraphs.map((text) => h("p.story", { dir: "auto", lang: landmark.description_language }, text));
   }
 
   if (landmark) fill(null); // the cover is not known yet, and a second picture would cost seconds
