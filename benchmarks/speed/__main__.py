@@ -6,7 +6,6 @@ python -m benchmarks.speed scale --sizes 1000 10000 --dry-run    only prints
 """
 
 import argparse
-import os
 import shutil
 import sys
 from importlib.util import find_spec
@@ -15,11 +14,11 @@ from tempfile import TemporaryDirectory
 
 from platformdirs import user_cache_path
 
-from benchmarks.speed import adding, importing, report, scale, searching, signing, starting, wire
-from benchmarks.speed.bench import Bench
+from benchmarks import browser
+from benchmarks.speed import adding, guide, importing, report, scale, searching, signing, starting, wire
+from benchmarks.speed.bench import Bench, leave_own_settings
 from benchmarks.speed.meters import on_core
 from sightmark_server.cores import reuse_freed_memory
-from sightmark_server.settings import PREFIX
 
 PARTS = {
     "signing": signing.measure,
@@ -31,6 +30,7 @@ PARTS = {
     "commands": starting.commands,
     "cities": starting.many_cities,
     "wire": wire.measure,
+    "guide": guide.measure,
 }
 
 
@@ -51,9 +51,10 @@ def main() -> None:
         parser.error("the peer is missing: run `uv sync --group benchmark`")
     if "http" in options.parts and not shutil.which("wrk"):
         parser.error("the part `http` needs wrk: install it, or name the other parts")
+    if "guide" in options.parts and not browser.PROGRAM:
+        parser.error("the part `guide` needs Chromium: install it, or name the other parts")
 
-    for name in [name for name in os.environ if name.startswith(PREFIX)]:
-        del os.environ[name]  # they may lead to a real server's database
+    leave_own_settings()
     reuse_freed_memory()  # for the peers as well
     options.cache.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=options.cache) as scratch, on_core(-1):

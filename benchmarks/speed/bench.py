@@ -33,6 +33,12 @@ CITY = "city"  # holds the references of all the real cities
 PEER_QUERIES = 36
 
 
+def leave_own_settings() -> None:
+    """They may lead to a real server's database."""
+    for name in [name for name in os.environ if name.startswith(PREFIX)]:
+        del os.environ[name]
+
+
 @dataclass(frozen=True)
 class Home:
     """A data folder and a client's cache, with default settings but for the rate limit."""

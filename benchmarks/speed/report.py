@@ -45,7 +45,7 @@ def figure_table(figures: Iterable[Figure]) -> str:
 
 
 def publish(part: str, findings: Findings, order: Iterable[str]) -> None:
-    """Fill in the page between `<!-- NAME -->` and `<!-- end -->`, for each part, `figures` and `hardware`."""
+    """Fill in the page, for each part, `figures` and `hardware`."""
     stored = json.loads(RESULTS.read_text(encoding="utf-8")) if RESULTS.exists() else {}
     stored[part] = findings
     results: Mapping[str, Findings] = {name: Findings(*stored[name]) for name in order if name in stored}
@@ -55,11 +55,16 @@ def publish(part: str, findings: Findings, order: Iterable[str]) -> None:
         "figures": figure_table(row for each in results.values() for row in each.figures),
         "hardware": _hardware(),
     }
-    page = PAGE.read_text(encoding="utf-8")
+    fill(PAGE, texts)
+
+
+def fill(path: Path, texts: Mapping[str, str]) -> None:
+    """Put each text between `<!-- NAME -->` and `<!-- end -->`, where the page has its name."""
+    page = path.read_text(encoding="utf-8")
     for name, text in texts.items():
         before, marker, rest = page.partition(f"<!-- {name} -->\n")
         page = f"{before}{marker}{text}\n{rest[rest.index('<!-- end -->') :]}" if marker else page
-    PAGE.write_text(page, encoding="utf-8")
+    path.write_text(page, encoding="utf-8")
 
 
 def _hardware() -> str:

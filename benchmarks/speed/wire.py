@@ -42,31 +42,35 @@ def measure(bench: Bench) -> Findings:
     costs = {"arriving in a city, once": arriving}
     costs |= {f"a signature of {budget} bytes": cost for budget, cost in signed.items()}
     costs[f"a {SIDE} px JPEG"] = uploaded
-    rows = ([name, f"{cost.up:,.0f}", f"{cost.down:,.0f}", ms(cost.ms)] for name, cost in costs.items())
     return Findings(
         [
             faster("photo to answer on a slow link", signed[DEFAULT_BYTES].ms, "a JPEG", uploaded.ms),
             Figure("the longest default answer, before gzip", f"{longest} bytes"),
         ],
-        table(("sent", "bytes up", "bytes down", "time"), rows),
+        cost_table("sent", costs),
     )
+
+
+def cost_table(heading: str, costs: dict[str, Cost]) -> str:
+    rows = ([name, f"{cost.up:,.0f}", f"{cost.down:,.0f}", ms(cost.ms)] for name, cost in costs.items())
+    return table((heading, "bytes up", "bytes down", "time"), rows)
 
 
 def _signing(link: Link, files: list[Path], cache: Path) -> tuple[Cost, dict[int, Cost]]:
     with Client(link.url, cache=cache) as client:
-        arriving, arrival = _cost(link, client.arrive, [CITY]), client.arrive(CITY)
+        arriving, arrival = cost_of(link, client.arrive, [CITY]), client.arrive(CITY)
         searches = {budget: partial(client.search, arrival=arrival, budget=budget) for budget in (128, DEFAULT_BYTES)}
-        return arriving, {budget: _cost(link, search, files) for budget, search in searches.items()}
+        return arriving, {budget: cost_of(link, search, files) for budget, search in searches.items()}
 
 
 def _uploading(link: Link, files: list[Path]) -> Cost:
     with httpx.Client(base_url=link.url, trust_env=False, timeout=60) as http:
         http.get("/health")  # opens the connection
         upload = partial(http.post, "/v1/search", params={"city": CITY})
-        return _cost(link, lambda file: upload(content=_jpeg(file)).raise_for_status(), files)
+        return cost_of(link, lambda file: upload(content=_jpeg(file)).raise_for_status(), files)
 
 
-def _cost(link: Link, ask: Callable[[T], object], items: Sequence[T]) -> Cost:
+def cost_of(link: Link, ask: Callable[[T], object], items: Sequence[T]) -> Cost:
     up, down = link.up.carried, link.down.carried
     time = mean_milliseconds(ask, items)
     return Cost((link.up.carried - up) / len(items), (link.down.carried - down) / len(items), time)

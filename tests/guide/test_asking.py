@@ -112,13 +112,16 @@ def test_awkward_photos_are_made_small_or_explained(page, relay, town):
     assert sent_picture(page, relay, file_of(huge, format="jpeg", exif=turned)).size == (448, 336)
     expect(heading(page)).to_have_text("Town Hall")
 
-    clear = sent_picture(page, relay, file_of(Image.new("RGBA", (3000, 2)), format="png"))
+    clear = sent_picture(page, relay, file_of(Image.new("RGBA", (300, 200)), format="png"))
     assert clear.convert("L").getextrema() == (255, 255)
     expect(page.get_by_text("too plain, dark or blurred")).to_be_visible()
 
+    assert sent_picture(page, relay, file_of(view.resize((3000, 2)), format="png")).size == (448, 1)
+    expect(page.get_by_text("A panorama shows too much")).to_be_visible()
+
     photograph(page, {"name": "notes.jpg", "mimeType": "image/jpeg", "buffer": b"no photo"})
     expect(page.get_by_text("cannot open that file")).to_be_visible()
-    assert len(relay.bodies) == 3
+    assert len(relay.bodies) == 4
 
 
 def test_over_plain_http_all_but_the_position_works(browser, site, town):

@@ -23,12 +23,13 @@ def test_it_opens_without_a_connection_and_keeps_photos_and_verdicts_until_one_r
     expect(page.get_by_text("Seat of the council")).to_be_visible()
     press(page, "Right")
     for landmark in ("old_fort", "observatory"):
-        with page.expect_navigation():
-            answered(page, town.views[landmark], "Saved for later")
-    visit(page, "Demoville")
+        answered(page, town.views[landmark], "Saved for later")
+        follow(page, "Demoville")
+        expect(heading(page)).to_have_text("Demoville")
     page.reload()
     expect(page.locator(".strip strong")).to_have_text(["Saved for later", "Saved for later", "Town Hall"])
     expect(listed(page)).to_have_count(9)
+    page.locator(".tiles .picture").first.scroll_into_view_if_needed()
     expect(page.locator(".tiles .picture img").first).to_be_attached()
     follow(page, "Grand Theatre")
     expect(page.get_by_role("alert")).to_contain_text("cannot be reached")

@@ -7,6 +7,7 @@ import { copies } from "./storage.js";
 const TIMEOUT_MS = 30_000;
 const PATIENCE_MS = 5000; // after this, an earlier copy is better than waiting
 const BUSY_TRIES = 3;
+const TROUBLES = { unauthorized: "needs_key", not_found: "gone", too_little_detail: "no_detail", panorama: "panorama" };
 let quietUntil = 0;
 
 export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
@@ -18,8 +19,7 @@ export const pauseMs = (least = 0) => Math.max(least, quietUntil - Date.now()) *
 export function troubleOf({ status, code }) {
   if (!status || status === 408) return "unreachable";
   if (status === 429 || status >= 500) return "busy";
-  if (code === "too_little_detail") return "no_detail";
-  return { 401: "needs_key", 404: "gone" }[status] ?? "failed";
+  return TROUBLES[code] ?? "failed";
 }
 
 /** The reply as JSON, or as bytes if it is a picture. Anything else is not from the server. */

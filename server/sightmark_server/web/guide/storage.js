@@ -2,8 +2,11 @@
 
 import { GUIDE } from "./address.js";
 
+const STUCK_MS = 5000; // some versions of Safari never answer
+
 const settled = (request) =>
   new Promise((resolve, reject) => {
+    setTimeout(reject, STUCK_MS);
     request.onsuccess = () => resolve(request.result);
     request.onerror = () => reject(request.error);
   });
