@@ -8,6 +8,7 @@ from PIL import Image
 from sqlalchemy import event
 
 from sightmark.errors import ConflictError, NotFoundError, PhotoError
+from sightmark.geo import Position
 from sightmark.photos import read_photo
 from sightmark_server.records import Standing
 from sightmark_server.service import Service
@@ -15,6 +16,15 @@ from sightmark_server.service.searches import Query
 from sightmark_server.store import snapshots
 from sightmark_server.store.catalogue.tables import segments
 from tests.store.workshop import CITY, answers, eventually, named, references, rows_in, signature, stored
+
+
+def test_landmarks_page_by_distance_across_the_date_line(service):
+    service.cities.add("isles")
+    for landmark, lon in {"a": 179.98, "b": -179.999, "c": 179.98, "d": 179.99}.items():
+        service.landmarks.add("isles", landmark, position=Position(-16, lon))
+    first = service.landmarks.page("isles", near=Position(-16, 179.999), limit=3)
+    rest = service.landmarks.page("isles", near=Position(-16, 179.999), after=first.next)
+    assert [landmark.id for landmark in first.items + rest.items] == ["b", "d", "a", "c"]
 
 
 def test_an_answer_names_and_places_the_landmark(service, views):
