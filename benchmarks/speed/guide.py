@@ -12,10 +12,11 @@ from benchmarks.speed.bench import CITY, Bench
 from benchmarks.speed.link import Link, throttled
 from benchmarks.speed.meters import spaced
 from benchmarks.speed.report import Findings
+from benchmarks.speed.signing import at_twelve_megapixels
 from benchmarks.speed.wire import BITS_A_SECOND, ROUND_TRIP, Cost, cost_of, cost_table
 
 _PHOTOS = 4
-_LARGE = "formats/HMD_Nokia_8.3_5G.jpg"
+_LARGE = "formats/berlin_2.jpg"
 
 
 def measure(bench: Bench) -> Findings:
@@ -29,7 +30,7 @@ def measure(bench: Bench) -> Findings:
         block_pictures(page)
         costs = {"a first visit": _visit(link, page), "a later visit": _visit(link, page)}
         costs["a photo"] = _photos(link, page, files)
-        costs["a photo of 12 MP"] = _photos(link, page, [bench.root / _LARGE])
+        costs["a photo of 12 MP"] = _photos(link, page, [at_twelve_megapixels(bench.root / _LARGE, bench.scratch)])
         with browser.new_context(**PHONE) as other:
             _open(hurried := other.new_page(), link.url)
             costs["a photo while pictures load"] = cost_of(link, partial(_ask, hurried), files[:1])

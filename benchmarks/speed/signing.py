@@ -18,7 +18,7 @@ _CAMERA_PHOTOS = "berlin_1.jpg", "berlin_2.jpg", "HMD_Nokia_8.3_5G.jpg"
 
 
 def measure(bench: Bench) -> Findings:
-    large = [_at_twelve_megapixels(bench.root / "formats" / name, bench.scratch) for name in _CAMERA_PHOTOS]
+    large = [at_twelve_megapixels(bench.root / "formats" / name, bench.scratch) for name in _CAMERA_PHOTOS]
     return Findings([_race("640 px", spaced(bench.query_files, 60)), _race("12 MP", large * 6)])
 
 
@@ -40,7 +40,7 @@ def _race(size: str, files: list[Path]) -> Figure:
     return faster(f"photo file to signature, {size}", ours_ms, "stock OpenCV", stock_ms)
 
 
-def _at_twelve_megapixels(source: Path, folder: Path) -> Path:
+def at_twelve_megapixels(source: Path, folder: Path) -> Path:
     """Filled out with its own mirror image. Enlarging would smooth the sensor's noise, which is costly to decode."""
     width, height = TWELVE_MEGAPIXELS
     image = cv2.imread(str(source))

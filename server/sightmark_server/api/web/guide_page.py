@@ -29,7 +29,7 @@ class Page(NamedTuple):
 def guide_page(language: str, *, right_to_left: bool) -> Page:
     """It is the same for every city, and holds nothing that needs a key."""
     words = translation("guide", [language])
-    script = _joined("guide/main.js", set())
+    script = '"use strict"; {\n' + _joined("guide/main.js", set()) + "}"  # a scope as strict as a module's
     style = _text("common/common.css") + _text("guide/guide.css")
     given = {
         "words": words.messages,

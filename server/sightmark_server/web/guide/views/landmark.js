@@ -57,13 +57,12 @@ export function landmarkView(id, photo) {
   async function story() {
     try {
       landmark = await get(path`/v1/cities/${cityId}/landmarks/${id}`);
-    } catch (error) {
-      if (!landmark) show(title, words.landmarks);
-      throw error;
+    } finally {
+      if (landmark) fill(landmark.cover);
+      else show(title, words.landmarks);
+      dispatchEvent(new Event("title"));
     }
-    fill(landmark.cover);
     if (landmark.name_language) title.lang = landmark.name_language; // for a screen reader's voice, and the font
-    dispatchEvent(new Event("title"));
     const paragraphs = landmark.description.split(/\n\s*\n/).filter(Boolean);
     return paragraphs.map((text) => h("p.story", { dir: "auto", lang: landmark.description_language }, text));
   }
