@@ -1,9 +1,10 @@
 """Asking about one photo within its byte budget, in one orientation or in all four, and in each vocabulary."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from sightmark.answer import DEFAULT_TOP, Answer, Match, winner_of
+from sightmark.answer import DEFAULT_TOP, Answer, Region, winner_of
 from sightmark.errors import MismatchError, NotFoundError
 from sightmark.geo import Fix
 from sightmark.photos import Photo
@@ -62,8 +63,9 @@ class Search:
             if answers and self._budget.share(tried) < MIN_BYTES:
                 break
             overruled = self.overruled
-            of_cities = self._ask(photo.turned(turns) if turns else photo, tried)
-            answers.append(_turned_back(winner_of(of_cities, candidates=self._candidates), turns))
+            turned = photo.turned(turns) if turns else photo
+            answer = winner_of(self._ask(turned, tried), candidates=self._candidates)
+            answers.append(answer.with_regions(turned.unlevelled_box).with_regions(partial(_turned_back, turns)))
             if answers[-1].match and self.overruled == overruled:
                 break
         best = max(answers, key=lambda answer: answer.match.confidence if answer.match else 0)
@@ -114,15 +116,9 @@ class Search:
         return answers
 
 
-def _turned_back(answer: Answer, turns: int) -> Answer:
-    """Give regions in the frame of the photo as it came, undoing quarter turns to the left."""
-
-    def back(match: Match) -> Match:
-        if match.region is None:
-            return match
-        left, top, right, bottom = match.region
-        for _ in range(turns):
-            left, top, right, bottom = round(1 - bottom, 4), left, round(1 - top, 4), right
-        return replace(match, region=(left, top, right, bottom))
-
-    return replace(answer, match=answer.match and back(answer.match), candidates=tuple(map(back, answer.candidates)))
+def _turned_back(turns: int, region: Region) -> Region:
+    """In the frame of the photo as it came, undoing quarter turns to the left."""
+    left, top, right, bottom = region
+    for _ in range(turns):
+        left, top, right, bottom = round(1 - bottom, 4), left, round(1 - top, 4), right
+    return left, top, right, bottom

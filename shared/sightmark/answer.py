@@ -1,7 +1,7 @@
 """What a search gives: the same in the library, over HTTP and on the phone."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, TypeAlias
 
@@ -64,6 +64,12 @@ class Answer:
             "The confidence from which a landmark is named. Only for a search with a position.", example=0.7
         ),
     )
+
+    def with_regions(self, moved: Callable[[Region], Region]) -> "Answer":
+        def of(match: Match) -> Match:
+            return replace(match, region=match.region and moved(match.region))
+
+        return replace(self, match=self.match and of(self.match), candidates=tuple(map(of, self.candidates)))
 
     def to_dict(self) -> dict[str, Any]:
         """The answer in the shape of the HTTP API."""

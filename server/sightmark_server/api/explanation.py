@@ -36,13 +36,14 @@ def explain(
         picture_of = service.pictures.thumbnail if public else service.pictures.preview
         with suppress(NotFoundError, DamageError):  # the answer stands without its picture
             reference = _picture(picture_of(answer.city, best.photo))
-            matches = service.searches.matched_keypoints(answer.city, searched.signature, best.photo).tolist()
+            pairs = service.searches.matched_keypoints(answer.city, searched.signature, best.photo)
+            matches = np.column_stack([photo.unlevelled(pairs[:, :2]), pairs[:, 2:]]).tolist()
     signature = decode(searched.signature)
     return schemas.Explanation(
         answer=answer,
         photo=_picture(jpeg_of(photo, max(photo.rgb.shape))),
         reference=reference,
-        keypoints=((signature.cells + 0.5) / signature.grid).tolist(),
+        keypoints=photo.unlevelled((signature.cells + 0.5) / signature.grid).tolist(),
         matches=matches,
         groupings=_groupings(photo),
     )

@@ -35,6 +35,7 @@ class Query(NamedTuple):
 
     cities: Sequence[str]
     signature: bytes
+    photo: Photo | None = None  # that was signed, if it is at hand
 
 
 class Searched(NamedTuple):
@@ -92,7 +93,7 @@ class Searches:
             groups = [[where]]
         else:
             groups = [[city.id for city in group] for group in Cities(self._stores).groups_at(where)]
-        return [Query(group, self._sign(group[0], photo, budget)) for group in groups]
+        return [Query(group, self._sign(group[0], photo, budget), photo) for group in groups]
 
     def run(
         self,
@@ -109,12 +110,14 @@ class Searches:
         if not (0 <= top <= MAX_TOP and 0 <= candidates <= MAX_TOP):
             raise InputError(f"an answer lists between 0 and {MAX_TOP} references, and as many candidates")
         found: list[_Found] = []
-        for cities, data in queries:
+        for cities, data, _ in queries:
             for city in cities:
                 # A city after the first may be gone. No other is left out, lest a look-alike be named instead.
                 with suppress(NotFoundError) if found else nullcontext(), self._snapshot(city) as snapshot:
                     found.append(_find(snapshot, data, taken, top, candidates, languages))
         answer = winner_of([each.answer for each in found], candidates=candidates)
+        if photo := queries[0].photo:
+            answer = answer.with_regions(photo.unlevelled_box)
         snapshot, data, _, confidences = next(each for each in found if each.answer.city == answer.city)
         logged = answer.match
         if (
@@ -125,7 +128,7 @@ class Searches:
         return Searched(replace(answer, query=query), data, first.word_list.id, first.city.served_model_id)
 
     def matched_keypoints(self, city: str, signature: bytes, photo: str) -> Floats:
-        """(m, 4): x and y in the query, then in the reference, as fractions of width and height."""
+        """(m, 4): x and y in the levelled query, then in the reference, as fractions of width and height."""
         with self._snapshot(city) as snapshot:
             with self._stores.catalogue.read() as sql:
                 number = find_photo(sql, find_city(sql, city), photo).id

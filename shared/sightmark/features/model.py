@@ -50,7 +50,7 @@ class Model:
 
     def describe(self, photo: Photo) -> Floats:
         """The photo's vector: (DIMENSIONS,), of unit length. Unrelated photos have a cosine near zero."""
-        pixels = central_square(photo.rgb).astype(np.float32)
+        pixels = central_square(photo.levelled.rgb).astype(np.float32)
         network = self._idle.get()
         try:
             if network is None:

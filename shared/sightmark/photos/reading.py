@@ -17,12 +17,13 @@ import numpy as np
 from PIL import Image, ImageFile
 from PIL.TiffImagePlugin import TiffImageFile
 
-from sightmark.arrays import Pixels
+from sightmark.arrays import Floats, Pixels
 from sightmark.errors import OutOfMemoryError, PhotoError, SightmarkError, TooLargeError
 from sightmark.geo import Fix, Position
 from sightmark.photos import exif, heif, tiff
 from sightmark.photos.formats import RAW, format_of, unsupported
 from sightmark.photos.jpeg import open_jpeg
+from sightmark.photos.levelling import roll_of, turned_back, turned_by
 from sightmark.photos.memory import memory_to_decode, memory_to_open
 from sightmark.photos.png import lean_png
 from sightmark.photos.xmp import is_equirectangular
@@ -52,6 +53,28 @@ class Photo:
     @cached_property
     def gray(self) -> Pixels:
         return np.asarray(cv2.cvtColor(self.rgb, cv2.COLOR_RGB2GRAY))
+
+    @cached_property
+    def roll(self) -> int:
+        """The degrees by which it is turned anticlockwise to be level."""
+        return roll_of(self.gray)
+
+    @cached_property
+    def levelled(self) -> "Photo":
+        """What is described of it. It is a copy even where nothing is turned, so that no photo refers to itself."""
+        return replace(self, rgb=turned_by(self.rgb, self.roll) if self.roll else self.rgb)
+
+    def unlevelled(self, points: Floats) -> Floats:
+        """Where (n, 2) points of the levelled photo lie in this one, as fractions of width and height."""
+        return turned_back(points, self.roll, self.original_size)
+
+    def unlevelled_box(self, box: tuple[float, float, float, float]) -> tuple[float, float, float, float]:
+        """Likewise the box round a box: left, top, right and bottom."""
+        if not self.roll:
+            return box
+        corners = self.unlevelled(np.array([(x, y) for x in box[::2] for y in box[1::2]])).round(4)
+        left, top, right, bottom = np.append(corners.min(axis=0), corners.max(axis=0)).tolist()
+        return left, top, right, bottom
 
     def turned(self, quarter_turns: int) -> "Photo":
         """The photo turned anticlockwise."""
