@@ -9,7 +9,7 @@ from sightmark.arrays import Array, Floats, Ints
 from sightmark.errors import MismatchError
 from sightmark.features.model import Model
 from sightmark.features.sift import extract, require_detail
-from sightmark.features.vocabulary import FINE_DIMENSIONS, Vocabulary
+from sightmark.features.vocabulary import FINE_DIMENSIONS, UNIT, Vocabulary
 from sightmark.hsbof.printed import scheme_named
 from sightmark.photos import SIDE, Photo
 from sightmark.signature.coding import Code, Signature, encode_within, room_for_code
@@ -24,8 +24,14 @@ class SigningOptions:
     """Chosen for the share of tuning photos that are named at each budget."""
 
     probes = 4  # branches of the vocabulary that are searched for a keypoint's word
-    level_worth = 0.6  # what a level of the word list adds to a keypoint's score
-    repeat_cost = 0.3  # what it loses for each better keypoint with the same word
+    # A keypoint's worth is its score, and these. All but the first are per unit of a logarithm, or of an octave.
+    level_worth = 0.25  # for each level of the word list
+    size_worth = 0.2  # large keypoints are found again from farther off, and in other light
+    distance_cost = 5  # for its squared distance from its word: the next photo of a far one gets another word
+    frequency_cost = 0.45  # a common word says little
+    repeat_cost = 0.45  # for the better keypoints with the same word
+    crowding_cost = 0.3  # and for those in the same block, which say much the same
+    blocks = 12  # along the photo's long side
     code_share = 0.2  # of the budget, for the learned code
     code_bytes = (56, 96)  # at least, if there is room; and at most, since its cosine with the vector is then 0.96
     bare_keypoints = 400  # once so many fit, residual bits are worth more than further keypoints
@@ -43,6 +49,7 @@ class Query:
     scores: Floats  # (n,) falling
     words: Ints  # (n,)
     residuals: Ints  # (n,) FINE_DIMENSIONS bits each; see `residuals_of`
+    distances: Floats  # (n,) from their words, squared
     vector: Floats | None = None  # the learned model's
     model_tag: int = 0
 
@@ -70,12 +77,12 @@ def sign(
 
 
 def describe_query(photo: Photo, vocabulary: Vocabulary, model: Model | None = None) -> Query:
-    features, layers = scheme_named(vocabulary.scheme).descriptors_to_quantise(require_detail(extract(photo)))
+    features, layers = scheme_named(vocabulary.scheme).descriptors_to_quantise(require_detail(extract(photo.levelled)))
     vectors = vocabulary.project(features.descriptors)
     words = vocabulary.nearest(vectors, layers, count=1, probes=SigningOptions.probes)[0][:, 0]
     keypoints = features.frame, features.points, features.sizes, features.scores
     learned = (model.describe(photo), model.tag) if model else (None, 0)
-    return Query(vocabulary, *keypoints, words, residuals_of(vectors, words, vocabulary), *learned)
+    return Query(vocabulary, *keypoints, words, *residuals_of(vectors, words, vocabulary), *learned)
 
 
 def compress(query: Query, word_list: WordList, budget: int) -> bytes:
@@ -103,10 +110,16 @@ def best_first(query: Query, word_list: WordList) -> Ints:
     """The keypoints' numbers, by their worth in the list's city."""
     if word_list.vocabulary_id != query.vocabulary.id or len(word_list.levels) != query.vocabulary.size:
         raise MismatchError(f"the word list is for vocabulary {word_list.vocabulary_id}, not {query.vocabulary.id}")
-    options, by_word = SigningOptions, np.argsort(query.words, kind="stable")
-    repeats = np.empty(len(by_word))
-    repeats[by_word] = np.arange(len(by_word)) - np.searchsorted(query.words[by_word], query.words[by_word])
-    worth = query.scores + options.level_worth * word_list.levels[query.words] - options.repeat_cost * repeats
+    options, blocks = SigningOptions, (query.points * SigningOptions.blocks).astype(np.int64)
+    worth = (
+        query.scores
+        + options.level_worth * word_list.levels[query.words]
+        + options.size_worth * np.log2(query.sizes)
+        - options.distance_cost * query.distances
+        - options.frequency_cost * np.log(query.vocabulary.frequency[query.words], dtype=np.float32)
+        - options.repeat_cost * np.log1p(_earlier_alike(query.words))
+        - options.crowding_cost * np.log1p(_earlier_alike(blocks @ (1, options.blocks + 1)))
+    )
     return np.argsort(-worth, kind="stable")
 
 
@@ -131,7 +144,18 @@ def draft(query: Query, spending: Plan, word_list: WordList | None = None) -> Si
     )
 
 
-def residuals_of(vectors: Array, words: Ints, vocabulary: Vocabulary) -> Ints:
-    """For each coordinate, from the highest bit down, whether the vector lies above its word's centre."""
-    above = vectors[:, :FINE_DIMENSIONS] > vocabulary.centres[words, :FINE_DIMENSIONS]
-    return np.packbits(above, axis=1).view(">u4")[:, 0].astype(np.int64)
+def residuals_of(vectors: Array, words: Ints, vocabulary: Vocabulary) -> tuple[Ints, Floats]:
+    """For each coordinate, from the highest bit down, whether the vector lies above its word's centre.
+
+    And how far it lies from the centre in those coordinates, squared, as between unit vectors.
+    """
+    residuals = vectors[:, :FINE_DIMENSIONS].astype(np.float32) - vocabulary.centres[words, :FINE_DIMENSIONS]
+    bits = np.packbits(residuals > 0, axis=1).view(">u4")[:, 0].astype(np.int64)
+    return bits, np.square(residuals / UNIT).sum(axis=1)
+
+
+def _earlier_alike(values: Ints) -> Ints:
+    """For each, how many before it are the same."""
+    order, counts = np.argsort(values, kind="stable"), np.empty(len(values), np.int64)
+    counts[order] = np.arange(len(values)) - np.searchsorted(values[order], values[order])
+    return counts

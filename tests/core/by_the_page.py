@@ -108,23 +108,23 @@ def describe(octaves, x, y, size):
 
 
 def quantise(descriptor, vocabulary):
-    """The word, and the residual of 32 bits."""
+    """The word, the residual of 32 bits, and the distance."""
     z = (descriptor - vocabulary["mean"]) @ vocabulary["projection"]
     z *= 160 / np.linalg.norm(z)
     branches = np.argsort(np.square(vocabulary["branches"] - z).sum(axis=1))[:4]
     leaves = vocabulary["leaves"][branches]
     probe, leaf = divmod(int(np.square(leaves - z).sum(axis=2).argmin()), leaves.shape[1])
-    above = z[:32] > leaves[probe, leaf, :32]
-    return int(branches[probe]) * leaves.shape[1] + leaf, int.from_bytes(np.packbits(above).tobytes())
+    off, word = z[:32] - leaves[probe, leaf, :32], int(branches[probe]) * leaves.shape[1] + leaf
+    return word, int.from_bytes(np.packbits(off > 0).tobytes()), np.square(off / 160).sum()
 
 
 def keypoints_of(grey, vocabulary):
     octaves, found = octaves_of(grey), []
     for x, y, size, score in detect(octaves):
         descriptor = describe(octaves, x, y, size)
-        word, residual = quantise(descriptor, vocabulary)
+        word, residual, distance = quantise(descriptor, vocabulary)
         detected = {"x": x, "y": y, "size": size, "score": score}
-        found.append(detected | {"descriptor": descriptor, "word": word, "residual": residual})
+        found.append(detected | {"descriptor": descriptor, "word": word, "residual": residual, "distance": distance})
     return found
 
 
@@ -161,9 +161,13 @@ def sign(keypoints, shape, vocabulary, levels, budget, vector=None, model_tag=0)
     for keypoint in keypoints:
         word, region = keypoint["word"], [int(keypoint[axis] * long / 640) for axis in "xy"]
         scale = min(max(round(2 * log2(keypoint["size"] / 1.4)), 0), 15)
-        worth = keypoint["score"] + 0.6 * levels[word] - 0.3 * earlier[word]
+        block = tuple(int(keypoint[axis] * 12 / 640) for axis in "xy")
+        worth = keypoint["score"] + 0.25 * levels[word] + 0.2 * log2(keypoint["size"]) - 5 * keypoint["distance"]
+        worth -= (
+            0.45 * log(vocabulary["frequency"][word]) + 0.45 * log(1 + earlier[word]) + 0.3 * log(1 + earlier[block])
+        )
         ranked.append((-worth, [*region, scale, word, keypoint["residual"] >> 32 - r]))
-        earlier[word] += 1
+        earlier.update([word, block])
     ranked = [keypoint for _, keypoint in sorted(ranked)]
     fields = {
         "vocabulary_tag": int(vocabulary["id"][:4], 16),

@@ -36,7 +36,7 @@ class ByTheProduct:
         columns = *features.points.T * SIDE, features.sizes * SIDE, features.scores, features.descriptors
         self.keypoints = [
             dict(zip(VECTORS["keypoints"][0], values, strict=True))
-            for values in zip(*columns, self.query.words, self.query.residuals, strict=True)
+            for values in zip(*columns, self.query.words, self.query.residuals, self.query.distances, strict=True)
         ]
 
     def sign(self, budget, word_list, code):

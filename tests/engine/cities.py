@@ -67,7 +67,14 @@ def view_of(entry, chosen, *, outliers=100, linear=((0.8, 0), (0.05, 0.7)), shif
     words = np.append(entry.words[chosen, 0], noise.words)
     zeros = np.zeros(len(words), np.int64)
     query = Query(
-        VOCABULARY, entry.frame, np.vstack([points, noise.points]), np.append(sizes, noise.sizes), zeros, words, zeros
+        VOCABULARY,
+        entry.frame,
+        np.vstack([points, noise.points]),
+        np.append(sizes, noise.sizes),
+        zeros,
+        words,
+        zeros,
+        zeros,
     )
     return draft(query, Plan(0, 40, 0, len(words)))
 

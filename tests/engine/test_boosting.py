@@ -26,9 +26,13 @@ def test_a_query_that_is_served_badly_gets_the_next_word():
 
 
 def test_earlier_words_get_higher_levels():
-    levels = levels_of(np.arange(1000), VOCABULARY)
-    assert (levels[0], levels[999], levels[1000]) == (TOP_LEVEL, 1, 0)
+    levels = levels_of(np.arange(1000), VOCABULARY, photos_per_landmark=20)
+    assert (levels[0], levels[800], levels[1000]) == (TOP_LEVEL, 1, 0)
     assert (np.diff(levels.astype(int)) <= 0).all()
+
+
+def test_a_list_from_one_photo_a_landmark_is_lenient():
+    assert levels_of(np.arange(1000), VOCABULARY, photos_per_landmark=1).max() == 1
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +56,7 @@ def test_a_boosted_list_makes_small_signatures_surer(oxford):
         results = ((truth, search(index, asked(photo, word_list, 64))) for truth, photo in log)
         return np.mean([sum(c.confidence for c in r.candidates if c.landmark_id == truth) for truth, r in results])
 
-    assert sureness(boosted.word_list) > sureness(NEUTRAL) + 0.1
+    assert 1 - sureness(boosted.word_list) < (1 - sureness(NEUTRAL)) / 2
 
 
 def test_the_operators_log_changes_the_list(oxford):

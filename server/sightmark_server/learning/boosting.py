@@ -49,7 +49,7 @@ def boost(index: CityIndex, current: WordList | None, examples: Sequence[Example
         return Boosted(standing, False, 0, 0, 0)
 
     chosen = choose_words([word_gains(index, example) for example in training], _weights(training), index.vocabulary)
-    new = WordList.of(index.vocabulary, levels_of(chosen, index.vocabulary))
+    new = WordList.of(index.vocabulary, levels_of(chosen, index.vocabulary, len(training) / len(listed)))
     before = _trial(index, standing, held_back)
     after = before if new.id == standing.id else _trial(index, new, held_back)
     published = after >= before and new.id != standing.id

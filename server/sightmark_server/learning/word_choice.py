@@ -21,6 +21,9 @@ class ChoiceOptions:
     loss_threshold = 0.02  # of the loss with no words; the words after that serve one photo each
     enough = 0.35  # the share of a query's gains that cuts its loss to 1 / e
     slack = 0.9  # a word is taken while it is worth this share of the next best, which spares most weighing
+    # Of each landmark, for each level. A few show little of what the next photo will hold, and a list that is firm
+    # about their words drops true matches.
+    photos = 3
     local = 0.5  # the weight of the city's own photos in a word's cost, beside the world's 1: they are few
 
 
@@ -58,11 +61,11 @@ def choose_words(queries: Sequence[Gains], weights: Floats, vocabulary: Vocabula
     return np.array(chosen, np.int64)
 
 
-def levels_of(chosen: Ints, vocabulary: Vocabulary) -> Ints:
+def levels_of(chosen: Ints, vocabulary: Vocabulary, photos_per_landmark: float) -> Ints:
     """The first words get the top level. Each lower level holds more of them."""
-    levels = np.zeros(vocabulary.size, np.uint8)
+    levels, top = np.zeros(vocabulary.size, np.uint8), min(TOP_LEVEL, photos_per_landmark / ChoiceOptions.photos + 1)
     rank = (np.arange(len(chosen)) + 0.5) / max(1, len(chosen))
-    levels[chosen] = TOP_LEVEL - np.floor(TOP_LEVEL * np.sqrt(rank))
+    levels[chosen] = np.rint(top * (1 - np.sqrt(rank)))
     return levels
 
 

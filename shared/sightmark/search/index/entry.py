@@ -47,6 +47,7 @@ class Entry:
     odds: Array  # (n, ASSIGNMENTS) bytes of ODDS: how much likelier each word is from this keypoint than by chance
     fine: Array  # (n, FINE_DIMENSIONS) int8: the start of the projected descriptor, to hold residual bits against
     code: Floats | None = None  # the learned model's vector
+    roll: int = 0  # by which the photo was levelled before it was described; see `Photo.roll`
 
     @property
     def keypoint_count(self) -> int:
@@ -57,24 +58,24 @@ class Entry:
 
     def first(self, count: int) -> "Entry":
         keypoints, words, odds, fine = (part[:count] for part in (self.keypoints, self.words, self.odds, self.fine))
-        return Entry(self.frame, keypoints, words, odds, fine, self.code)
+        return replace(self, keypoints=keypoints, words=words, odds=odds, fine=fine)
 
     def as_query(self, vocabulary: Vocabulary) -> Query:
         """The photo as a phone would describe it."""
         words = self.words[:, 0].astype(np.int64)
         sizes = SMALLEST_SIZE * 2 ** OCTAVE[self.keypoints[:, 2]]
         keypoints = COORDINATE[self.keypoints[:, :2]], sizes, SCORE[self.keypoints[:, 3]]
-        return Query(vocabulary, self.frame, *keypoints, words, residuals_of(self.fine, words, vocabulary), self.code)
+        return Query(vocabulary, self.frame, *keypoints, words, *residuals_of(self.fine, words, vocabulary), self.code)
 
     def to_record(self) -> bytes:
         return b"".join(part.tobytes() for part in (self.words, self.odds, self.keypoints, self.fine))
 
     @classmethod
-    def from_record(cls, record: Array, frame: tuple[float, float], code: Floats | None) -> "Entry":
+    def from_record(cls, record: Array, frame: tuple[float, float], code: Floats | None, roll: int) -> "Entry":
         count = len(record) // KEYPOINT_BYTES
         words, odds, keypoints, fine = np.split(record, [count * ODDS_AT, count * KEYPOINTS_AT, count * FINE_AT])
         assigned = words.view(np.uint16).reshape(count, ASSIGNMENTS), odds.reshape(count, ASSIGNMENTS)
-        return cls(frame, keypoints.reshape(count, 4), *assigned, fine.view(np.int8).reshape(count, -1), code)
+        return cls(frame, keypoints.reshape(count, 4), *assigned, fine.view(np.int8).reshape(count, -1), code, roll)
 
 
 class IndexedPhoto(NamedTuple):
@@ -84,7 +85,7 @@ class IndexedPhoto(NamedTuple):
 
 
 def describe_reference(photo: Photo, vocabulary: Vocabulary, model: Model | None = None) -> Entry:
-    features, layers = scheme_named(vocabulary.scheme).descriptors_to_quantise(require_detail(extract(photo)))
+    features, layers = scheme_named(vocabulary.scheme).descriptors_to_quantise(require_detail(extract(photo.levelled)))
     vectors = vocabulary.project(features.descriptors)
     words, distances = vocabulary.nearest(vectors, layers, count=ASSIGNMENTS, probes=AssignmentOptions.probes)
     keypoints = [
@@ -94,7 +95,7 @@ def describe_reference(photo: Photo, vocabulary: Vocabulary, model: Model | None
     ]
     odds = nearest_byte(ODDS, _odds(words, distances, vocabulary))
     fine, code = as_bytes(vectors[:, :FINE_DIMENSIONS]), model.describe(photo) if model else None
-    return Entry(features.frame, np.column_stack(keypoints), words.astype(np.uint16), odds, fine, code)
+    return Entry(features.frame, np.column_stack(keypoints), words.astype(np.uint16), odds, fine, code, photo.roll)
 
 
 def _odds(words: Ints, distances: Floats, vocabulary: Vocabulary) -> Floats:

@@ -12,7 +12,7 @@ from sightmark.features.model import DIMENSIONS
 from sightmark.features.vocabulary import Vocabulary
 from sightmark.hsbof.printed import scheme_named
 from sightmark.hsbof.scheme import Bag
-from sightmark.search.index.entry import ODDS, Entry, IndexedPhoto
+from sightmark.search.index.entry import KEYPOINT_BYTES, ODDS, Entry, IndexedPhoto
 from sightmark.search.index.postings import add_votes, invert
 
 MAX_PHOTOS = 2**16  # a posting holds its photo's number in two bytes
@@ -36,13 +36,13 @@ def index_arrays(
         write_record(record := entry.to_record())
         record_starts.append(record_starts[-1] + len(record))
         bags.append(scheme.bag(entry.words, ODDS.take(entry.odds), vocabulary, postings))
-        facts.append((photo_id, landmark_id, entry.code is not None and model_id is not None))
+        facts.append((photo_id, landmark_id, entry.code is not None and model_id is not None, entry.roll))
         frames.append(entry.frame)
         if model_id is not None:
             code = np.zeros(DIMENSIONS) if entry.code is None else entry.code
             codes.append(np.clip(np.round(code * _CODE_UNIT), -127, 127).astype(np.int8))
 
-    photo_ids, landmark_ids, has_code = np.array(facts, np.int64).reshape(-1, 3).T
+    photo_ids, landmark_ids, has_code, rolls = np.array(facts, np.int64).reshape(-1, 4).T
     word_starts, posting_photos, posting_values = invert(bags, vocabulary.size)
     return {  # these names are part of the file format
         "codes": np.array(codes, np.int8).reshape(-1, DIMENSIONS),
@@ -50,6 +50,7 @@ def index_arrays(
         "landmark_ids": landmark_ids,
         "has_code": has_code.astype(bool),
         "extents": np.array(frames, np.float32).reshape(-1, 2),
+        "rolls": rolls.astype(np.int8),  # absent before photos were levelled
         "record_starts": np.array(record_starts),
         "norms": np.array([bag.norms for bag in bags] or np.empty((0, 2)), np.float32),
         "word_starts": word_starts,
@@ -81,6 +82,10 @@ class Segment:
             array.setflags(write=False)  # as a file's are, so that the same compiled kernels serve both
         return Segment(arrays, vocabulary.id, model_id)
 
+    @property
+    def keypoint_counts(self) -> Ints:
+        return np.diff(self._record_starts) // KEYPOINT_BYTES
+
     def check_unchanged(self) -> None:
         """A search calls this first. Arrays in memory cannot change, but a file's can."""
 
@@ -98,7 +103,9 @@ class Segment:
         with self.records(numbers) as (data, starts, ends):
             record = data[starts[0] : ends[0]].copy()
         width, height = self._read("extents", numbers, numbers + 1)[number].tolist()
-        entry = Entry.from_record(record, (width, height), self.codes(numbers)[0] if self.has_code[number] else None)
+        roll = int(self._read("rolls", numbers, numbers + 1)[number]) if "rolls" in self._arrays else 0
+        code = self.codes(numbers)[0] if self.has_code[number] else None
+        entry = Entry.from_record(record, (width, height), code, roll)
         return IndexedPhoto(int(self.photo_ids[number]), int(self.landmark_ids[number]), entry)
 
     @contextmanager
@@ -115,9 +122,9 @@ class Segment:
         add_votes(votes, starts, ends, weights.astype(np.float32), *postings, table, harmonic)
         return votes
 
-    def near_codes(self, vector: Floats) -> Ints:
-        """The numbers of photos among which are those whose codes lie nearest."""
-        return np.flatnonzero(self.has_code)
+    def near_codes(self, vector: Floats, among: Ints | None = None) -> Ints:
+        """The numbers of photos that include those whose codes lie nearest, of all or `among` some."""
+        return np.flatnonzero(self.has_code) if among is None else among[self.has_code[among]]
 
     def codes(self, numbers: Ints) -> Floats:
         """(photos, DIMENSIONS), of about unit length."""
