@@ -1,6 +1,6 @@
-"""Fit the confidence and its threshold, and write them into the core's calibration.json.
+"""Fit the confidence and its thresholds, and write them into the core's calibration.json.
 
-The figures that it prints, and the threshold, come from fits that left each case's own city out.
+It prints what they give on the tuning photos, and what they give on each city when fitted to the others alone.
 """
 
 import json
@@ -11,104 +11,117 @@ from functools import partial
 import numpy as np
 
 from benchmarks.accuracy.photo_sets import Describer, PhotoSets
-from benchmarks.accuracy.product import describers, learned_model
-from benchmarks.accuracy.samples import Sample
+from benchmarks.accuracy.product import learned_model
 from sightmark.arrays import Bools, Floats
 from sightmark.features.vocabulary import Vocabulary, default_vocabulary
-from sightmark.search.calibration import WEIGHTS_FILE
-from sightmark.search.index.entry import Entry
+from sightmark.search.calibration import WEIGHTS_FILE, Calibration
+from sightmark.search.index.entry import describe_reference
 from sightmark_server.cores import on_all_cores
 from sightmark_server.learning.training import train_vocabulary
-from tuning.cases import Case, cases_of, layouts
-from tuning.fitting import fit, table_of
-from tuning.options import labelled_folders, parser_for, photos_of
+from tuning.cases import Case, cases_of
+from tuning.fitting import GROUP_SHARES, fit, table_of
+from tuning.layouts import City, layouts
+from tuning.options import parser_for, photos_of
+from tuning.twins import twins
 
-# The threshold is the lowest that names no more than these, at any of BUDGETS. They leave a margin for other cities.
-MAX_NAMED = {"stranger": 0.006, "neighbour": 0.04}
-BUDGETS = {"words": (128, 512), "residuals": (4096,), "regions": (512,), "code": (64,), "fused": (512,)}
-RARER_BUDGETS = (32, 48, 80, 200, 1024, 2048, 16384)
+# A threshold is the lowest that names no more than these. They leave a margin for other cities.
+MAX_NEIGHBOURS = {"easy": 0.025, "hard": 0.024, "one style": 0.09}  # of a city with half of its landmarks
+MAX_MISNAMED, MAX_STRANGERS = 0.008, 0.005
+BUDGETS = {
+    "words": (32, 128, 512, 1024, 4096, 12000),
+    "code": (32, 64, 128, 512, 1024, 4096, 12000),
+    "regions": (128, 512, 4096),
+}
+FEW_LANDMARKS = 5  # a hard city with no more is hard because they are of one style
 
 
 def main() -> None:
     parser = parser_for(__doc__)
     parser.add_argument("kinds", nargs="*", default=list(BUDGETS), help=f"any of {', '.join(BUDGETS)}")
     options = parser.parse_args()
+    cases = list(_cases(photos_of(options), options.kinds))
+    stored = json.loads(WEIGHTS_FILE.read_bytes())
     for kind in options.kinds:
-        cases = [case for case in _cases(photos_of(options), kind) if case.candidates.kind == kind]
-        table, cities = table_of(cases), np.array([case.city for case in cases])
-        shares = np.zeros(table.right.shape)
-        for city in set(cities):
-            shares[cities == city] = table.where(cities == city).probabilities(fit(table.where(cities != city)))
-        confidence, right = shares.max(axis=1), table.right[np.arange(len(cases)), shares.argmax(axis=1)]
-        threshold = _threshold(cases, confidence, BUDGETS[kind])
-        _report(kind, cases, confidence, right, table.weights, threshold)
-
-        stored = json.loads(WEIGHTS_FILE.read_bytes())
-        with_code = kind in ("code", "fused")
-        kinds = stored["by model id"].setdefault(learned_model().id, {}) if with_code else stored["without a model"]
-        kinds[kind] = asdict(fit(table)) | {"threshold": threshold}
-        WEIGHTS_FILE.write_text(json.dumps(stored) + "\n")
+        own = ([case for case in cases if (case.candidates.kind, case.budget) == (kind, at)] for at in BUDGETS[kind])
+        kinds = (
+            stored["by model id"].setdefault(learned_model().id, {}) if kind == "code" else stored["without a model"]
+        )
+        kinds[kind] = [asdict(_calibration(each)) for each in own]
+    WEIGHTS_FILE.write_text(json.dumps(stored) + "\n")
 
 
-def _cases(photos: PhotoSets, kind: str) -> Iterator[Case]:
-    vectors = Describer("model", learned_model().describe) if kind in ("code", "fused") else None
-    for name, vocabulary, folds in _vocabularies(photos, kind):
-        read = partial(_entries, photos, describers(name, vocabulary)[0], vectors)
-        cities = {city: read(folders) for city, folders in labelled_folders(photos).items()}
-        ask = partial(cases_of, vocabulary=vocabulary, budgets=BUDGETS[kind], rarer=RARER_BUDGETS)
-        for cases in on_all_cores(ask, layouts(cities, read(["world/distractors"]), folds)):
-            yield from cases
+def _cases(photos: PhotoSets, kinds: Sequence[str]) -> Iterator[Case]:
+    if usual := {kind: BUDGETS[kind] for kind in kinds if kind != "regions"}:
+        yield from _asked(photos, "default", default_vocabulary(), usual)
+    if "regions" in kinds:
+        vocabulary = photos.trained("multi-layer", "world/vocabulary", train_vocabulary, scheme="multi-layer")
+        yield from _asked(photos, "multi-layer", vocabulary, {"regions": BUDGETS["regions"]})
 
 
-def _vocabularies(photos: PhotoSets, kind: str) -> list[tuple[str, Vocabulary, int]]:
-    """Each with its name in the cache, and how many folds it is asked in."""
-    if kind != "regions":
-        return [("default", default_vocabulary(), 3)]
-    trained = partial(photos.trained, folder="world/vocabulary", train=train_vocabulary)
-    return [(scheme, trained(scheme, scheme=scheme), 1) for scheme in ("multi-layer", "multi-size")]
+def _asked(photos: PhotoSets, name: str, vocabulary: Vocabulary, budgets: dict[str, Sequence[int]]) -> list[Case]:
+    model = learned_model() if "code" in budgets else None
+    describer = Describer(
+        f"{name}/with-code" if model else f"{name}/as-reference",
+        partial(describe_reference, vocabulary=vocabulary, model=model),
+    )
+    cities = [twins(describer.describe)]
+    for folder in sorted([*photos.root.glob("cities/*"), *photos.root.glob("hard/cities/*")]):
+        relative = folder.relative_to(photos.root)
+        references, log = (
+            photos.described(f"{relative}/{part}", describer) if (folder / part).is_dir() else []
+            for part in ("reference", "log")
+        )
+        few = len({photo.landmark for photo in references}) <= FEW_LANDMARKS
+        group = "easy" if relative.parts[0] == "cities" else "one style" if few else "hard"
+        cities.append(City(group, folder.name, references, log))
+    ask = partial(cases_of, vocabulary=vocabulary, budgets=budgets)
+    world = photos.described("world/distractors", describer)
+    return [case for cases in on_all_cores(ask, layouts(cities, world)) for case in cases]
 
 
-def _entries(
-    photos: PhotoSets, entries: Describer[Entry], vectors: Describer[Floats] | None, folders: Sequence[str]
-) -> list[Sample[Entry]]:
-    samples = [sample for folder in folders for sample in photos.described(folder, entries)]
-    if vectors is None:
-        return samples
-    codes = {each.digest: each.description for folder in folders for each in photos.described(folder, vectors)}
-    return [each.described_as(each.description.with_code(codes[each.digest])) for each in samples]
+def _calibration(cases: Sequence[Case]) -> Calibration:
+    table, cities = table_of(cases), np.array([case.city for case in cases])
+    size, weights = round(float(np.median([case.candidates.size for case in cases]))), fit(table)
+    shares = table.probabilities(Calibration(size, 1, weights))
+    threshold = _threshold(cases, shares, table.right)
+    print(f"\n{cases[0].candidates.kind}, {cases[0].budget} bytes: threshold {threshold}\n{weights}")
+    _report("fitted", cases, shares, table.right, threshold)
+    for city in set(cities) - {"twins"}:  # no real city has any to learn from
+        others = Calibration(size, 1, fit(table.where(cities != city)))
+        shares[cities == city] = table.where(cities == city).probabilities(others)
+    _report("left out", cases, shares, table.right, threshold)
+    return Calibration(size, threshold, weights)
 
 
 def _among(cases: Sequence[Case], **wanted: object) -> Bools:
     return np.array([all(getattr(case, name) == value for name, value in wanted.items()) for case in cases])
 
 
-def _threshold(cases: Sequence[Case], confidence: Floats, budgets: Sequence[int]) -> float:
-    needed = (
-        np.quantile(confidence[_among(cases, budget=budget, role=role, shape="half")], 1 - most)
-        for budget in budgets
-        for role, most in MAX_NAMED.items()
-    )
-    return max(0.5, float(np.ceil(100 * max(needed))) / 100)
+def _threshold(cases: Sequence[Case], shares: Floats, right: Bools) -> float:
+    wrong = np.where(right, 0, shares).max(axis=1)
+    limits = [(_among(cases, role="stranger", shape="half"), MAX_STRANGERS)]
+    limits += [(_among(cases, role="known", group=group), MAX_MISNAMED) for group in ("easy", "hard")]
+    limits += [(_among(cases, role="neighbour", shape="half", group=g), most) for g, most in MAX_NEIGHBOURS.items()]
+    needed = max(np.quantile(wrong[chosen], 1 - most) for chosen, most in limits)
+    return max(0.5, float(np.ceil(100 * needed)) / 100)
 
 
-def _report(kind: str, cases: Sequence[Case], confidence: Floats, right: Bools, weights: Floats, least: float) -> None:
-    print(f"\n{kind}: threshold {least}\nbytes shape  named misnamed neighbours strangers")
-    answered, shapes = confidence >= least, list(dict.fromkeys(case.shape for case in cases))
-    for budget in BUDGETS[kind]:
-        for shape in shapes:
-            known, *others = (
-                _among(cases, budget=budget, shape=shape, role=r) for r in ("known", "neighbour", "stranger")
-            )
-            columns = [(answered & right)[known], (answered & ~right)[known], *(answered[each] for each in others)]
-            print(f"{budget:5} {shape:6}", *(f"{each.mean():8.3f}" if len(each) else " " * 8 for each in columns))
-    print("shape  confidence: right (answers)")
-    for shape in shapes:
-        own, cells = _among(cases, shape=shape), []
-        for low, high in ((0.4, 0.6), (0.6, 0.8), (0.85, 0.95), (0.95, 1)):
-            if (band := own & (confidence > low) & (confidence <= high)).any():
-                said, true = (np.average(each[band], weights=weights[band]) for each in (confidence, right))
-                cells.append(f"{said:.3f}: {true:.3f} ({band.sum()})")
-        print(f"{shape:6}", *cells, sep="  ")
+def _report(title: str, cases: Sequence[Case], shares: Floats, right: Bools, threshold: float) -> None:
+    named, wrong = ((np.where(side, shares, 0).max(axis=1) >= threshold) for side in (right, ~right))
+    print(f"{title:10} named misnamed neighbours | small towns: named neighbours | strangers")
+    for group in GROUP_SHARES:
+        among = partial(_among, cases, group=group)
+        whole, small = (among(role="known", shape=shape) for shape in ("whole", "small"))
+        halved, next_door = (among(role="neighbour", shape=shape) for shape in ("half", "small"))
+        columns = (
+            named[whole],
+            wrong[whole],
+            wrong[halved],
+            named[small],
+            wrong[next_door],
+            wrong[among(role="stranger")],
+        )
+        print(f"{group:10}", *(f"{each.mean():8.3f}" for each in columns))
 
 
 if __name__ == "__main__":

@@ -89,15 +89,7 @@ def test_the_word_list_at_a_position_says_where_else_to_search(operator, connect
     talking.refusal(operator.post("/v1/cities/Near/search?" + "also=Far&" * 32, content=signature), 422, "bad_input")
 
 
-LOOK_ALIKE = pytest.mark.xfail(
-    strict=True,
-    raises=AssertionError,
-    reason="Near, also when searched alone, takes the observatory that it does not list for its clock tower; "
-    "Far, with a poor vocabulary and a share of the bytes, names nothing to set against that",
-)
-
-
-@pytest.mark.parametrize("budget", [pytest.param(512, marks=LOOK_ALIKE), 4096])
+@pytest.mark.parametrize("budget", [512, 4096])
 def test_a_neighbour_may_change_its_vocabulary_or_go(overlapping_data, tmp_path, connect, town, homes, budget):
     installation, landmark = overlapping_data.copy(tmp_path / "own"), list(homes)[2]
     with installation.serving() as server, Service(Settings(data=installation.data)) as service:

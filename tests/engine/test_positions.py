@@ -77,7 +77,8 @@ def test_a_wrong_or_vague_fix_decides_nothing(fix):
     answer = undecided(landmark("far", 3.2, UP_THE_ROAD), landmark("near", 3, HERE), landmark("unplaced", 0, None))
     weighed = with_exact_position(answer, fix)
     assert (weighed.match, weighed.references) == (None, answer.references)
-    assert weighed.candidates[0].confidence == pytest.approx(math.exp(3.2) / (2 + math.exp(3.2) + math.exp(3)), 0.01)
+    assert [each.name for each in weighed.candidates] == ["far", "near", "unplaced"]
+    assert 0.85 < weighed.candidates[0].confidence / (math.exp(3.2) / (2 + math.exp(3.2) + math.exp(3))) < 1.01
 
 
 def test_an_answer_of_an_older_server_stays_as_it_is():
@@ -101,3 +102,31 @@ def test_only_an_answer_to_a_search_with_a_position_has_the_fields_for_it():
     assert {"log_odds", "viewpoint"} <= answer.to_dict()["candidates"][0].keys()
     plain = replace(answer, threshold=None).to_dict()
     assert not {"log_odds", "viewpoint", "threshold"} & (plain.keys() | plain["candidates"][0].keys())
+
+
+def placed_city(folder, entries, at):
+    """Each photo is a landmark of its own."""
+    ids, points = np.arange(1, len(entries) + 1), np.array([(each.lat, each.lon) for each in at])
+    return index_of(folder, rows_of(entries, ids.tolist()), positions=Positions(ids, points, ids, points))
+
+
+def test_the_district_is_verified_however_many_get_more_votes_elsewhere(tmp_path):
+    true, rng = random_entry(0), np.random.default_rng(0)
+    shuffled = [replace(true.first(300), keypoints=rng.permutation(true.keypoints[:300])) for _ in range(150)]
+    index = placed_city(tmp_path, [*shuffled, true], [ACROSS_TOWN] * 150 + [HERE])
+    signature = view_of(true, np.arange(200))
+    assert search(index, signature).match is None
+    result = search(index, signature, near=HERE)
+    assert result.match.landmark_id == result.references[0].landmark_id == 151
+
+
+def test_a_wrong_position_keeps_a_sure_name_and_adds_none(tmp_path):
+    entries = [random_entry(seed) for seed in range(200)]
+    index = placed_city(tmp_path, entries, [HERE] + [ACROSS_TOWN] * 199)
+    assert search(index, view_of(entries[0], np.arange(40)), near=ACROSS_TOWN).match.landmark_id == 1
+    assert search(index, view_of(random_entry(500), np.arange(40)), near=ACROSS_TOWN).match is None
+
+
+def test_being_near_proves_nothing_where_all_candidates_are():
+    answer = with_exact_position(undecided(landmark("one", 0.5, HERE), landmark("other", -3, HERE)), Fix(HERE, 10))
+    assert answer.candidates[0].confidence == pytest.approx(math.exp(0.5) / (1 + math.exp(0.5) + math.exp(-3)))

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from sightmark.errors import MismatchError
-from sightmark.search.calibration import calibrations
+from sightmark.search.calibration import calibration_for, calibrations
+from sightmark.search.candidates import AGAINST, FOR
 from sightmark.search.index.city import CityIndex
 from sightmark.search.index.entry import BACKGROUND, describe_reference
 from sightmark.search.index.links import Links
@@ -94,7 +95,9 @@ def test_links_reach_a_photo_that_shares_nothing_with_the_query_whatever_the_lab
         result = search(index_of(tmp_path, rows, links=links), signature, top=23)
         rankings.append([hit.photo_id for hit in result.references])
     assert set(rankings[0][:3]) == {21, 22, 23}
-    assert rankings[0] == rankings[1] == rankings[2]
+    assert rankings[0] == rankings[2]
+    leader, *others = rankings[1]  # the likeliest landmark's photo comes first, and that is all that labels change
+    assert others == [photo for photo in rankings[0] if photo != leader]
 
 
 def test_linking_asks_only_about_new_photos_and_forgets_deleted_ones(tmp_path):
@@ -140,12 +143,25 @@ def test_a_learned_code_names_a_landmark_alone_but_only_for_its_own_model(tmp_pa
 
 
 def test_a_calibration_is_read_by_key():
-    stored, features = calibrations()["words"], dict(zip(calibrations()["words"].linear, np.eye(8) * 3, strict=True))
+    stored = calibrations()["words"][0]
+    features = dict(zip(stored.weights, np.eye(len(stored.weights)) * 3, strict=True))
     del features["constant"]
-    reordered = replace(
-        stored, linear=dict(reversed(stored.linear.items())), inner=dict(reversed(stored.inner.items()))
-    )
+    reordered = replace(stored, weights=dict(reversed(stored.weights.items())))
     assert reordered.log_odds(dict(reversed(features.items()))) == pytest.approx(stored.log_odds(features))
+
+
+def test_between_two_sizes_a_calibration_lies_between_theirs():
+    first, second, *_, last = calibrations()["words"]
+    between = calibration_for("words", np.sqrt(first.size * second.size), None)
+    assert between.threshold == pytest.approx((first.threshold + second.threshold) / 2)
+    assert between.weights["rival"] == pytest.approx(np.mean([first.weights["rival"], second.weights["rival"]], axis=0))
+    assert [calibration_for("words", size, None).weights for size in (0, 10**6)] == [first.weights, last.weights]
+
+
+def test_no_calibration_loses_confidence_to_more_evidence():
+    for calibration in (each for fitted in calibrations(MODEL_ID).values() for each in fitted):
+        for name, weights in calibration.weights.items():
+            assert min(np.array(weights) * ((name in FOR) - (name in AGAINST))) >= 0
 
 
 @pytest.mark.parametrize(("scheme", "budget"), [("multi-layer", 16384), ("multi-layer", 256), ("multi-size", 16384)])

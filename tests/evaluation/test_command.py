@@ -82,7 +82,7 @@ def test_a_background_photo_takes_a_rank_and_a_query_without_references_is_a_nei
         twin.save(tmp_path / "background/twin.png")
 
     folders = {"queries": tmp_path / "queries", "background": tmp_path / "background"}
-    evaluation = evaluate(tmp_path / "references", **folders, use_position=False)  # which puts the best landmark first
+    evaluation = evaluate(tmp_path / "references", **folders)
     figures = evaluation.budgets[512]
     assert (figures.queries, figures.map, figures.neighbours) == (1, 0.5, 0)
     assert evaluation.warnings == ['"next door" has no references, so it counts as a neighbour']

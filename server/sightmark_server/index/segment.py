@@ -63,11 +63,13 @@ class StoredSegment(Segment):
         if self._lean and len(numbers):
             self._file.release(int(starts.min()), int(ends.max()))
 
-    def near_codes(self, vector: Floats) -> Ints:
+    def near_codes(self, vector: Floats, among: Ints | None = None) -> Ints:
         if not self._lean:
-            return super().near_codes(vector)
-        count = min(LeanOptions.sifted, len(self._signs))
-        numbers: Ints = faiss.knn_hamming(np.packbits(vector > 0)[None], self._signs, count, variant="mc")[1][0]
+            return super().near_codes(vector, among)
+        signs = self._signs if among is None else self._signs[among]
+        count = min(LeanOptions.sifted, len(signs))
+        nearest = faiss.knn_hamming(np.packbits(vector > 0)[None], signs, count, variant="mc")[1][0]
+        numbers: Ints = nearest if among is None else among[nearest]
         return numbers[self.has_code[numbers]]
 
     def _read(self, name: str, starts: Ints, ends: Ints) -> Array:

@@ -8,6 +8,7 @@ from sightmark.arrays import Ints
 from sightmark.errors import SightmarkError
 from sightmark.search.index.city import ABSENT, CityIndex
 from sightmark.search.index.entry import BACKGROUND
+from sightmark.search.index.links import SURE_EVIDENCE
 from sightmark.search.shortlist import shortlist
 from sightmark.signing import draft
 from sightmark_server.learning.linking import LinkingOptions, link_photos
@@ -61,4 +62,4 @@ def _rivals(index: CityIndex, photo: int) -> Ints:
     foreign = ~np.isin(index.landmark_ids[found.numbers], [BACKGROUND, index.landmark_ids[number]])
     evidence = found.geometry * foreign
     best = np.argsort(-evidence)[:RIVALS]
-    return index.photo_ids[found.numbers[best[evidence[best] >= LinkingOptions.sure]]]
+    return index.photo_ids[found.numbers[best[evidence[best] >= SURE_EVIDENCE]]]

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -16,35 +16,41 @@ CONSTANT = "constant"  # the name of a feature that is always 1
 
 @dataclass(frozen=True)
 class Calibration:
-    """A landmark's log-odds are linear in its features, plus a few tanh units over the circumstances.
+    """A landmark's log-odds are linear in its features.
 
-    The units never see the evidence itself, so the log-odds keep rising with it, however far past what was fitted.
+    With a code there are two experts, whose odds add: in a street where all looks alike geometry must do, and from a
+    landmark's other side the code.
     """
 
-    linear: dict[str, float]  # by feature
-    inner: dict[str, list[float]]  # by feature, for each unit
-    outer: list[float]  # for each unit
+    size: float  # of the signatures that it was fitted to; see `Candidates.size`
     threshold: float  # the confidence from which a landmark is named
+    weights: dict[str, list[float]]  # by feature, for each expert
 
     def log_odds(self, features: Mapping[str, Floats]) -> Floats:
-        names, linear, inner = self._matrices
-        values = np.stack([features[name] for name in names], axis=-1)
-        log_odds: Floats = values @ linear[:-1] + linear[-1] + np.tanh(values @ inner[:-1] + inner[-1]) @ self.outer
+        weights = np.array([self.weights[name] for name in features])
+        by_expert = np.stack(list(features.values()), axis=-1) @ weights + self.weights[CONSTANT]
+        log_odds: Floats = np.logaddexp.reduce(by_expert, axis=-1)
         return log_odds
 
-    @cached_property
-    def _matrices(self) -> tuple[list[str], Floats, Floats]:
-        names = [*sorted(self.linear.keys() - {CONSTANT}), CONSTANT]
-        inner = [self.inner.get(name, [0.0] * len(self.outer)) for name in names]
-        return names[:-1], np.array([self.linear[name] for name in names]), np.array(inner)
+
+def calibration_for(kind: str, size: float, model_id: str | None) -> Calibration:
+    """Between the two that were fitted to the nearest sizes."""
+    fitted = calibrations(model_id)[kind]
+    at = float(np.interp(np.log(max(size, 1)), np.log([each.size for each in fitted]), np.arange(len(fitted))))
+    low, high, share = fitted[int(at)], fitted[min(int(at) + 1, len(fitted) - 1)], at % 1
+    weights = {
+        name: [one + share * (other - one) for one, other in zip(own, high.weights[name], strict=True)]
+        for name, own in low.weights.items()
+    }
+    return Calibration(size, low.threshold + share * (high.threshold - low.threshold), weights)
 
 
 @cache
-def calibrations(model_id: str | None = None) -> dict[str, Calibration]:
-    """By kind of evidence. Those for a learned code hold for one model alone, and any other has none."""
+def calibrations(model_id: str | None = None) -> dict[str, list[Calibration]]:
+    """By kind of evidence, in rising size. Those for a learned code hold for one model alone."""
     stored = json.loads(WEIGHTS_FILE.read_bytes())
     kinds = stored["without a model"] | stored["by model id"].get(model_id, {})
-    return {kind: Calibration(**fields) for kind, fields in kinds.items()}
+    return {kind: [Calibration(**fields) for fields in fitted] for kind, fitted in kinds.items()}
 
 
 def is_calibrated(model_id: str | None) -> bool:

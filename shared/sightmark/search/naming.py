@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from sightmark.answer import Region
-from sightmark.arrays import Floats
+from sightmark.arrays import Floats, Ints
 from sightmark.geo import Position
-from sightmark.search.calibration import calibrations, is_calibrated, probabilities
+from sightmark.search.calibration import calibration_for, is_calibrated, probabilities
 from sightmark.search.candidates import candidates_of
 from sightmark.search.index.city import CityIndex
+from sightmark.search.proximity import ProximityOptions, log_ratios
 from sightmark.search.shortlist import Shortlist
 from sightmark.search.verification import MATCHED
 from sightmark.signature.coding import Signature
@@ -34,25 +35,33 @@ def name(
     index: CityIndex, signature: Signature, found: Shortlist, near: Position | None = None
 ) -> tuple[Candidate | None, list[Candidate], float]:
     """The match, if there is one; all the candidates, best first; and the confidence from which one is named."""
-    kind, best, features, prior = candidates_of(index, signature, found, trust_code=is_calibrated(index.model_id))
-    calibration = calibrations(index.model_id)[kind]
-    if not best:
+    kind, size, best, features = candidates_of(index, signature, found, trust_code=is_calibrated(index.model_id))
+    calibration, numbers = calibration_for(kind, size, index.model_id), found.numbers[best]
+    if not len(best):
         return None, [], calibration.threshold
-    log_odds = calibration.log_odds(features) + prior
-    ranked = sorted(zip(probabilities(log_odds).tolist(), best, log_odds.tolist(), strict=True), reverse=True)
+    log_odds = calibration.log_odds(features)
+    confidences = probabilities(log_odds + log_ratios(_weights(index, found, best)) if near else log_odds)
     candidates = [
         Candidate(
-            int(index.labels[found.numbers[rank]]),
-            confidence,
-            int(index.photo_ids[found.numbers[rank]]),
-            _region(signature, found.verified.evidence[rank]),
-            odds,
-            _viewpoint(index, int(found.numbers[rank])) if near else None,
+            int(index.labels[numbers[at]]),
+            float(confidences[at]),
+            int(index.photo_ids[numbers[at]]),
+            _region(signature, found.verified.evidence[best[at]]),
+            float(log_odds[at]),
+            _viewpoint(index, int(numbers[at])) if near else None,
         )
-        for confidence, rank, odds in ranked
+        for at in np.argsort(-confidences, kind="stable")
     ]
     match = candidates[0] if candidates[0].confidence >= calibration.threshold else None
     return match, candidates, calibration.threshold
+
+
+def _weights(index: CityIndex, found: Shortlist, best: Ints) -> Floats:
+    """A landmark is in the district if any of its photos on the shortlist is."""
+    labels, numbers = index.labels[found.numbers], found.numbers[best]
+    placed = ~np.isnan(np.fmin(index.viewpoints[numbers, 0], index.sites[numbers, 0]))
+    outside = np.where(placed, ProximityOptions.district_floor, np.nan)
+    return np.where(np.isin(labels[best], labels[found.nearby]), 1, outside)
 
 
 def _viewpoint(index: CityIndex, number: int) -> Position | None:

@@ -1,9 +1,11 @@
-"""The order of a city's photos for a query. Photos are never grouped by their label."""
+"""The order of a city's photos for a query. Labels choose the first photo at most, and never group the others."""
 
 import numpy as np
 
 from sightmark.arrays import Floats
+from sightmark.search.calibration import is_calibrated
 from sightmark.search.index.city import CityIndex
+from sightmark.search.index.entry import BACKGROUND
 from sightmark.search.index.graph import diffuse
 from sightmark.search.index.whitening import whiten
 from sightmark.search.shortlist import Learned, Shortlist, best_of
@@ -20,8 +22,7 @@ class OrderingOptions:
     similarity = 0.7  # the weight of a photo's own cosine, beside what diffusion brings it
     whitened = 200  # photos whose codes are compared again in the city's own metric
     unwhitened = 0.1  # what is left of the others' cosines, which are far from the query in any metric
-    chance_geometry = 25  # evidence that unrelated photos reach
-    geometry = 0.3  # what `above_chance` adds to a cosine
+    background = 0.15  # the strength by which a background photo must beat the likeliest landmark's, to stay first
 
 
 def order_scores(index: CityIndex, found: Shortlist) -> Floats:
@@ -30,7 +31,7 @@ def order_scores(index: CityIndex, found: Shortlist) -> Floats:
     if found.learned:
         similarity = _in_the_citys_metric(index, found, found.learned)
         fused = np.maximum(similarity, 0)
-        fused[found.numbers] += options.geometry * above_chance(found.geometry)
+        fused[found.numbers] += found.above_chance
         diffused = diffuse(index.graph, _shares(fused) ** options.sharpness, onward=options.onward_with_code)
         return 10 * (diffused + options.similarity * similarity)
     if not index.scheme.verified:
@@ -40,9 +41,18 @@ def order_scores(index: CityIndex, found: Shortlist) -> Floats:
     return 10 * diffuse(index.graph, seeds, onward=options.onward) + np.float32(10 * options.tie_votes) * found.votes
 
 
-def above_chance(geometry: Floats) -> Floats:
-    """Geometric evidence on a scale where chance is next to nothing."""
-    return np.log1p(np.square(geometry / OrderingOptions.chance_geometry))
+def lead_with(index: CityIndex, found: Shortlist, scores: Floats, rank: int) -> None:
+    """Put the likeliest landmark's best photo first, as the confidence weighs more than the order does.
+
+    `rank` is that photo's on the shortlist.
+    """
+    number, [first] = found.numbers[rank], best_of(scores, found.allowed, 1)
+    weighs_all = is_calibrated(index.model_id) if found.learned else index.scheme.verified
+    if index.landmark_ids[first] == index.landmark_ids[number] or not weighs_all:
+        return
+    strength = found.strength[found.numbers == first].max(initial=0)
+    if index.landmark_ids[first] != BACKGROUND or strength < found.strength[rank] + OrderingOptions.background:
+        scores[number] = scores[first] + 0.01 * (1 + abs(scores[first]))
 
 
 def _shares(values: Floats) -> Floats:

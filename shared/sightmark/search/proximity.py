@@ -1,4 +1,7 @@
-"""Weighing an answer by where exactly the traveller stands. A client does this itself, and so tells nobody."""
+"""Where the traveller stands weighs the evidence, but never filters: a fix can be wrong, and a tower is seen from afar.
+
+The server knows the position to a kilometre. The client applies the exact one itself, and so tells nobody.
+"""
 
 from dataclasses import replace
 
@@ -11,10 +14,29 @@ from sightmark.search.calibration import probabilities
 
 
 class ProximityOptions:
-    candidates = 8  # that a client asks for, so that the landmark next to it is among them
+    """Chosen on the tuning photos that have positions, as they are and moved by 5 km."""
+
+    candidates = 12  # that a client asks for, so that the landmark next to it is among them
     usual_accuracy = 50.0  # metres, for a fix that states none: a phone between buildings
-    reach = 80.0  # metres between a traveller and the nearer of a landmark and its reference's viewpoint
-    floor = 0.05  # the weight far from both: a fix can be wrong, and a tower is seen from afar
+    reach = 60.0  # metres between a traveller and the nearer of a landmark and its reference's viewpoint
+    sight = 600.0  # metres from which a landmark may still be the subject, though seldom
+    in_sight = 0.04  # the weight of that
+    floor = 0.015  # and of one that is farther off still
+    district_floor = 0.15  # the weight of a landmark outside the district, where the position is a rounded one
+    power = 1.5  # of a weight above the usual; the candidates hold more near landmarks than the city does
+    most_lost = 0.8  # of its log-odds by a far landmark, so that a wrong position keeps most names
+    ranking_power = 2.0  # where nothing is named, a wrong order does little harm, and the fix is trusted further
+
+
+def log_ratios(weights: Floats) -> Floats:
+    """What the candidates' weights add to their log-odds. A NaN, for one that has no position, adds nothing.
+
+    They are relative to one another, and to an unlisted building, which is always near. In a town's one square all
+    look-alikes are near too, and being near proves nothing.
+    """
+    known = weights[~np.isnan(weights)]
+    relative = np.nan_to_num(np.log(weights * (len(known) + 1) / (known.sum() + known.max(initial=1))))
+    return np.where(relative > 0, ProximityOptions.power * relative, np.maximum(relative, -ProximityOptions.most_lost))
 
 
 def with_exact_position(answer: Answer, fix: Fix) -> Answer:
@@ -23,29 +45,34 @@ def with_exact_position(answer: Answer, fix: Fix) -> Answer:
     log_odds = [match.log_odds for match in matches if match.log_odds is not None]
     if answer.threshold is None or not matches or len(log_odds) < len(matches):
         return answer
-    confidences = probabilities(np.array(log_odds) + np.log(_weights(matches, fix))).tolist()
-    weighed = (replace(match, confidence=confidence) for match, confidence in zip(matches, confidences, strict=True))
-    best, *others = sorted(weighed, key=lambda match: -match.confidence)
-    references = _led_by(best, answer.references)
-    if best.confidence < answer.threshold:
+    weights = _weights(matches, fix)
+    confidences = probabilities(log_odds + log_ratios(weights))
+    named = confidences.max() >= answer.threshold
+    trusting = log_odds + ProximityOptions.ranking_power * np.log(np.nan_to_num(weights, nan=_usual(weights)))
+    order = np.argsort(-(confidences if named else trusting), kind="stable")
+    best, *others = (replace(matches[at], confidence=float(confidences[at])) for at in order)
+    references = answer.references if best.landmark == matches[0].landmark else _led_by(best, answer.references)
+    if not named:
         return replace(answer, match=None, references=references, candidates=(best, *others))
     return replace(answer, match=best, references=references, candidates=tuple(others))
 
 
+def _usual(weights: Floats) -> float:
+    return 1.0 if np.isnan(weights).all() else float(np.nanmean(weights))
+
+
 def _weights(matches: list[Match], fix: Fix) -> Floats:
-    """Their mean is 1, which is also the weight of a landmark that has no position."""
     options = ProximityOptions
     points = [[(at.lat, at.lon) if at else (np.nan, np.nan) for at in (m.position, m.viewpoint)] for m in matches]
     metres = np.fmin.reduce(fix.position.metres_to(np.array(points)), axis=1)
-    width = (options.usual_accuracy if fix.accuracy is None else fix.accuracy) + options.reach
-    weights, known = options.floor + np.exp(-0.5 * (metres / width) ** 2), ~np.isnan(metres)
-    return np.where(known, weights / weights[known].mean(), 1) if known.any() else np.ones(len(matches))
+    accuracy = options.usual_accuracy if fix.accuracy is None else fix.accuracy
+    close, seen = (np.exp(-0.5 * metres**2 / (accuracy**2 + far**2)) for far in (options.reach, options.sight))
+    weights: Floats = close + options.in_sight * seen + options.floor
+    return weights
 
 
 def _led_by(best: Match, references: tuple[Reference, ...]) -> tuple[Reference, ...]:
     """The best landmark's photos come first. The scores stay with the ranks, so that they still fall."""
-    if not references or references[0].landmark == best.landmark:
-        return references
     own = [each for each in references if each.landmark == best.landmark] or [Reference(best.photo, best.landmark, 0)]
     order = own + [each for each in references if each.landmark != best.landmark]
     return tuple(replace(each, score=rank.score) for each, rank in zip(order, references, strict=False))

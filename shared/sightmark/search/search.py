@@ -9,10 +9,11 @@ from sightmark.answer import DEFAULT_TOP
 from sightmark.arrays import Floats
 from sightmark.errors import NotFoundError
 from sightmark.geo import Position
+from sightmark.photos.levelling import turned_back
 from sightmark.search.index.city import ABSENT, CityIndex
 from sightmark.search.index.entry import COORDINATE
 from sightmark.search.naming import Candidate, name
-from sightmark.search.ordering import order_scores
+from sightmark.search.ordering import lead_with, order_scores
 from sightmark.search.shortlist import best_of, require_fit, shortlist
 from sightmark.search.verification import MATCHED, verify
 from sightmark.signature.coding import Signature
@@ -34,16 +35,18 @@ class Result:
 
 def search(index: CityIndex, signature: Signature, *, top: int = DEFAULT_TOP, near: Position | None = None) -> Result:
     """`near` is where the query was taken, rounded to about a kilometre."""
-    found = shortlist(index, signature, index.live)
-    scores = order_scores(index, found)
+    found = shortlist(index, signature, index.live, near)
+    scores, (match, candidates, threshold) = order_scores(index, found), name(index, signature, found, near)
+    if candidates:
+        lead_with(index, found, scores, int(np.argmax(index.photo_ids[found.numbers] == candidates[0].photo_id)))
     best = best_of(scores, index.live, top)
     best = best[np.lexsort((index.photo_ids[best], -scores[best]))]
     columns = index.photo_ids[best].tolist(), index.landmark_ids[best].tolist(), scores[best].tolist()
-    return Result(list(map(Hit, *columns)), *name(index, signature, found, near))
+    return Result(list(map(Hit, *columns)), match, candidates, threshold)
 
 
 def matched_keypoints(index: CityIndex, signature: Signature, photo_id: int) -> Floats:
-    """(m, 4): x and y in the query, then in the reference, as fractions of each one's width and height."""
+    """(m, 4): x and y in the levelled query, then in the reference, as fractions of each one's width and height."""
     require_fit(index, signature)
     numbers = index.numbers_of(np.array([photo_id]))
     if numbers[0] == ABSENT:
@@ -53,4 +56,4 @@ def matched_keypoints(index: CityIndex, signature: Signature, photo_id: int) -> 
     matched = evidence[0] > MATCHED
     ours = (signature.cells[matched] + 0.5) / signature.grid
     theirs = COORDINATE[entry.keypoints[partners[0, matched], :2]] / entry.frame
-    return np.minimum(np.column_stack([ours, theirs]), 1)
+    return np.column_stack([ours, turned_back(theirs, entry.roll, entry.frame)])

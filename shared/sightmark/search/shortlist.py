@@ -1,12 +1,14 @@
 """The photos that may show what the query shows, and the evidence for each."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from sightmark.arrays import Bools, Floats, Ints
 from sightmark.errors import FormatError, MismatchError
+from sightmark.geo import Position
 from sightmark.packing import tag_of
 from sightmark.search.index.city import CityIndex
 from sightmark.search.verification import Verified, verify
@@ -20,6 +22,9 @@ _SAMPLED = 64
 class ShortlistOptions:
     photos = 90  # that are verified, which takes most of a search's time; with fewer, hard queries begin to miss
     by_code = 36  # of them are those with the nearest codes, where the query has one
+    nearby = 0.6  # the share that is kept for the district of a position; the rest find what a wrong one would miss
+    chance_geometry = 25  # evidence that unrelated photos reach
+    geometry = 0.3  # what evidence above chance adds to a cosine
 
 
 class Learned(NamedTuple):
@@ -38,21 +43,36 @@ class Shortlist:
     numbers: Ints  # (r,) of the photos on the list, rising
     verified: Verified
     geometry: Floats  # (r,) the sum of each photo's evidence
+    nearby: Bools  # (r,) in the district of the query's position
+
+    @cached_property
+    def strength(self) -> Floats:
+        """(r,) geometry and code together, on the scale of a cosine."""
+        return self.above_chance + self.learned.similarity[self.numbers] if self.learned else self.above_chance
+
+    @property
+    def above_chance(self) -> Floats:
+        """(r,) what geometry adds to a cosine, which for chance is next to nothing."""
+        return ShortlistOptions.geometry * np.log1p(np.square(self.geometry / ShortlistOptions.chance_geometry))
 
 
-def shortlist(index: CityIndex, signature: Signature, allowed: Bools) -> Shortlist:
+def shortlist(
+    index: CityIndex, signature: Signature, allowed: Bools, near: Position | None = None, *, overlays: bool = False
+) -> Shortlist:
+    """`near` is a rounded position. See `verify` for `overlays`."""
     for segment in index.segments:
         segment.check_unchanged()
     require_fit(index, signature)
-    votes, learned, options = vote(index, signature.words), _learned(index, signature), ShortlistOptions
-    if learned is None:
-        numbers = np.sort(best_of(votes, allowed, options.photos))
-    else:
-        by_votes = best_of(votes, allowed, options.photos - options.by_code if len(signature.words) else 0)
-        numbers = np.union1d(by_votes, best_of(learned.similarity, allowed, options.by_code))
-    verified = verify(index, signature, numbers)
+    district = index.district_of(near) if near else np.empty(0, np.int64)
+    votes, learned, options = vote(index, signature.words), _learned(index, signature, district), ShortlistOptions
+    rankings = [(votes, options.photos)]
+    if learned:
+        by_votes = options.photos - options.by_code if len(signature.words) else 0
+        rankings = [(votes, by_votes), (learned.similarity, options.by_code)]
+    numbers = np.unique(np.concatenate([_best_with(district, scores, allowed, count) for scores, count in rankings]))
+    verified = verify(index, signature, numbers, overlays=overlays)
     geometry = index.scheme.independent(verified.evidence, signature).sum(axis=1)
-    return Shortlist(allowed, votes, learned, numbers, verified, geometry)
+    return Shortlist(allowed, votes, learned, numbers, verified, geometry, np.isin(numbers, district))
 
 
 def require_fit(index: CityIndex, signature: Signature) -> None:
@@ -88,7 +108,16 @@ def best_of(scores: Floats, allowed: Bools, count: int) -> Ints:
     return numbers[allowed[numbers]]
 
 
-def _learned(index: CityIndex, signature: Signature) -> Learned | None:
+def _best_with(district: Ints, scores: Floats, allowed: Bools, count: int) -> Ints:
+    """As `best_of`, with the district's best first."""
+    nearby = district[best_of(scores[district], allowed[district], round(count * ShortlistOptions.nearby))]
+    if len(nearby):
+        allowed = allowed.copy()
+        allowed[nearby] = False
+    return np.append(nearby, best_of(scores, allowed, count - len(nearby)))
+
+
+def _learned(index: CityIndex, signature: Signature, district: Ints) -> Learned | None:
     code = signature.code
     if not (code and index.model_id and code.model_tag == tag_of(index.model_id)):
         if code and not len(signature.words):
@@ -99,4 +128,8 @@ def _learned(index: CityIndex, signature: Signature) -> Learned | None:
         if segment.model_id == index.model_id:
             near = segment.near_codes(vector)
             similarity[start + near] = segment.codes(near) @ vector
+    for segment, within, share in index.by_segment(district):
+        if segment.model_id == index.model_id:
+            near = segment.near_codes(vector, within)
+            similarity[district[share.start] - within[0] + near] = segment.codes(near) @ vector
     return Learned(vector, code_fidelity(len(code.data)), similarity)

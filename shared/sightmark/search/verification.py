@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sightmark.arrays import Array, Floats, Ints
+from sightmark.arrays import Array, Bools, Floats, Ints
 from sightmark.search.correspondences import Correspondences, Probe, pair_up, probe_of
 from sightmark.search.geometry import GeometryOptions, Pairs, fit_transforms
 from sightmark.search.index.city import CityIndex
 from sightmark.search.index.entry import COORDINATE, MAX_KEYPOINTS, OCTAVE
+from sightmark.search.index.overlays import blocks_of
 from sightmark.search.kernels import append, each, kernel, raise_to
 from sightmark.signature.coding import Signature
 
@@ -22,6 +23,14 @@ _MAX_MISFIT = 7  # a pair that is farther off counts for next to nothing
 _GAIN_STEPS = 16  # pairs are ordered by their gain, to within one part in so many
 _VECTOR = 16  # rows are padded to a multiple, so that compiled loops have no slow remainder
 _OPTIONS = GeometryOptions._make(map(np.float32, GeometryOptions()))
+
+
+class CaptionOptions:
+    """Cameras and editors print along the top and the bottom. Two photos that match only there share a caption."""
+
+    top, bottom = 0.1, 0.17  # of the long side
+    most = 0.3  # of the height, for each
+    outweigh = 3  # all evidence counts for at most so many times that between them
 
 
 class Verified(NamedTuple):
@@ -41,8 +50,8 @@ class _Table(NamedTuple):
     slots: Ints  # and its slot in its row
 
 
-def verify(index: CityIndex, signature: Signature, numbers: Ints) -> Verified:
-    """Check the photos with these numbers, which rise."""
+def verify(index: CityIndex, signature: Signature, numbers: Ints, *, overlays: bool = False) -> Verified:
+    """Check the photos with these numbers, which rise. Their known overlays count only if `overlays`."""
     assert len(numbers) <= _MAX_REFERENCES
     shape = len(numbers), len(signature.words)
     evidence, partners = np.zeros(shape, np.float32), np.zeros(shape, np.int16)
@@ -50,17 +59,28 @@ def verify(index: CityIndex, signature: Signature, numbers: Ints) -> Verified:
         return Verified(evidence, partners, np.zeros(len(numbers), np.float32))
     probe = probe_of(signature, index.vocabulary)
     found = _correspondences(index, probe, numbers)
-    table = _table_of(probe, found, len(numbers))
+    if not overlays and (covered := index.overlays_at(numbers)) is not None:
+        found.ratio[covered[found.reference, blocks_of(found.stored)]] = 0
+    table, inner = _table_of(probe, found, len(numbers)), _is_inner(signature)
     best = np.zeros(len(numbers))
     for misfits in fit_transforms(table.pairs, table.counts, _OPTIONS):  # each photo keeps its better transform
         inliers, values = _one_to_one(found, table, misfits)
-        totals = np.bincount(found.reference[inliers], values, len(numbers))
-        better, best = totals > best, np.maximum(totals, best)
-        taken = better[found.reference[inliers]]
-        where = found.reference[inliers[taken]], found.ours[inliers[taken]]
+        references, ours = found.reference[inliers], found.ours[inliers]
+        totals, within = (np.bincount(references, each, len(numbers)) for each in (values, values * inner[ours]))
+        counted = np.minimum(totals, CaptionOptions.outweigh * within)
+        better, best = counted > best, np.maximum(counted, best)
+        taken, values = better[references], values * (counted / (totals + 1e-9))[references]
+        where = references[taken], ours[taken]
         evidence[better] = 0
         evidence[where], partners[where] = values[taken], found.theirs[inliers[taken]]
     return Verified(evidence, partners, table.pairs.gain.sum(axis=1))
+
+
+def _is_inner(signature: Signature) -> Bools:
+    options, rows, down = CaptionOptions, signature.grid[1], signature.cells[:, 1] + 0.5
+    top, bottom = (min(band * max(signature.grid), options.most * rows) for band in (options.top, options.bottom))
+    inner: Bools = (down > top) & (down < rows - bottom)
+    return inner
 
 
 def _correspondences(index: CityIndex, probe: Probe, numbers: Ints) -> Correspondences:

@@ -9,16 +9,19 @@ from sightmark.arrays import Bools, Floats, Ints
 from sightmark.errors import DamageError
 from sightmark.features.model import DIMENSIONS
 from sightmark.features.vocabulary import Vocabulary
+from sightmark.geo import Position
 from sightmark.hsbof.printed import scheme_named
 from sightmark.scheme_names import Measure
 from sightmark.search.index.copies import redundant_copies
 from sightmark.search.index.entry import BACKGROUND, IndexedPhoto
 from sightmark.search.index.graph import Graph, graph_of
-from sightmark.search.index.links import Links
-from sightmark.search.index.positions import Positions
+from sightmark.search.index.links import ASKED_KEYPOINTS, SURE_EVIDENCE, Links
+from sightmark.search.index.overlays import covered_blocks
+from sightmark.search.index.positions import Positions, near_to
 from sightmark.search.index.segment import Segment
 
 ABSENT = -1  # in place of a photo's number
+_DISTRICTS = 256  # that are remembered
 
 
 class CityIndex:
@@ -39,6 +42,7 @@ class CityIndex:
         a function, which is called when they are first needed: a search without a position should not wait for them.
         """
         self._positions = positions
+        self._districts: dict[Position, Ints] = {}
         self._collections = list(collections)
         self.vocabulary = vocabulary
         self.scheme = scheme_named(vocabulary.scheme, measure)
@@ -110,6 +114,38 @@ class CityIndex:
         sources, targets, held = self._linked
         return graph_of(sources, targets, self.links.strengths[held], len(self.live))
 
+    @cached_property
+    def strongest_links(self) -> Floats:
+        """(2, photos): each one's strongest link to its own landmark, and to another. Copies do not count.
+
+        The first is the evidence for each keypoint, and the second that of all.
+        """
+        sources, targets, held = self._linked
+        told = ~self.links.copies[held] & (self.labels[targets] != BACKGROUND)
+        foreign, strongest = self.labels[sources] != self.labels[targets], np.zeros((2, len(self.live)), np.float32)
+        np.maximum.at(strongest, (foreign[told].astype(int), sources[told]), self.links.strengths[held][told])
+        evidence: Floats = np.float32(SURE_EVIDENCE) * np.sqrt(strongest)
+        evidence[0] /= np.concatenate([each.keypoint_counts for each in self.segments]).clip(1, ASKED_KEYPOINTS)
+        return evidence
+
+    def overlays_at(self, numbers: Ints) -> Bools | None:
+        """(photos, blocks): where each is covered by an overlay. None if none is."""
+        overlaid, covered = self._overlays
+        if not len(overlaid):
+            return None
+        at = np.minimum(np.searchsorted(overlaid, numbers), len(overlaid) - 1)
+        held = overlaid[at] == numbers
+        return covered[at] & held[:, None] if held.any() else None
+
+    def district_of(self, position: Position) -> Ints:
+        """The numbers of the labelled photos that were taken, or whose landmarks stand, near a rounded position."""
+        if (district := self._districts.get(position)) is None:
+            near = np.union1d(*(near_to(position, points) for points in (self.viewpoints, self.sites)))
+            if len(self._districts) >= _DISTRICTS:
+                self._districts.clear()
+            district = self._districts[position] = near[self.live[near] & (self.labels[near] != BACKGROUND)]
+        return district
+
     def live_without(self, number: int | None) -> Bools:
         """Leave one out: a reference that serves as a query may not find itself."""
         others = self.live.copy()
@@ -152,6 +188,10 @@ class CityIndex:
         sources, targets = self.numbers_of(self.links.sources), self.numbers_of(self.links.targets)
         held = (sources != ABSENT) & (targets != ABSENT)
         return sources[held], targets[held], held
+
+    @cached_property
+    def _overlays(self) -> tuple[Ints, Bools]:
+        return covered_blocks(self.numbers_of(self.links.overlaid[:, 0]), self.links.overlays)
 
     @cached_property
     def _by_id(self) -> tuple[Ints, Ints]:

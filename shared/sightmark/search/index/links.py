@@ -4,11 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sightmark.arrays import Bools, Floats, Ints
+from sightmark.arrays import Array, Bools, Floats, Ints
 from sightmark.errors import DamageError, FormatError
 from sightmark.features.model import DIMENSIONS
 from sightmark.packing import Format
+from sightmark.search.index.overlays import SIDE
 
+SURE_EVIDENCE = 100.0  # that of a link of strength 1: several times what chance gives
+ASKED_KEYPOINTS = 800  # of a photo, that its links are found with
 _FORMAT = Format("file of links", b"SMli", 1, max_bytes=2**31, level=1)
 
 
@@ -22,22 +25,26 @@ class Links:
     asked: Ints  # the photos whose neighbours have been looked for
     sources: Ints
     targets: Ints
-    strengths: Floats  # from 1 up, a link is sure
-    copies: Bools  # the two are one photo, perhaps resized, cropped or retouched
+    strengths: Floats  # the square of their evidence, in SURE_EVIDENCE
+    copies: Bools  # the two are one photo, perhaps resized, cropped or retouched, or were taken from one spot
+    overlaid: Ints  # (k, 2) a photo with an overlay, and another that has it too
+    overlays: Array  # (k, blocks) the second's votes for the first's blocks; see `Overlay`
     whitening: Floats  # see `learn_whitening`
     model_id: str | None  # whose codes the whitening is for
 
     @classmethod
     def empty(cls) -> "Links":
         none, whitening = np.empty(0, np.int64), np.empty((0, DIMENSIONS), np.float32)
-        return cls(none, none, none, np.empty(0, np.float32), np.empty(0, bool), whitening, None)
+        overlays = np.empty((0, 2), np.int64), np.empty((0, SIDE**2), np.uint8)
+        return cls(none, none, none, np.empty(0, np.float32), np.empty(0, bool), *overlays, whitening, None)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Links":
         try:
             with _FORMAT.unpacking(data) as stored:
-                if "copies" not in stored:  # from release 0.1: its links serve until each photo has been asked again
-                    stored |= {"copies": np.zeros(len(stored["sources"]), bool), "asked": stored["asked"][:0]}
+                if "overlays" not in stored:  # an earlier release's links serve until each photo has been asked again
+                    empty, copies = vars(cls.empty()), np.zeros(len(stored["sources"]), bool)
+                    stored = empty | {"copies": copies} | stored | {"asked": empty["asked"]}
                 return cls(**stored)
         except FormatError as error:
             raise DamageError(str(error)) from error

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from sightmark.arrays import Floats, Ints
+from sightmark.geo import EARTH_RADIUS_KM, Position
+
+DISTRICT_METRES = 1100  # from a rounded position: the corner of its cell is up to 950 away, and a fix may be off
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,3 +38,11 @@ def points_of(wanted: Ints, ids: Ints, points: Floats) -> Floats:
     order = np.argsort(ids, kind="stable")
     at = order[np.minimum(np.searchsorted(ids[order], wanted), len(ids) - 1)]
     return np.where((ids[at] == wanted)[:, None], points[at], np.nan)
+
+
+def near_to(position: Position, points: Floats) -> Ints:
+    """Which of (n, 2) points lie in the district of a rounded position."""
+    degrees = np.degrees(DISTRICT_METRES / 1000 / EARTH_RADIUS_KM)
+    level = np.flatnonzero(np.abs(points[:, 0] - position.lat) <= degrees)  # spares most of the trigonometry
+    near: Ints = level[position.metres_to(points[level]) <= DISTRICT_METRES]
+    return near
