@@ -25,18 +25,17 @@ def main() -> None:
     options = parser.parse_args()
 
     photos = PhotoSets(options.photos, Cache(options.cache), options.cities, options.tuning)
-    if missing := set(options.cities) - set(photos.cities):
+    if missing := set(options.cities) - {*photos.cities, *photos.hard.cities}:
         parser.error(f"{options.photos} has no photos to ask about for {', '.join(sorted(missing))}")
-    if not photos.cities:
+    if not photos.cities and not photos.hard.cities:
         parser.error(f"{options.photos} holds no cities")
     if unknown := [pattern for pattern in options.methods if not any(fnmatch(name, pattern) for name in METHODS)]:
         parser.error(f"there is no method {unknown[0]}")
 
     partial_run = options.tuning or options.cities
     for name, method in METHODS.items():
-        if any(fnmatch(name, pattern) for pattern in options.methods) and not (
-            partial_run and method.table == "scenes"
-        ):
+        at_hand = {"scenes": not partial_run, "hard": photos.hard.cities}.get(method.table, photos.cities)
+        if at_hand and any(fnmatch(name, pattern) for pattern in options.methods):
             results = {name: [report.point_of(outcomes, method) for outcomes in method.measure(photos)]}
             print(report.table(results, every_point=True), end="\n\n", flush=True)
             if not partial_run:

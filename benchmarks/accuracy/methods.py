@@ -21,7 +21,11 @@ class Contender:
 
     @property
     def names_landmarks(self) -> bool:
-        return self.table == "sightmark"
+        return self.table in ("sightmark", "hard")
+
+
+def _in_hard_cities(measure: Callable[..., list[list[Outcome]]], photos: PhotoSets) -> list[list[Outcome]]:
+    return measure(photos.hard, budgets=product.HARD_BUDGETS)
 
 
 _PRINTED: dict[SchemeName, str] = {"multi-layer": "tab:orange", "multi-size": "tab:red"}
@@ -35,6 +39,8 @@ METHODS = {
     "unboosted": Contender(
         "SIFT, not boosted", "sightmark", partial(product.default, boosted=False), ("tab:blue", "--", "."), (2, 4)
     ),
+    "hard-learned": Contender("With the model", "hard", partial(_in_hard_cities, product.learned), shown=(0, 1, 2)),
+    "hard-default": Contender("SIFT", "hard", partial(_in_hard_cities, product.default), shown=(0, 1, 2)),
     **{
         f"{scheme}-{measure}": Contender(
             f"{scheme.capitalize()}, {measure}",

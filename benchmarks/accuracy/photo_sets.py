@@ -1,8 +1,8 @@
-"""The benchmark's photos, described on demand. The folder holds cities/, world/ and scenes/: see docs/accuracy.md."""
+"""The benchmark's photos, described on demand. docs/accuracy.md says what the folder holds."""
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
@@ -26,20 +26,25 @@ class PhotoSets:
     cache: Cache
     only: Sequence[str] = ()  # these cities; all if empty
     tuning: bool = False  # ask with log/ and half of the distractors, and keep test/ and unknown/ unseen
+    folder: str = "cities"  # that holds them
 
     @property
     def cities(self) -> list[str]:
-        names = sorted(folder.parent.name for folder in self.root.glob(f"cities/*/{self._asked}"))
+        names = sorted(folder.parent.name for folder in self.root.glob(f"{self.folder}/*/{self._asked}"))
         return [name for name in names if not self.only or name in self.only]
 
+    @property
+    def hard(self) -> "PhotoSets":
+        return replace(self, folder="hard/cities")
+
     def references(self, city: str, describer: Describer[T]) -> list[Sample[T]]:
-        return self.described(f"cities/{city}/reference", describer)
+        return self.described(f"{self.folder}/{city}/reference", describer)
 
     def queries(self, city: str, describer: Describer[T]) -> list[Sample[T]]:
-        return self.described(f"cities/{city}/{self._asked}", describer)
+        return self.described(f"{self.folder}/{city}/{self._asked}", describer)
 
     def log(self, city: str, describer: Describer[T]) -> list[Sample[T]]:
-        folder = f"cities/{city}/log"
+        folder = f"{self.folder}/{city}/log"
         return self.described(folder, describer) if (self.root / folder).is_dir() and not self.tuning else []
 
     def background(self, describer: Describer[T]) -> list[Sample[T]]:

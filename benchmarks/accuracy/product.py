@@ -19,15 +19,16 @@ from sightmark_server.learning.training import train_vocabulary
 from sightmark_server.model.install import prepared_model
 
 BUDGETS = (32, 64, 128, 256, 512, 1024, 4096)
+HARD_BUDGETS = (128, 512, 4096)
 PRINTED_BUDGETS = (128, 512, 1024, MAX_BYTES)  # the last holds every region, as in the paper
 
 
-def default(photos: PhotoSets, *, boosted: bool) -> list[list[Outcome]]:
+def default(photos: PhotoSets, *, boosted: bool = True, budgets: Sequence[int] = BUDGETS) -> list[list[Outcome]]:
     vocabulary = default_vocabulary()
-    return _measured(_splits(photos, "default", vocabulary), Method(vocabulary, boosted=boosted), BUDGETS)
+    return _measured(_splits(photos, "default", vocabulary), Method(vocabulary, boosted=boosted), budgets)
 
 
-def learned(photos: PhotoSets) -> list[list[Outcome]]:
+def learned(photos: PhotoSets, *, budgets: Sequence[int] = BUDGETS) -> list[list[Outcome]]:
     vocabulary, model = default_vocabulary(), learned_model()
     vectors = Describer("model", model.describe)
     world = [*photos.background(vectors), *photos.strangers(vectors)]
@@ -47,7 +48,7 @@ def learned(photos: PhotoSets) -> list[list[Outcome]]:
         )
         for each in _splits(photos, "default", vocabulary)
     ]
-    return _measured(splits, Method(vocabulary, model.id), BUDGETS)
+    return _measured(splits, Method(vocabulary, model.id), budgets)
 
 
 def printed(photos: PhotoSets, scheme: SchemeName, measure: Measure) -> list[list[Outcome]]:

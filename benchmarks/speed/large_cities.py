@@ -14,17 +14,36 @@ import numpy as np
 from benchmarks.speed.synthetic import Synthesiser, synthetic_codes
 from sightmark.arrays import Floats
 from sightmark.features.vocabulary import default_vocabulary
+from sightmark.search.index.city import CityIndex
 from sightmark.search.index.entry import IndexedPhoto
+from sightmark.search.index.positions import Positions
 from sightmark.search.index.segment import MAX_PHOTOS
 from sightmark_server.index.segment import LeanOptions, write_segment
 
 _FIRST_LANDMARK = 10**6  # far above the real ones
 _PER_LANDMARK = 10
+_CENTRE = 48.0, 8.0
+_PHOTOS_PER_KM2 = 2500  # so that a million fill a square of 20 km
+_NOISE_KM = 0.05  # between a landmark and where each photo of it is taken, on each axis
+_DEGREES_PER_KM = 1 / 111.2, 1 / 74.4
 
 
 def landmark_of(photo: int) -> int:
     """Synthetic photos are labelled, so that they can be named in error."""
     return _FIRST_LANDMARK + photo // _PER_LANDMARK
+
+
+def positions_of(index: CityIndex) -> Positions:
+    """Landmarks lie at random in a square, the real ones too."""
+    rng, (landmarks, own) = np.random.default_rng(0), np.unique(index.landmark_ids, return_inverse=True)
+    side = math.sqrt(index.photo_count / _PHOTOS_PER_KM2)
+    sites = _CENTRE + rng.uniform(-side / 2, side / 2, (len(landmarks), 2)) * _DEGREES_PER_KM
+    return Positions(index.photo_ids, near(sites[own], rng), landmarks, sites)
+
+
+def near(sites: Floats, rng: np.random.Generator) -> Floats:
+    viewpoints: Floats = sites + rng.normal(0, _NOISE_KM, sites.shape) * _DEGREES_PER_KM
+    return viewpoints
 
 
 @dataclass(frozen=True)

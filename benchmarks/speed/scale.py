@@ -1,4 +1,4 @@
-"""Time, memory and accuracy as a city grows, with and without the learned code."""
+"""Time, memory and accuracy as a city grows, without the learned code, with it, and with a position too."""
 
 import multiprocessing
 import os
@@ -15,10 +15,11 @@ import numpy as np
 
 from benchmarks.accuracy.photo_sets import Describer
 from benchmarks.speed.bench import Bench
-from benchmarks.speed.large_cities import LargeCities
+from benchmarks.speed.large_cities import LargeCities, near, positions_of
 from benchmarks.speed.meters import resident_bytes
 from benchmarks.speed.report import Findings, table
 from sightmark.features.vocabulary import default_vocabulary
+from sightmark.geo import Position
 from sightmark.search.index.city import CityIndex
 from sightmark.search.index.entry import IndexedPhoto
 from sightmark.search.index.links import Links
@@ -43,6 +44,7 @@ class Trial:
     links: Links
     queries: list[tuple[bytes, int]]  # each with its landmark
     strangers: list[bytes]
+    placed: bool = False  # each query says where it was taken, rounded; a stranger stands at some landmark
 
 
 class Point(NamedTuple):
@@ -63,12 +65,12 @@ def measure(bench: Bench) -> Findings:
         files = list(cities.segments([len(cities.references), *bench.sizes]))
         os.sync()
         trials = trials_of(bench, files[0], landmarks)
-        plain, coded = ([in_new_process(paths, trial) for paths in files] for trial in trials)
+        points = list(zip(*([in_new_process(paths, trial) for paths in files] for trial in trials), strict=True))
     finally:
         if not bench.keep:
             shutil.rmtree(cities.folder, ignore_errors=True)
     header = "photos", "search", "memory a photo", "disk a photo", "top-1", "named", "misnamed", "strangers"
-    return Findings([], table(header, map(_cells, plain, coded)))
+    return Findings([], table(header, (_cells(*each) for each in points)))
 
 
 def large_cities(bench: Bench) -> tuple[LargeCities, dict[str | None, int]]:
@@ -85,7 +87,7 @@ def large_cities(bench: Bench) -> tuple[LargeCities, dict[str | None, int]]:
 
 
 def trials_of(bench: Bench, real: list[Path], landmarks: dict[str | None, int]) -> Iterator[Trial]:
-    """From a phone without the model, and from one with it."""
+    """From a phone without the model, from one with it, and from one that also knows its position."""
     model, as_code = bench.model, Describer("model", bench.model.describe)
     links = link_photos(_index(real, model.id, None))
     word_list = boost(_index(real, model.id, links), None).word_list
@@ -96,7 +98,8 @@ def trials_of(bench: Bench, real: list[Path], landmarks: dict[str | None, int]) 
     for queries in (plain, coded):
         signatures = [compress(query, word_list, DEFAULT_BYTES) for query in queries]
         labelled = [(signature, landmarks[each.landmark]) for signature, each in zip(signatures, known, strict=False)]
-        yield Trial(model.id, links, labelled, signatures[len(known) :])
+        yield (trial := Trial(model.id, links, labelled, signatures[len(known) :]))
+    yield replace(trial, placed=True)
 
 
 def in_new_process(paths: list[Path], trial: Trial) -> Point:
@@ -111,11 +114,19 @@ def _tried(paths: list[Path], trial: Trial) -> Point:
     warm_up()
     before = resident_bytes()
     index = _index(paths, trial.model_id, trial.links)
-    strangers = fmean(search(index, decode(signature)).match is not None for signature in trial.strangers)
+    rng = np.random.default_rng(0)
+
+    def standing_at(landmark: int) -> Position | None:
+        return (
+            Position(*near(index.positions.sites_of(np.array([landmark])), rng)[0]).rounded() if trial.placed else None
+        )
+
+    found = (search(index, decode(each), near=standing_at(rng.choice(index.landmark_ids))) for each in trial.strangers)
+    strangers = fmean(result.match is not None for result in found)
     times, outcomes = [], []
     for signature, truth in trial.queries:
-        started = time.perf_counter()
-        result = search(index, decode(signature))
+        position, started = standing_at(truth), time.perf_counter()
+        result = search(index, decode(signature), near=position)
         times.append(1000 * (time.perf_counter() - started))
         named = result.match.landmark_id if result.match else None
         outcomes.append((result.references[0].landmark_id == truth, named == truth, named not in (None, truth)))
@@ -126,13 +137,18 @@ def _tried(paths: list[Path], trial: Trial) -> Point:
 
 
 def _index(paths: list[Path], model_id: str, links: Links | None) -> CityIndex:
-    return CityIndex(
-        default_vocabulary(), [(StoredSegment(path), ()) for path in paths], links=links, model_id=model_id
+    parts = [(StoredSegment(path), ()) for path in paths]
+    index: CityIndex = CityIndex(
+        default_vocabulary(), parts, links=links, model_id=model_id, positions=lambda: positions_of(index)
     )
+    return index
 
 
-def _cells(plain: Point, coded: Point) -> list[str]:
-    """Without the learned code, then with it."""
-    space = f"{coded.resident / 1000:.1f} KB", f"{coded.disk / 1000:.0f} KB"
-    shares = (f"{one:.2f}/{other:.2f}" for one, other in zip(plain[-4:], coded[-4:], strict=True))
-    return [f"{plain.photos:,}", f"{plain.mean_ms:.1f}/{coded.mean_ms:.1f} ms", *space, *shares]
+def _cells(*points: Point) -> list[str]:
+    """Each figure for all three trials; the space is that with the code."""
+    space = f"{points[1].resident / 1000:.1f} KB", f"{points[1].disk / 1000:.0f} KB"
+    times = "/".join(f"{point.mean_ms:.1f}" for point in points)
+    shares = (
+        "/".join(f"{share:.2f}" for share in each) for each in zip(*(point[-4:] for point in points), strict=True)
+    )
+    return [f"{points[0].photos:,}", f"{times} ms", *space, *shares]
