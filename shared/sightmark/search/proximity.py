@@ -36,7 +36,10 @@ def log_ratios(weights: Floats) -> Floats:
     """
     known = weights[~np.isnan(weights)]
     relative = np.nan_to_num(np.log(weights * (len(known) + 1) / (known.sum() + known.max(initial=1))))
-    return np.where(relative > 0, ProximityOptions.power * relative, np.maximum(relative, -ProximityOptions.most_lost))
+    ratios: Floats = np.maximum(relative, -ProximityOptions.most_lost) * np.where(
+        relative > 0, ProximityOptions.power, 1
+    )
+    return ratios
 
 
 def with_exact_position(answer: Answer, fix: Fix) -> Answer:

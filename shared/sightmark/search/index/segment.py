@@ -84,7 +84,8 @@ class Segment:
 
     @property
     def keypoint_counts(self) -> Ints:
-        return np.diff(self._record_starts) // KEYPOINT_BYTES
+        counts: Ints = np.diff(self._record_starts) // KEYPOINT_BYTES
+        return counts
 
     def check_unchanged(self) -> None:
         """A search calls this first. Arrays in memory cannot change, but a file's can."""
