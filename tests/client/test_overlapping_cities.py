@@ -103,17 +103,19 @@ def test_a_neighbour_may_change_its_vocabulary_or_go(overlapping_data, tmp_path,
         assert client.search(town.views[landmark], arrival, budget=budget).match.landmark == landmark
 
 
-def test_a_look_alike_that_barely_beats_the_true_name_next_door_is_not_named(overlapping_data, tmp_path, connect, town):
+def test_a_look_alike_does_not_take_the_name_from_the_true_landmark_next_door(
+    overlapping_data, tmp_path, connect, town
+):
     installation, view = overlapping_data.copy(tmp_path / "own"), town.views["cafe_lumiere"]
     with Service(Settings(data=installation.data)) as service:
         service.schemes.use_vocabulary("Far", service.cities.vocabulary("Apart"))
     with installation.serving() as server, talking.connect(server) as http:
         client = connect(server.url)
-        wrong, right = (client.search(view, city, budget=128).match for city in ("Near", "Far"))
-        assert (wrong.landmark, right.landmark) == ("town_hall", "cafe_lumiere")
-        assert wrong.confidence > right.confidence
-        assert client.search(view, at=town.centre, budget=2 * 128).match is None
-        assert http.post("/v1/search?bytes=128", content=view.read_bytes()).json()["match"] is None
+        assert client.search(view, "Near", budget=128).match is None
+        assert client.search(view, at=town.centre, budget=2 * 128).match.landmark == "cafe_lumiere"
+        assert (
+            http.post("/v1/search?bytes=128", content=view.read_bytes()).json()["match"]["landmark"] == "cafe_lumiere"
+        )
 
 
 def test_a_turned_photo_is_one_query_that_holds_the_named_try(relay, connect, town, homes, logged):

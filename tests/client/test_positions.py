@@ -34,9 +34,9 @@ def with_a_look_alike(relay, *, log_odds=3):
 def test_only_the_rounded_position_is_sent_and_a_given_one_wins(relay, connect, town, view):
     client, photo = connect(relay.url), taken_at(view[1], HERE, accuracy=7.25)
     assert client.search(photo, city=town.city).candidates == ()
-    assert sent(relay) == {"lat": "35.0", "lon": "-40.0", "candidates": "8"}
+    assert sent(relay) == {"lat": "35.0", "lon": "-40.0", "candidates": "12"}
     assert len(client.search(photo, city=town.city, at=ELSEWHERE, accuracy=12, candidates=1).candidates) == 1
-    assert sent(relay) == {"lat": "35.02", "lon": "-39.98", "candidates": "8"}
+    assert sent(relay) == {"lat": "35.02", "lon": "-39.98", "candidates": "12"}
     client.send(client.sign(photo), at=ELSEWHERE, candidates=20)
     assert sent(relay) == {"lat": "35.02", "lon": "-39.98", "candidates": "20"}
     everything = "".join(f"{request.path} {request.headers}" for request in relay.requests)

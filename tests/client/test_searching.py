@@ -26,7 +26,7 @@ def test_a_search_is_one_lean_request_on_the_connection_from_arrival(relay, conn
     assert request.body == client.sign(view[1], arrival)
     assert answer.bytes == len(request.body) <= 512
     assert set(request.headers) == {"host", "content-length", "accept-encoding"}
-    assert request.path.partition("?")[2] == "lat=35.0&lon=-40.0&candidates=8"
+    assert request.path.partition("?")[2] == "lat=35.0&lon=-40.0&candidates=12"
     client.search(view[1], arrival, use_position=False)
     assert "?" not in relay.requests[-1].path
     assert len({request.connection for request in relay.requests}) == 1

@@ -72,7 +72,7 @@ def test_the_benchmark_in_memory_gives_the_figures_of_an_evaluation(photos, tmp_
     folders = {"queries": "cities/town/test", "background": "world/distractors", "strangers": "world/unknown"}
     options = {name: photos.root / folder for name, folder in folders.items()}
     evaluation = Sightmark(tmp_path / "data").evaluate(
-        photos.root / "cities/town/reference", budgets=BUDGETS, **options
+        photos.root / "cities/town/reference", budgets=BUDGETS, use_position=False, **options
     )
     assert list(map(summarise, METHODS["default"].measure(photos))) == list(evaluation.budgets.values())
 
