@@ -18,7 +18,7 @@ class ProximityOptions:
 
     candidates = 12  # that a client asks for, so that the landmark next to it is among them
     usual_accuracy = 50.0  # metres, for a fix that states none: a phone between buildings
-    reach = 60.0  # metres between a traveller and the nearer of a landmark and its reference's viewpoint
+    reach = 100.0  # metres from a traveller to the nearer of a landmark and its viewpoint, which is itself rounded
     sight = 600.0  # metres from which a landmark may still be the subject, though seldom
     in_sight = 0.04  # the weight of that
     floor = 0.015  # and of one that is farther off still
