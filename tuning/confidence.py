@@ -28,7 +28,7 @@ from tuning.twins import twins
 MAX_NEIGHBOURS = {"easy": 0.025, "hard": 0.024, "one style": 0.09}  # of a city with half of its landmarks
 MAX_MISNAMED, MAX_STRANGERS = 0.008, 0.005
 BUDGETS = {
-    "words": (32, 128, 512, 1024, 4096, 12000),
+    "words": (32, 64, 128, 512, 1024, 4096, 12000),
     "code": (32, 64, 128, 512, 1024, 4096, 12000),
     "regions": (128, 512, 4096),
 }
@@ -99,7 +99,7 @@ def _among(cases: Sequence[Case], **wanted: object) -> Bools:
 
 def _threshold(cases: Sequence[Case], shares: Floats, right: Bools) -> float:
     wrong = np.where(right, 0, shares).max(axis=1)
-    limits = [(_among(cases, role="stranger", shape="half"), MAX_STRANGERS)]
+    limits = [(_among(cases, role="stranger", shape=shape), MAX_STRANGERS) for shape in ("half", "whole")]
     limits += [(_among(cases, role="known", group=group), MAX_MISNAMED) for group in ("easy", "hard")]
     limits += [(_among(cases, role="neighbour", shape="half", group=g), most) for g, most in MAX_NEIGHBOURS.items()]
     needed = max(np.quantile(wrong[chosen], 1 - most) for chosen, most in limits)

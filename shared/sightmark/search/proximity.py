@@ -23,7 +23,7 @@ class ProximityOptions:
     in_sight = 0.04  # the weight of that
     floor = 0.015  # and of one that is farther off still
     district_floor = 0.15  # the weight of a landmark outside the district, where the position is a rounded one
-    power = 1.5  # of a weight above the usual; the candidates hold more near landmarks than the city does
+    power = 1.25  # of a weight above the usual; the candidates hold more near landmarks than the city does
     most_lost = 0.8  # of its log-odds by a far landmark, so that a wrong position keeps most names
     ranking_power = 2.0  # where nothing is named, a wrong order does little harm, and the fix is trusted further
 
