@@ -26,6 +26,7 @@ from tuning.twins import twins
 
 # A threshold is the lowest that names no more than these. They leave a margin for other cities.
 MAX_NEIGHBOURS = {"easy": 0.025, "hard": 0.024, "one style": 0.09}  # of a city with half of its landmarks
+MAX_OF_ONE_STYLE_BY_CODE = 0.04  # a code errs on one pair of buildings, and the half with that pair has twice the mean
 MAX_MISNAMED, MAX_STRANGERS = 0.008, 0.005
 BUDGETS = {
     "words": (32, 64, 128, 512, 1024, 4096, 12000),
@@ -101,7 +102,10 @@ def _threshold(cases: Sequence[Case], shares: Floats, right: Bools) -> float:
     wrong = np.where(right, 0, shares).max(axis=1)
     limits = [(_among(cases, role="stranger", shape=shape), MAX_STRANGERS) for shape in ("half", "whole")]
     limits += [(_among(cases, role="known", group=group), MAX_MISNAMED) for group in ("easy", "hard")]
-    limits += [(_among(cases, role="neighbour", shape="half", group=g), most) for g, most in MAX_NEIGHBOURS.items()]
+    neighbours = MAX_NEIGHBOURS | (
+        {"one style": MAX_OF_ONE_STYLE_BY_CODE} if cases[0].candidates.kind == "code" else {}
+    )
+    limits += [(_among(cases, role="neighbour", shape="half", group=g), most) for g, most in neighbours.items()]
     needed = max(np.quantile(wrong[chosen], 1 - most) for chosen, most in limits)
     return max(0.5, float(np.ceil(100 * needed)) / 100)
 

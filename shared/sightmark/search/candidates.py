@@ -32,9 +32,9 @@ class CandidateOptions:
     usual_common = 0.08  # what is assumed of it,
     assumed_photos = 3  # as if so many more rival photos had shown it
     usual_confusion = 60.0  # a photo's strongest link to another landmark, where it has none
-    # For each keypoint. Another view links so strongly only of a flat, bold and unchanging thing; and beyond the second
-    # figure nothing more is asked, so that a strong match is always named.
-    replica = 4.0, 6.0
+    # From a link's evidence for each keypoint to the feature. Another view links so strongly only of a flat, bold and
+    # unchanging thing. Beyond the last figure nothing more is asked, so that a strong match is always named.
+    replica = (4, 5, 7), (0, 1, 1.5)
     code_bytes = 56  # beyond so many, a code gains little
     same_style = 0.6  # above this cosine, a look-alike is as likely as the landmark, and only a margin tells
     usual_cosine = 0.7  # between two views of a landmark; assumed where it has one photo
@@ -117,7 +117,7 @@ def _geometry_features(
         "rival": np.log1p(groups.best_rival(spread, options.chance)),
         "confusion": np.log1p(np.where(confusion > 0, confusion, options.usual_confusion)),
         # Where views match one another almost wholly, a weak match is a twin's, made of the same parts.
-        "replica": np.log(np.clip(fellow, *options.replica) / options.replica[0]),
+        "replica": np.interp(fellow, *options.replica),
         "photos": np.log(groups.own.sum(axis=1)),  # each is another chance to match by accident
         "alone": (rivals[:, 0] == 0).astype(float),
     }
