@@ -104,3 +104,29 @@ def test_photos_from_one_spot_cost_no_names(tmp_path, shared_photos):
     alone, together = (sum(bool(search(index, query).match) for query in queries) for index in cities)
     assert together >= alone > 0
     assert cities[1].overlays_at(np.arange(3)) is None
+
+
+def with_a_logo(count):
+    """Photos that have nothing else in common."""
+    clouds = (np.random.default_rng(seed).integers(0, 256, (40, 53, 3), np.uint8) for seed in range(count))
+    images = [Image.fromarray(each).resize((640, 480), Image.Resampling.BICUBIC) for each in clouds]
+    for image in images:
+        logo(image, None)
+    return rows_of([describe_reference(as_photo(image), VOCABULARY) for image in images], range(1, count + 1))
+
+
+def test_a_logo_on_a_whole_collection_links_no_photos(tmp_path):
+    assert link_photos(index_of(tmp_path, with_a_logo(12))).strengths.max() < 1
+
+
+def test_an_overlay_goes_with_the_photo_that_showed_it(tmp_path):
+    links = link_photos(index_of(tmp_path, rows := with_a_logo(2)))
+    assert index_of(tmp_path, rows, links=links).overlays_at(np.array([0])).any()
+    assert index_of(tmp_path, rows[:1], links=links).overlays_at(np.array([0])) is None
+
+
+def test_how_well_views_match_does_not_change_when_a_merge_cuts_their_keypoints(tmp_path, town_rows):
+    links = link_photos(whole := index_of(tmp_path, town_rows[:3]))
+    cut = [row._replace(entry=row.entry.first(300)) for row in town_rows[:3]]
+    before, after = (index_of(tmp_path, rows, links=links).strongest_links for rows in (town_rows[:3], cut))
+    assert before.tolist() == after.tolist() != whole.strongest_links.tolist()

@@ -72,7 +72,7 @@ def test_of_two_that_look_alike_the_near_one_is_named(places):
     ]
 
 
-@pytest.mark.parametrize("fix", [Fix(ACROSS_TOWN, 10), Fix(HERE, 20_000)])
+@pytest.mark.parametrize("fix", [Fix(ACROSS_TOWN, 10), Fix(HERE, 20_000), Fix(HERE, 1e200)])
 def test_a_wrong_or_vague_fix_decides_nothing(fix):
     answer = undecided(landmark("far", 3.2, UP_THE_ROAD), landmark("near", 3, HERE), landmark("unplaced", 0, None))
     weighed = with_exact_position(answer, fix)

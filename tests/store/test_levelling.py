@@ -35,7 +35,9 @@ def test_an_earlier_releases_photos_are_levelled_by_themselves(service, town, tm
         earlier.setattr(Photo, "roll", 0)
         (path := tmp_path / "askew.jpg").write_bytes(turned(town.unknown, 25))
         import_offers(service, [offer(path, "greenhouse")])
-    before_overlays = {name: value for name, value in vars(Links.empty()).items() if not name.startswith("overla")}
+    before_overlays = {
+        name: value for name, value in vars(Links.empty()).items() if name not in ("rates", "overlaid", "overlays")
+    }
     with service._stores.edit(CITY) as edit:
         edit.files.write(file := new_index_key("links"), Format("links", b"SMli", 1, 2**20).pack(before_overlays))
         with edit.commit() as change:

@@ -8,7 +8,7 @@ from sightmark.arrays import Array, Bools, Floats, Ints
 from sightmark.features.vocabulary import FINE_DIMENSIONS
 from sightmark.search.index.city import ABSENT, CityIndex
 from sightmark.search.index.entry import BACKGROUND
-from sightmark.search.index.links import ASKED_KEYPOINTS, SURE_EVIDENCE, Links
+from sightmark.search.index.links import SURE_EVIDENCE, Links
 from sightmark.search.index.overlays import SURE, blocks_of, covered_blocks, shared_overlay
 from sightmark.search.index.whitening import learn_whitening
 from sightmark.search.shortlist import shortlist
@@ -17,7 +17,7 @@ from sightmark.signing import Plan, draft
 
 
 class LinkingOptions:
-    plan = Plan(code_bytes=0, grid_side=56, residual_bits=FINE_DIMENSIONS, keypoints=ASKED_KEYPOINTS)
+    plan = Plan(code_bytes=0, grid_side=56, residual_bits=FINE_DIMENSIONS, keypoints=800)  # no budget binds here
     neighbours = 16  # links from one photo; diffusion reaches the rest through them
     overlay_neighbours = 6  # the strongest, in which an overlay is looked for
     # Of a photo's best keypoints, a resized, cropped or retouched copy matches half or more. In the tuning photos, a
@@ -38,6 +38,7 @@ class _Found(NamedTuple):
     sources: Ints
     targets: Ints
     strengths: Floats
+    rates: Floats
     copies: Bools
     overlaid: Ints
     overlays: Array
@@ -54,13 +55,13 @@ def link_photos(index: CityIndex, only: Ints | None = None) -> Links:
 
     held = (index.numbers_of(old.sources) != ABSENT) & (index.numbers_of(old.targets) != ABSENT)
     kept = held & ~np.isin(old.sources, index.photo_ids[due])
-    overlaid = index.numbers_of(old.overlaid[:, 0]) != ABSENT
-    links = old.sources[kept], old.targets[kept], old.strengths[kept], old.copies[kept]
+    overlaid = (index.numbers_of(old.overlaid[:, 0]) != ABSENT) & (index.numbers_of(old.overlaid[:, 1]) != ABSENT)
+    links = old.sources[kept], old.targets[kept], old.strengths[kept], old.rates[kept], old.copies[kept]
     parts = [_Found(*links, old.overlaid[overlaid], old.overlays[overlaid])]
     parts += (_links_from(index, number) for number in due.tolist())
     found = _Found._make(map(np.concatenate, zip(*parts, strict=True)))
     overlays = _confirmed(found.overlaid, found.overlays)
-    return Links(np.sort(index.photo_ids[done]), *found[:4], *overlays, _whitening(index), index.model_id)
+    return Links(np.sort(index.photo_ids[done]), *found[:5], *overlays, _whitening(index), index.model_id)
 
 
 def _links_from(index: CityIndex, number: int) -> _Found:
@@ -77,6 +78,7 @@ def _links_from(index: CityIndex, number: int) -> _Found:
 
     overlays: list[Array] = []
     overlaid, ours = [], entry.keypoints[: len(signature.words)]
+    covered = np.zeros(len(ours), bool)
     for rank in np.flatnonzero(geometry >= SURE_EVIDENCE).tolist():
         if not (copies[rank] or rank < options.overlay_neighbours):
             continue
@@ -87,10 +89,13 @@ def _links_from(index: CityIndex, number: int) -> _Found:
         if index.scheme.verified and not copies[rank] and (overlay := shared_overlay(entry, other)):
             overlaid += [(own_id, ids[rank]), (ids[rank], own_id)]
             overlays += overlay
-            geometry[rank] -= evidence[rank] @ (overlay.first[blocks_of(ours)] > 0)
+            covered |= overlay.first[blocks_of(ours)] > 0
+    geometry -= evidence @ covered * ~copies  # from the weaker links too, which the same overlay may have made
     shape = -1, Links.empty().overlays.shape[1]
     pasted = np.array(overlaid, np.int64).reshape(-1, 2), np.array(overlays, np.uint8).reshape(shape)
-    return _Found(np.full(len(best), own_id), ids, (geometry / SURE_EVIDENCE) ** 2, copies, *pasted)
+    return _Found(
+        np.full(len(best), own_id), ids, (geometry / SURE_EVIDENCE) ** 2, geometry / len(ours), copies, *pasted
+    )
 
 
 def _confirmed(overlaid: Ints, overlays: Array) -> tuple[Ints, Array]:

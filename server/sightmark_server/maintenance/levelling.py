@@ -13,10 +13,10 @@ from sightmark_server.store.stores import Maintenance, Stores
 
 
 def level_stored_photos(maintenance: Maintenance) -> None:
-    """Its links tell such a city, as they count no photo as asked. Linking comes next, and so this is done once."""
+    """Such a city's links count no photo as asked, or it has none. Linking comes next, and so this is done once."""
     stores, city = maintenance.stores, maintenance.stores.city(maintenance.city)
-    links = stores.snapshots.latest(maintenance.city).links
-    if links is None or len(links.asked):
+    snapshot = stores.snapshots.latest(maintenance.city)
+    if len(snapshot.links.asked) if snapshot.links else all(each.levelled for each in snapshot.index.segments):
         return
     for batch in batched(
         stores.catalogue.ask(PhotoRow.where, photos.c.city == city.key, photos.c.segment.is_not(None))

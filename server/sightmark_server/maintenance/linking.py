@@ -12,6 +12,7 @@ from sightmark.search.index.links import SURE_EVIDENCE
 from sightmark.search.shortlist import shortlist
 from sightmark.signing import draft
 from sightmark_server.learning.linking import LinkingOptions, link_photos
+from sightmark_server.maintenance.levelling import level_stored_photos
 from sightmark_server.store.files.keys import new_index_key
 from sightmark_server.store.stores import Maintenance, Stores
 
@@ -24,6 +25,7 @@ PATIENCE_SECONDS = 2  # outlasts the round that a server begins after each uploa
 
 def link(maintenance: Maintenance, only: Ints | None = None) -> None:
     """One round: of the photos that have no links yet, or `only` of these."""
+    level_stored_photos(maintenance)
     with maintenance.edit() as edit:
         snapshot = edit.stores.snapshots.latest(maintenance.city)
         links = link_photos(snapshot.index, only)

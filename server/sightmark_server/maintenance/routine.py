@@ -8,7 +8,6 @@ from sqlalchemy import select
 from sightmark.errors import NotFoundError
 from sightmark_server.maintenance.boosting import boost_city
 from sightmark_server.maintenance.coding import add_codes
-from sightmark_server.maintenance.levelling import level_stored_photos
 from sightmark_server.maintenance.linking import link
 from sightmark_server.maintenance.merging import merge
 from sightmark_server.maintenance.repair import repairing
@@ -41,7 +40,6 @@ def catch_up(maintenance: Maintenance) -> BoostReport | None:
 
 
 def _update_index(maintenance: Maintenance) -> None:
-    level_stored_photos(maintenance)
     add_codes(maintenance)
     found = maintenance.stores.city(maintenance.city)
     merge(maintenance)

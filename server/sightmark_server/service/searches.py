@@ -118,12 +118,12 @@ class Searches:
         answer = winner_of([each.answer for each in found], candidates=candidates)
         if photo := queries[0].photo:
             answer = answer.with_regions(photo.unlevelled_box)
-        snapshot, data, _, confidences = next(each for each in found if each.answer.city == answer.city)
+        snapshot, data, own, confidences = next(each for each in found if each.answer.city == answer.city)
         logged = answer.match
-        if (
-            logged and confidences
-        ):  # beside the signature, its own confidence would tell how far off the photo was taken
-            logged = replace(logged, confidence=confidences[logged.landmark])
+        # Beside the signature, a confidence by the exact position would tell how far off the photo was taken.
+        if logged and own.match and confidences:
+            kept = logged.confidence / own.match.confidence  # less than all where another city has a rival
+            logged = replace(logged, confidence=confidences[logged.landmark] * kept)
         query, first = self._log.record(snapshot.city, data, logged, keep=log, follows=follows), found[0].snapshot
         return Searched(replace(answer, query=query), data, first.word_list.id, first.city.served_model_id)
 

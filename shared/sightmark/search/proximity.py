@@ -69,7 +69,7 @@ def _weights(matches: list[Match], fix: Fix) -> Floats:
     points = [[(at.lat, at.lon) if at else (np.nan, np.nan) for at in (m.position, m.viewpoint)] for m in matches]
     metres = np.fmin.reduce(fix.position.metres_to(np.array(points)), axis=1)
     accuracy = options.usual_accuracy if fix.accuracy is None else fix.accuracy
-    close, seen = (np.exp(-0.5 * metres**2 / (accuracy**2 + far**2)) for far in (options.reach, options.sight))
+    close, seen = (np.exp(-0.5 * (metres / np.hypot(accuracy, far)) ** 2) for far in (options.reach, options.sight))
     weights: Floats = close + options.in_sight * seen + options.floor
     return weights
 

@@ -15,7 +15,7 @@ from sightmark.scheme_names import Measure
 from sightmark.search.index.copies import redundant_copies
 from sightmark.search.index.entry import BACKGROUND, IndexedPhoto
 from sightmark.search.index.graph import Graph, graph_of
-from sightmark.search.index.links import ASKED_KEYPOINTS, SURE_EVIDENCE, Links
+from sightmark.search.index.links import SURE_EVIDENCE, Links
 from sightmark.search.index.overlays import covered_blocks
 from sightmark.search.index.positions import Positions, near_to
 from sightmark.search.index.segment import Segment
@@ -121,12 +121,12 @@ class CityIndex:
         The first is the evidence for each keypoint, and the second that of all.
         """
         sources, targets, held = self._linked
-        told = ~self.links.copies[held] & (self.labels[targets] != BACKGROUND)
+        pairs = np.minimum(sources, targets) * len(self.live) + np.maximum(sources, targets)
+        told = ~np.isin(pairs, pairs[self.links.copies[held]]) & (self.labels[targets] != BACKGROUND)
         foreign, strongest = self.labels[sources] != self.labels[targets], np.zeros((2, len(self.live)), np.float32)
-        np.maximum.at(strongest, (foreign[told].astype(int), sources[told]), self.links.strengths[held][told])
-        evidence: Floats = np.float32(SURE_EVIDENCE) * np.sqrt(strongest)
-        evidence[0] /= np.concatenate([each.keypoint_counts for each in self.segments]).clip(1, ASKED_KEYPOINTS)
-        return evidence
+        values = np.where(foreign, SURE_EVIDENCE * np.sqrt(self.links.strengths[held]), self.links.rates[held])
+        np.maximum.at(strongest, (foreign[told].astype(int), sources[told]), values[told])
+        return strongest
 
     def overlays_at(self, numbers: Ints) -> Bools | None:
         """(photos, blocks): where each is covered by an overlay. None if none is."""
@@ -191,7 +191,9 @@ class CityIndex:
 
     @cached_property
     def _overlays(self) -> tuple[Ints, Bools]:
-        return covered_blocks(self.numbers_of(self.links.overlaid[:, 0]), self.links.overlays)
+        photos, others = map(self.numbers_of, self.links.overlaid.T)
+        held = (photos != ABSENT) & (others != ABSENT)  # so deleting a collage frees the photo that it was made from
+        return covered_blocks(photos[held], self.links.overlays[held])
 
     @cached_property
     def _by_id(self) -> tuple[Ints, Ints]:

@@ -11,7 +11,6 @@ from sightmark.packing import Format
 from sightmark.search.index.overlays import SIDE
 
 SURE_EVIDENCE = 100.0  # that of a link of strength 1: several times what chance gives
-ASKED_KEYPOINTS = 800  # of a photo, that its links are found with
 _FORMAT = Format("file of links", b"SMli", 1, max_bytes=2**31, level=1)
 
 
@@ -26,6 +25,7 @@ class Links:
     sources: Ints
     targets: Ints
     strengths: Floats  # the square of their evidence, in SURE_EVIDENCE
+    rates: Floats  # their evidence for each keypoint that was asked with
     copies: Bools  # the two are one photo, perhaps resized, cropped or retouched, or were taken from one spot
     overlaid: Ints  # (k, 2) a photo with an overlay, and another that has it too
     overlays: Array  # (k, blocks) the second's votes for the first's blocks; see `Overlay`
@@ -35,16 +35,22 @@ class Links:
     @classmethod
     def empty(cls) -> "Links":
         none, whitening = np.empty(0, np.int64), np.empty((0, DIMENSIONS), np.float32)
+        floats = np.empty(0, np.float32)
         overlays = np.empty((0, 2), np.int64), np.empty((0, SIDE**2), np.uint8)
-        return cls(none, none, none, np.empty(0, np.float32), np.empty(0, bool), *overlays, whitening, None)
+        return cls(none, none, none, floats, floats, np.empty(0, bool), *overlays, whitening, None)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Links":
         try:
             with _FORMAT.unpacking(data) as stored:
-                if "overlays" not in stored:  # an earlier release's links serve until each photo has been asked again
+                if "rates" not in stored:  # an earlier release's links serve until each photo has been asked again
                     empty, copies = vars(cls.empty()), np.zeros(len(stored["sources"]), bool)
-                    stored = empty | {"copies": copies} | stored | {"asked": empty["asked"]}
+                    stored = (
+                        empty
+                        | {"copies": copies, "rates": 0 * stored["strengths"]}
+                        | stored
+                        | {"asked": empty["asked"]}
+                    )
                 return cls(**stored)
         except FormatError as error:
             raise DamageError(str(error)) from error

@@ -12,7 +12,7 @@ from sightmark.features.model import DIMENSIONS
 from sightmark.features.vocabulary import Vocabulary
 from sightmark.hsbof.printed import scheme_named
 from sightmark.hsbof.scheme import Bag
-from sightmark.search.index.entry import KEYPOINT_BYTES, ODDS, Entry, IndexedPhoto
+from sightmark.search.index.entry import ODDS, Entry, IndexedPhoto
 from sightmark.search.index.postings import add_votes, invert
 
 MAX_PHOTOS = 2**16  # a posting holds its photo's number in two bytes
@@ -50,7 +50,7 @@ def index_arrays(
         "landmark_ids": landmark_ids,
         "has_code": has_code.astype(bool),
         "extents": np.array(frames, np.float32).reshape(-1, 2),
-        "rolls": rolls.astype(np.int8),  # absent before photos were levelled
+        "rolls": rolls.astype(np.int8),
         "record_starts": np.array(record_starts),
         "norms": np.array([bag.norms for bag in bags] or np.empty((0, 2)), np.float32),
         "word_starts": word_starts,
@@ -83,9 +83,9 @@ class Segment:
         return Segment(arrays, vocabulary.id, model_id)
 
     @property
-    def keypoint_counts(self) -> Ints:
-        counts: Ints = np.diff(self._record_starts) // KEYPOINT_BYTES
-        return counts
+    def levelled(self) -> bool:
+        """False for one of an earlier release."""
+        return "rolls" in self._arrays
 
     def check_unchanged(self) -> None:
         """A search calls this first. Arrays in memory cannot change, but a file's can."""
@@ -104,7 +104,7 @@ class Segment:
         with self.records(numbers) as (data, starts, ends):
             record = data[starts[0] : ends[0]].copy()
         width, height = self._read("extents", numbers, numbers + 1)[number].tolist()
-        roll = int(self._read("rolls", numbers, numbers + 1)[number]) if "rolls" in self._arrays else 0
+        roll = int(self._read("rolls", numbers, numbers + 1)[number]) if self.levelled else 0
         code = self.codes(numbers)[0] if self.has_code[number] else None
         entry = Entry.from_record(record, (width, height), code, roll)
         return IndexedPhoto(int(self.photo_ids[number]), int(self.landmark_ids[number]), entry)
