@@ -57,7 +57,7 @@ def test_a_hidden_photo_is_searched_and_never_shown(visitor, operator, town):
     for held in ("", shown.headers["etag"], "*"):
         refusal(visitor.get(f"{photo}/thumbnail", headers={"If-None-Match": held}), 404, "not_found")
     found = explained(visitor, view)
-    assert (found["answer"]["match"], found["reference"]) == (match, None)
+    assert (found["answer"]["match"], found["reference"]) == (match | {"viewpoint": None}, None)
     assert visitor.get(f"{CITY}/landmarks/clock_tower").json()["cover"] != match["photo"]
     assert operator.get(f"{photo}/thumbnail").content == shown.content
 

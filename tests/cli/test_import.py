@@ -72,7 +72,7 @@ def test_a_messy_folder(sightmark, town, folder):
         "old_fort/half.jpg": "damaged",
         "old_fort/notes.txt": "not a JPEG",
         "old_fort/pipe.jpg": "not an ordinary file",
-        "old_fort/sliver.png": "detail",
+        "old_fort/sliver.png": "panorama",
     }
     assert skipped.keys() == causes.keys()
     assert all(cause in skipped[name] for name, cause in causes.items()), skipped

@@ -89,18 +89,20 @@ def test_the_word_list_at_a_position_says_where_else_to_search(operator, connect
     talking.refusal(operator.post("/v1/cities/Near/search?" + "also=Far&" * 32, content=signature), 422, "bad_input")
 
 
-@pytest.mark.parametrize("budget", [512, 4096])
-def test_a_neighbour_may_change_its_vocabulary_or_go(overlapping_data, tmp_path, connect, town, homes, budget):
+@pytest.mark.parametrize(("budget", "enough"), [(512, False), (4096, False), (16384, True)])
+def test_a_neighbour_may_change_its_vocabulary_or_go(overlapping_data, tmp_path, connect, town, homes, budget, enough):
+    """Far's new vocabulary is poor. With too few bytes for it there may be no name, but never that of Near's twin."""
     installation, landmark = overlapping_data.copy(tmp_path / "own"), list(homes)[2]
     with installation.serving() as server, Service(Settings(data=installation.data)) as service:
         client = connect(server.url)
         arrival = client.arrive(at=town.centre)
-        service.schemes.use_vocabulary("Far", service.cities.vocabulary("Apart"))  # a poor one: it needs many bytes
+        service.schemes.use_vocabulary("Far", service.cities.vocabulary("Apart"))
         with talking.connect(server, server.token) as operator:
             operator.patch("/v1/cities/Far", json={"name": "Far"})  # so that the server sees the change at once
-            assert client.search(town.views[landmark], arrival, budget=budget).match.landmark == landmark
+            answers = [client.search(town.views[landmark], arrival, budget=budget)]
             operator.delete("/v1/cities/Near?confirm=Near").raise_for_status()
-        assert client.search(town.views[landmark], arrival, budget=budget).match.landmark == landmark
+        answers.append(client.search(town.views[landmark], arrival, budget=budget))
+    assert {each.match and each.match.landmark for each in answers} <= ({landmark} if enough else {landmark, None})
 
 
 def test_a_look_alike_does_not_take_the_name_from_the_true_landmark_next_door(

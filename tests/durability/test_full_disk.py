@@ -13,6 +13,7 @@ import pytest
 
 from sightmark.features.vocabulary import default_vocabulary
 from sightmark_server.demo.town import Town
+from sightmark_server.maintenance.backups.backup import backup as back_up
 from sightmark_server.maintenance.backups.restore import restore
 from sightmark_server.service import Service
 from sightmark_server.settings import Settings
@@ -97,7 +98,7 @@ def changes_give_a_clear_error_and_leave_the_old_state(disk, town, backup):
             assert state() != before
         fill(filler)
         with pytest.raises(StorageError, match="the disk is full"):
-            backup(service.settings, disk / "backup")
+            back_up(service.settings, disk / "backup")
         filler.unlink()
         assert service.check().findings == []
     assert refusals > 10  # at different depths of the work

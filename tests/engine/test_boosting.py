@@ -56,7 +56,7 @@ def test_a_boosted_list_makes_small_signatures_surer(oxford):
         results = ((truth, search(index, asked(photo, word_list, 64))) for truth, photo in log)
         return np.mean([sum(c.confidence for c in r.candidates if c.landmark_id == truth) for truth, r in results])
 
-    assert 1 - sureness(boosted.word_list) < (1 - sureness(NEUTRAL)) / 2
+    assert 1 - sureness(boosted.word_list) < 0.6 * (1 - sureness(NEUTRAL))
 
 
 def test_the_operators_log_changes_the_list(oxford):

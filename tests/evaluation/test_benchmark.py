@@ -11,9 +11,11 @@ from benchmarks.accuracy.bags import gap_coded_bytes, search_bags
 from benchmarks.accuracy.cache import Cache
 from benchmarks.accuracy.methods import METHODS
 from benchmarks.accuracy.photo_sets import Describer, PhotoSets
-from benchmarks.accuracy.product import BUDGETS
+from benchmarks.accuracy.product import BUDGETS, _splits
 from benchmarks.accuracy.ranking import ranked
 from benchmarks.accuracy.samples import Sample
+from benchmarks.accuracy.trials import Method, run_trials
+from sightmark.features.vocabulary import default_vocabulary
 from sightmark_server import Sightmark
 from sightmark_server.evaluation.figures import summarise
 
@@ -74,7 +76,9 @@ def test_the_benchmark_in_memory_gives_the_figures_of_an_evaluation(photos, tmp_
     evaluation = Sightmark(tmp_path / "data").evaluate(
         photos.root / "cities/town/reference", budgets=BUDGETS, use_position=False, **options
     )
-    assert list(map(summarise, METHODS["default"].measure(photos))) == list(evaluation.budgets.values())
+    [whole] = _splits(photos, "default", vocabulary := default_vocabulary())
+    outcomes = run_trials([whole, whole.halved(0), whole.halved(1)], Method(vocabulary), BUDGETS)  # as `evaluate` does
+    assert list(map(summarise, outcomes.values())) == list(evaluation.budgets.values())
 
 
 def test_photos_are_described_once_and_again_when_the_describing_changes(photos):

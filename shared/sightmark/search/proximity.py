@@ -24,7 +24,7 @@ class ProximityOptions:
     floor = 0.015  # and of one that is farther off still
     district_floor = 0.15  # the weight of a landmark outside the district, where the position is a rounded one
     power = 1.25  # of a weight above the usual; the candidates hold more near landmarks than the city does
-    most_lost = 0.8  # of its log-odds by a far landmark, so that a wrong position keeps most names
+    most_lost = 1.0  # of its log-odds by a far landmark, so that a wrong position keeps most names
     ranking_power = 2.0  # where nothing is named, a wrong order does little harm, and the fix is trusted further
 
 
@@ -36,9 +36,8 @@ def log_ratios(weights: Floats) -> Floats:
     """
     known = weights[~np.isnan(weights)]
     relative = np.nan_to_num(np.log(weights * (len(known) + 1) / (known.sum() + known.max(initial=1))))
-    ratios: Floats = np.maximum(relative, -ProximityOptions.most_lost) * np.where(
-        relative > 0, ProximityOptions.power, 1
-    )
+    options = ProximityOptions
+    ratios: Floats = np.where(relative > 0, options.power * relative, np.maximum(relative, -options.most_lost))
     return ratios
 
 
@@ -54,7 +53,10 @@ def with_exact_position(answer: Answer, fix: Fix) -> Answer:
     trusting = log_odds + ProximityOptions.ranking_power * np.log(np.nan_to_num(weights, nan=_usual(weights)))
     order = np.argsort(-(confidences if named else trusting), kind="stable")
     best, *others = (replace(matches[at], confidence=float(confidences[at])) for at in order)
-    references = answer.references if best.landmark == matches[0].landmark else _led_by(best, answer.references)
+    references = answer.references
+    # The server leaves a background photo first only where it matches clearly better than any landmark's.
+    if best.landmark != matches[0].landmark and (named or any(each.landmark for each in references[:1])):
+        references = _led_by(best, references)
     if not named:
         return replace(answer, match=None, references=references, candidates=(best, *others))
     return replace(answer, match=best, references=references, candidates=tuple(others))
