@@ -9,7 +9,7 @@ from sightmark.features.vocabulary import FINE_DIMENSIONS
 from sightmark.search.index.city import ABSENT, CityIndex
 from sightmark.search.index.entry import BACKGROUND
 from sightmark.search.index.links import SURE_EVIDENCE, Links
-from sightmark.search.index.overlays import SURE, blocks_of, covered_blocks, shared_overlay
+from sightmark.search.index.overlays import SIDE, SURE, blocks_of, covered_blocks, shared_overlay
 from sightmark.search.index.whitening import learn_whitening
 from sightmark.search.shortlist import shortlist
 from sightmark.search.verification import MATCHED
@@ -91,8 +91,7 @@ def _links_from(index: CityIndex, number: int) -> _Found:
             overlays += overlay
             covered |= overlay.first[blocks_of(ours)] > 0
     geometry -= evidence @ covered * ~copies  # from the weaker links too, which the same overlay may have made
-    shape = -1, Links.empty().overlays.shape[1]
-    pasted = np.array(overlaid, np.int64).reshape(-1, 2), np.array(overlays, np.uint8).reshape(shape)
+    pasted = np.array(overlaid, np.int64).reshape(-1, 2), np.array(overlays, np.uint8).reshape(-1, SIDE**2)
     return _Found(
         np.full(len(best), own_id), ids, (geometry / SURE_EVIDENCE) ** 2, geometry / len(ours), copies, *pasted
     )

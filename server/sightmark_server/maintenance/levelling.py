@@ -14,13 +14,12 @@ from sightmark_server.store.stores import Maintenance, Stores
 
 def level_stored_photos(maintenance: Maintenance) -> None:
     """Such a city's links count no photo as asked, or it has none. Linking comes next, and so this is done once."""
-    stores, city = maintenance.stores, maintenance.stores.city(maintenance.city)
+    stores = maintenance.stores
     snapshot = stores.snapshots.latest(maintenance.city)
     if len(snapshot.links.asked) if snapshot.links else all(each.levelled for each in snapshot.index.segments):
         return
-    for batch in batched(
-        stores.catalogue.ask(PhotoRow.where, photos.c.city == city.key, photos.c.segment.is_not(None))
-    ):
+    indexed = stores.catalogue.ask(PhotoRow.where, photos.c.city == snapshot.city.key, photos.c.segment.is_not(None))
+    for batch in batched(indexed):
         rolls = in_threads(partial(_roll_of, stores), batch, threads=os.cpu_count())
         if askew := [photo.id for photo, roll in zip(batch, rolls, strict=True) if roll]:
             with stores.edit(maintenance.city) as edit:
