@@ -12,9 +12,9 @@ from benchmarks.speed.link import Link, throttled
 from benchmarks.speed.meters import mean_milliseconds
 from benchmarks.speed.report import Figure, Findings, faster, ms, table
 from sightmark.photos import SIDE, read_photo
+from sightmark.photos.writing import jpeg_of
 from sightmark.signature.limits import DEFAULT_BYTES
 from sightmark_client import Client
-from sightmark_server.store.extraction import jpeg_of
 
 T = TypeVar("T")
 

@@ -12,6 +12,7 @@ from sightmark.errors import FormatError, InputError, NotFoundError
 from sightmark.geo import Fix, Position, PositionLike
 from sightmark.languages import preferred
 from sightmark.photos import PhotoSource, as_photo, refuse_panorama
+from sightmark.photos.writing import jpeg_of
 from sightmark.positioning import fix_for
 from sightmark.signature.limits import DEFAULT_BYTES, MAX_BYTES, MIN_BYTES
 from sightmark_client.arrivals import FRESH_SECONDS, Arrival, Arrivals
@@ -29,6 +30,7 @@ Where: TypeAlias = Arrival | str | Position | tuple[float, float] | None  # Text
 
 CITY_OR_POSITION = "a city or a position"
 MAX_MATCHING = 200  # Characters that a server filters by.
+MAX_NAME = 255  # Characters in a landmark's name.
 CITIES_SHOWN = 5  # In a message.
 REMEMBERED = 10_000  # Answers that the exact position changed, for their feedback.
 
@@ -38,7 +40,7 @@ class Client:
 
     A photo is searched at `arrival`, in `city` or `at` a position. With none of them, its own position decides, and
     where that cannot tell, a server's only city is searched. `at`, or else its own position, also weighs the
-    landmarks. Only signatures and positions rounded to about a kilometre are ever sent.
+    landmarks. Only signatures and positions rounded to about a kilometre are sent, and no photo but by `offer_photo`.
     """
 
     def __init__(
@@ -200,6 +202,16 @@ class Client:
             right, landmark = names[query] is not None, names[query]
         path = api_path("cities", city, "queries", query, "feedback")
         self._connection.post_json(path, {"right": right, "landmark": landmark})
+
+    def offer_photo(self, city: str, query: str, photo: PhotoSource, name: str = "") -> None:
+        """Give the operator the photo of a query that was missed, to keep and perhaps to show. `name` is what it shows.
+
+        It is sent as a JPEG of 640 pixels with no metadata. ConflictError unless the city `takes_offers`, or if the
+        query has another photo waiting; QuotaError, which is one, if no more are taken for now.
+        """
+        jpeg = jpeg_of(refuse_panorama(as_photo(photo)))
+        params = {"name": name.encode(errors="replace").decode()[:MAX_NAME]}
+        self._connection.post_file(api_path("cities", city, "queries", query, "offer"), jpeg, params=params)
 
     def locate(self, position: PositionLike) -> City:
         """Of the cities that cover a position, the one with the nearest landmark."""

@@ -116,6 +116,11 @@ class Connection:
         request = self._request("POST", path, {}, json=data)
         return self.retrying(lambda: self._fetch(request))
 
+    def post_file(self, path: str, body: bytes, *, params: Mapping[str, str]) -> Reply:
+        """As `post_json`."""
+        request = self._request("POST", path, {}, content=body, params=params)
+        return self.retrying(lambda: self._fetch(request))
+
     def post_within(self, budget: Budget, path: str, body: bytes, *, params: Mapping[str, Any]) -> Reply:
         """Charge `budget` for every attempt that got a connection, and try again only while the body still fits."""
         request = self._request("POST", path, _COMPRESSED | self.reading, content=body, params=params)

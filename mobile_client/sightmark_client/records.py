@@ -21,6 +21,7 @@ class City:
     radius_km: float
     landmarks: int
     vocabulary: str = ""  # Its id. Cities that share one can be searched with the same signature.
+    takes_offers: bool = False  # Whether `offer_photo` is open to visitors.
 
     def km_from(self, position: Position) -> float:
         """The distance to the centre; infinite for a city that has none."""

@@ -27,6 +27,7 @@ _ERRORS_BY_CODE: dict[str, type[errors.SightmarkError]] = {
         errors.MismatchError,
         errors.NotFoundError,
         errors.ConflictError,
+        errors.QuotaError,
         UnauthorizedError,
         BusyError,
         UnavailableError,

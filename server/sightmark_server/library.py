@@ -37,6 +37,7 @@ from sightmark_server.records import (
     EditedCity,
     InstalledModel,
     Landmark,
+    OfferedPhoto,
     Progress,
     Standing,
     StoredPhoto,
@@ -174,12 +175,15 @@ class Sightmark:
         name: str | None = None,
         centre: PositionLike | EllipsisType | None = ...,
         language: str | EllipsisType | None = ...,
+        takes_offers: bool | None = None,
     ) -> EditedCity:
         """Change what is given. `centre=None` takes the centre from the landmarks again.
 
         `language` is that of the landmarks' default text. The result's `warnings` doubt a centre that seems swapped.
+        With `takes_offers`, visitors may offer the photo of a miss.
         """
-        return self._service.cities.edit(self._id(city), **_given(name=name, centre=centre, language=language))
+        fields = _given(name=name, centre=centre, language=language, takes_offers=takes_offers)
+        return self._service.cities.edit(self._id(city), **fields)
 
     def index_city(
         self,
@@ -295,6 +299,24 @@ class Sightmark:
         """Importing its folder again does not bring it back."""
         self._service.photos.delete(self._id(city), photo)
 
+    def offers(self, city: str) -> list[OfferedPhoto]:
+        """The photos that visitors have offered, oldest first."""
+        return every(partial(self._service.offers.page, self._id(city)))
+
+    def offered_picture(self, offer: str, *, city: str) -> bytes:
+        """An offered photo, as a JPEG."""
+        return self._service.offers.picture(self._id(city), offer)
+
+    def accept_offer(
+        self, offer: str, *, city: str, landmark: str | None = None, name: str | None = None
+    ) -> StoredPhoto:
+        """Make it a photo of `landmark`, or of the one called `name`, which may be new: by default the visitor's."""
+        return self._service.offers.accept(self._id(city), offer, landmark=landmark, name=name)
+
+    def decline_offer(self, offer: str, *, city: str) -> None:
+        """Delete an offered photo."""
+        self._service.offers.decline(self._id(city), offer)
+
     def boost(self, city: str, *, log: StrPath | None = None, progress: Progress | None = None) -> BoostedCity:
         """Learn the city's word list from its references, its logged queries and the photos in `log/LANDMARK/*`."""
         city = self._id(city)
@@ -392,9 +414,9 @@ def _settings_for(data: StrPath) -> Settings:
 
 
 def _given(**fields: Any) -> Any:
-    """The fields to set. `...` leaves one alone, and so does None for a text that cannot be removed."""
-    texts = "name", "description", "names", "descriptions"
-    given = {key: value for key, value in fields.items() if value is not (None if key in texts else ...)}
+    """The fields to set. `...` leaves one alone, and so does None for one that cannot be removed."""
+    lasting = "name", "description", "names", "descriptions", "takes_offers"
+    given = {key: value for key, value in fields.items() if value is not (None if key in lasting else ...)}
     return given | {key: Position.of(given[key]) for key in ("centre", "position") if given.get(key) is not None}
 
 

@@ -34,6 +34,7 @@ class City:
     photos: int
     vocabulary: str  # its id; cities that share one can be searched with the same signature
     language: str | None  # of its landmarks' default text
+    takes_offers: bool  # of visitors' photos
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ class CityFields(TypedDict, total=False):
     name: str
     centre: Position | None
     language: str | None
+    takes_offers: bool
 
 
 @dataclass(frozen=True)
@@ -156,6 +158,21 @@ class LoggedQuery:
     confidence: float | None
     right: bool | None  # None without feedback
     true_landmark: str | None
+    guess: str | None  # the likeliest landmark, where none was named
+    guess_confidence: float | None
+    position: Position | None  # to about a kilometre
+
+
+@dataclass(frozen=True)
+class OfferedPhoto:
+    """A visitor's photo that waits for the operator."""
+
+    id: str
+    time: datetime
+    name: str  # what the visitor says it shows; may be empty
+    landmark: str | None  # the one of that name or, with no name, the one in the visitor's feedback
+    guess: str | None  # the log's answer or best guess
+    position: Position | None  # the log's
 
 
 @dataclass(frozen=True)

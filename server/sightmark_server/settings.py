@@ -59,6 +59,8 @@ class Settings(BaseSettings):
 
     log_days: float = Field(default=30, ge=0, le=36_500, description="Days that a query is logged for; 0 logs none.")
     log_queries: int = Field(default=100_000, gt=0, description="The most queries logged for one city.")
+    offers_waiting: int = Field(default=200, gt=0, description="The most offered photos that may wait in one city.")
+    offers_per_hour: int = Field(default=20, gt=0, description="Photos that one address may offer in an hour.")
     idle_seconds: float = Field(default=900, gt=0, description="A city not searched for this long leaves memory.")
     open_cities: int = Field(default=200, gt=0, description="The most cities held in memory at once.")
 

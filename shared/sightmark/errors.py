@@ -67,6 +67,12 @@ class ConflictError(SightmarkError):
     code = "conflict"
 
 
+class QuotaError(ConflictError):
+    """No more photos can be offered for now."""
+
+    code = "quota"
+
+
 class DamageError(SightmarkError):
     """A stored file is missing or fails its checksum."""
 

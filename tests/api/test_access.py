@@ -6,9 +6,9 @@ import pytest
 
 from tests.api.talking import connect, refusal
 
-OPEN_CHANGES = {"search_by_signature", "search_by_photo", "explain_a_search", "give_feedback"}
+OPEN_CHANGES = {"search_by_signature", "search_by_photo", "explain_a_search", "give_feedback", "offer_a_photo"}
 PRIVATE_READS = {"list_queries", "count_queries", "list_photos", "get_a_photo", "pairing_link", "check_the_token"}
-PRIVATE_READS |= {"poster_of_a_city"}
+PRIVATE_READS |= {"poster_of_a_city", "list_offers", "get_an_offered_photo"}
 
 
 def operations(client):

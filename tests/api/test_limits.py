@@ -10,8 +10,8 @@ from PIL import Image
 from starlette.exceptions import HTTPException
 
 from sightmark_server.api import bodies, rate
+from sightmark_server.api.buckets import Buckets, client_of
 from sightmark_server.api.executors import Executor
-from sightmark_server.api.rate import Buckets, client_of
 from tests.api.talking import begin, connect, refusal, reply_on
 
 KEY = "Authorization: Bearer first-key"

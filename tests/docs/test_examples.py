@@ -16,6 +16,7 @@ PRINTED = {
     "docs/client.md": "Town Hall.*landmark='town_hall'",
     "docs/evaluation.md": "128.*512",
     "docs/languages.md": "Rathaus",
+    "docs/misses.md": "No photos wait",
     "docs/storage.md": "Restored",
 }
 

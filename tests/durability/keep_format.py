@@ -29,12 +29,15 @@ def keep(target):
         service.schemes.use_vocabulary(CITY, train_vocabulary(photos, words=1024))
         for landmark in landmarks:
             service.photos.add(CITY, landmark, (town.references / landmark / "front.jpg").read_bytes())
-        service.cities.edit(CITY, language="en")
+        service.cities.edit(CITY, language="en", takes_offers=True)
         cover = service.landmarks.get(CITY, landmarks[0]).cover
         service.landmarks.edit(CITY, landmarks[0], names={"ja": "時計塔"}, descriptions={"nl": "Hoog."}, cover=cover)
         service.boost(CITY)
         asked = {landmark: read_photo(town.views[landmark].read_bytes()) for landmark in landmarks}
         queries = {landmark: service.searches.sign(CITY, photo, 2048)[0] for landmark, photo in asked.items()}
+        miss = service.searches.by_photo(CITY, read_photo(town.unknown.read_bytes()))
+        service.offers.add(CITY, miss.query, town.unknown.read_bytes(), "Gewächshaus")
+        service.log.flush()
         shutil.rmtree(target, ignore_errors=True)
         backup(service.settings, target)
     shutil.rmtree(target / "locks")

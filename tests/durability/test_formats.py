@@ -37,3 +37,6 @@ def test_a_kept_backup_restores_whole(version, settings):
         assert (tower.name, tower.description, tower.cover_chosen) == held
         assert service.pictures.thumbnail(CITY, tower.cover)
         assert service.landmarks.edit(CITY, tower.id, names={"de": "Uhrturm"}).names["de"] == "Uhrturm"
+        offered = [(each.id, each.name) for each in service.offers.page(CITY).items]
+        assert [name for _, name in offered] == ["Gewächshaus"] * (int(version) >= 4)
+        assert all(service.offers.picture(CITY, offer) for offer, _ in offered)

@@ -13,13 +13,25 @@ from starlette.middleware.gzip import GZipMiddleware
 from sightmark_server.api.backend import Backend
 from sightmark_server.api.bodies import BodyLimit
 from sightmark_server.api.browsers import OwnPagesOnly
+from sightmark_server.api.buckets import Buckets
 from sightmark_server.api.caching import BYTES
 from sightmark_server.api.failures import answer_failures, documented
 from sightmark_server.api.monitoring import Monitor
 from sightmark_server.api.origins import AllowedOrigins
 from sightmark_server.api.parameters import RawPaths
-from sightmark_server.api.rate import Buckets, RateLimit
-from sightmark_server.api.routes import arrival, cities, console, guide, landmarks, photos, queries, search, server
+from sightmark_server.api.rate import RateLimit
+from sightmark_server.api.routes import (
+    arrival,
+    cities,
+    console,
+    guide,
+    landmarks,
+    offers,
+    photos,
+    queries,
+    search,
+    server,
+)
 from sightmark_server.index.compiler import warm_up
 from sightmark_server.settings import Settings
 
@@ -62,7 +74,18 @@ def create_app(settings: Settings, *, pin: str | None = None) -> FastAPI:
     app.state.backend = backend
     app.user_middleware = _middleware(app, backend)
     answer_failures(app)
-    for module in (search, arrival, cities, landmarks, photos, queries, server, guide, console):  # the busiest first
+    for module in (
+        search,
+        arrival,
+        cities,
+        landmarks,
+        photos,
+        queries,
+        offers,
+        server,
+        guide,
+        console,
+    ):  # busiest first
         app.include_router(module.router)
     return app
 

@@ -1,6 +1,7 @@
 """What the routes work with."""
 
 from sightmark_server.api.body_buffer import BodyBuffer
+from sightmark_server.api.buckets import Buckets
 from sightmark_server.api.executors import Executor
 from sightmark_server.api.monitoring import Metrics
 from sightmark_server.cores import core_count, limit_threads, reuse_freed_memory
@@ -26,6 +27,7 @@ class Backend:
         self.photo_searches = Executor("photos", threads=heavy, slots=32)
         self.uploads = Executor("uploads", threads=heavy, slots=32)
         self.boosts = Executor("boosts", threads=1, slots=8)
+        self.offer_rate = Buckets(settings.offers_per_hour / 3600, settings.offers_per_hour)
         self.search_bodies = BodyBuffer(limit=settings.max_photo_bytes, capacity=settings.waiting_bytes)
         self.upload_bodies = BodyBuffer(limit=settings.max_photo_bytes, capacity=settings.waiting_bytes)
 

@@ -12,6 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from sightmark.errors import InputError
 
 MAX_JSON_BYTES = 64 * 1024
+DECODING_BYTES = 650_000_000  # for a visitor's photo: a 50-megapixel HEIC fits, and any JPEG that decodes at an eighth
 PATIENCE_S = 30  # a body has this long, and more as it arrives:
 SLOWEST_BYTES_PER_S = 2000  # 16 kbit/s
 _LIMIT = "sightmark.body_limit"

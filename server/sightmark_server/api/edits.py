@@ -42,6 +42,7 @@ class CityEdit(Edit):
     name: Text = Field(default_factory=str, examples=["Oxford"])
     centre: GivenPosition = None
     language: Text | None = Field(default=None, description="That of its landmarks' default text.", examples=["en"])
+    takes_offers: bool = Field(default_factory=bool, description="Lets visitors offer photos.", examples=[False])
 
 
 class NewCity(CityEdit):
@@ -82,3 +83,10 @@ class Feedback(Edit):
         description="What it really was, if known. Give it also with `right`, if the exact position changed the name.",
         examples=["all_souls"],
     )
+
+
+class Acceptance(Edit):
+    """With neither field, the visitor's word counts."""
+
+    landmark: Text | None = Field(default=None, description="The id of a landmark.", examples=[None])
+    name: Text | None = Field(default=None, description="A landmark's name. A new one is made.", examples=["All Souls"])

@@ -14,12 +14,12 @@ from sightmark.errors import DamageError, NotFoundError
 from sightmark.features.sift import extract
 from sightmark.hsbof.tree import NONE, build_tree
 from sightmark.photos import Photo
+from sightmark.photos.writing import jpeg_of
 from sightmark.signature.coding import decode
 from sightmark.signature.hilbert import scan
 from sightmark_server.api import schemas
 from sightmark_server.service.searches import Query, Taken
 from sightmark_server.service.service import Service
-from sightmark_server.store.extraction import jpeg_of
 
 _HUES = np.array([colorsys.hsv_to_rgb(step * 5 % 12 / 12, 0.75, 255) for step in range(12)], np.uint8)  # far apart
 _MAIN_ALPHA, _OTHER_ALPHA = 170, 70

@@ -58,6 +58,7 @@ class City(Schema):
     vocabulary: str = Field(description="Cities that share one take the same signature.", examples=["5c1e0b7a92d4f368"])
     landmarks: int = Field(examples=[11])
     photos: int = Field(examples=[240])
+    takes_offers: bool = Field(description="Whether visitors may offer the photo of a miss.", examples=[False])
 
 
 class EditedCity(City):
@@ -158,10 +159,27 @@ class Query(Schema):
     confidence: Fraction | None = Field(examples=[0.99])
     right: bool | None = Field(description="The feedback, if any.", examples=[True])
     true_landmark: str | None = Field(description="What the feedback says it was.", examples=[None])
+    guess: str | None = Field(description="The likeliest landmark, where none was named.", examples=[None])
+    guess_confidence: Fraction | None = Field(examples=[None])
+    position: Position | None = Field(description="Where it was asked, to about a kilometre, if that was sent.")
 
 
 class Queries(Schema):
     queries: list[Query]
+    next: Cursor
+
+
+class OfferedPhoto(Schema):
+    id: str = Field(examples=["52"])
+    time: datetime = Field(examples=["2026-05-04T10:15:00Z"])
+    name: str = Field(description="What the visitor says it shows. It may be empty.", examples=["All Souls"])
+    landmark: LandmarkId | None = Field(description="The one of that name or, with no name, the one in the feedback.")
+    guess: LandmarkId | None = Field(description="The query's answer or best guess.")
+    position: Position | None = Field(description="The query's, to about a kilometre.")
+
+
+class Offers(Schema):
+    offers: list[OfferedPhoto]
     next: Cursor
 
 

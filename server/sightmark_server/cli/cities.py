@@ -49,18 +49,26 @@ def edit(
     at: Centre = None,
     no_position: Annotated[bool, Option("--no-position", help="Take the centre from the landmarks again.")] = False,
     language: DefaultLanguage = None,
+    offers: Annotated[bool, Option("--offers", help="Let visitors offer the photo of a miss.")] = False,
+    no_offers: Annotated[bool, Option("--no-offers", help="Take no more such photos.")] = False,
     scheme: SchemeOption = None,
     measure: MeasureOption = None,
     vocabulary: VocabularyFile = None,
 ) -> None:
-    """Change a city's name, centre, language or scheme."""
+    """Change a city's name, centre, language or scheme, or let its visitors offer photos."""
     refuse_both(at=at, no_position=no_position)
     refuse_both(scheme=scheme, vocabulary=vocabulary)
-    if name is None and language is None and not (at or no_position or scheme or measure or vocabulary):
+    refuse_both(offers=offers, no_offers=no_offers)
+    switches = at, no_position, offers, no_offers, scheme, measure, vocabulary
+    if name is None and language is None and not any(switches):
         raise BadParameter("say what to change")
     with library() as guide:
         edited = guide.edit_city(
-            city, name=name, centre=None if no_position else at or ..., language=... if language is None else language
+            city,
+            name=name,
+            centre=None if no_position else at or ...,
+            language=... if language is None else language,
+            takes_offers=offers if offers or no_offers else None,
         )
         index_city(guide, edited.id, scheme, measure, vocabulary)
     for warning in edited.warnings:

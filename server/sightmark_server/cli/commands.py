@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from sightmark_server.cli import access, cities, landmarks, maintenance, model, photos, vocabulary
+from sightmark_server.cli import access, cities, landmarks, maintenance, model, offers, photos, vocabulary
 from sightmark_server.cli.app import app
 from sightmark_server.cli.boost import boost
 from sightmark_server.cli.demo import demo
@@ -63,6 +63,10 @@ _GROUPS = {
     "photo": _group(
         "List, add, move and delete a city's reference photos.",
         {"list": photos.list_all, "add": photos.add, "edit": photos.edit, "delete": photos.delete},
+    ),
+    "offer": _group(
+        "List, accept and decline the photos that visitors have offered.",
+        {"list": offers.list_all, "accept": offers.accept, "decline": offers.decline},
     ),
     "model": _group("Install or remove the learned model.", {"install": model.install, "remove": model.remove}),
     "vocabulary": _group("Train a vocabulary of your own.", {"train": vocabulary.train}),

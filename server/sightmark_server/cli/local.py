@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from sightmark.geo import Position
@@ -31,4 +32,6 @@ def show_records(records: Sequence[Any], columns: Sequence[str], *, as_json: boo
 def _cell(value: object) -> object:
     if isinstance(value, Position):
         return f"{value.lat:.5f},{value.lon:.5f}"
+    if isinstance(value, datetime):
+        return f"{value.astimezone():%Y-%m-%d %H:%M}"
     return round(value, 1) if isinstance(value, float) else value

@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from datetime import datetime
 from functools import cache
 
 import typer
@@ -24,7 +25,7 @@ def say(text: str = "") -> None:
 
 
 def say_json(value: object) -> None:
-    print(json.dumps(value), flush=True)
+    print(json.dumps(value, default=datetime.isoformat), flush=True)
 
 
 def warn(text: str) -> None:

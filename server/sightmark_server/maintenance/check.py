@@ -4,18 +4,19 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from sqlalchemy import select
+from sqlalchemy import Connection, select
 
 from sightmark.errors import DamageError, InputError
 from sightmark.photos import read_photo
+from sightmark.photos.writing import jpeg_of
 from sightmark.search.index.segment import MAX_PHOTOS
 from sightmark_server.maintenance.repair import Finding, rebuild_segment, repair
 from sightmark_server.maintenance.routine import catch_up, in_every_city
 from sightmark_server.progress import counter
 from sightmark_server.records import Progress
 from sightmark_server.store.batches import batched, in_threads
-from sightmark_server.store.catalogue.tables import PhotoRow, cities, photos
-from sightmark_server.store.extraction import THUMBNAIL_SIDE, jpeg_of
+from sightmark_server.store.catalogue.tables import CityRow, PhotoRow, cities, offers, photos
+from sightmark_server.store.extraction import THUMBNAIL_SIDE, digest_of
 from sightmark_server.store.files.files import with_checksum
 from sightmark_server.store.files.keys import SET_ASIDE, thumbnail_key, vocabulary_key
 from sightmark_server.store.files.unused import Swept
@@ -59,6 +60,7 @@ def _check_city(maintenance: Maintenance, advance: Callable[[int], None]) -> Ite
             with maintenance.edit() as edit:
                 rows = stores.catalogue.ask(PhotoRow.where, photos.c.id.in_(batch))
                 yield from filter(None, in_threads(partial(_check_photo, edit), rows, advance=advance))
+        yield from stores.catalogue.ask(_damaged_offers, edit.city)
         catch_up(maintenance)
     except DamageError as error:
         yield Finding(f"{city}: {error}", repaired=False)
@@ -73,6 +75,12 @@ def _index_strays(edit: Edit) -> int:
     with edit.commit() as change:
         change.refile(segment)
     return len(segment.photo_ids)
+
+
+def _damaged_offers(sql: Connection, city: CityRow) -> list[Finding]:
+    waiting = select(*offers.c["id", "digest", "jpeg"]).filter_by(city=city.key).execution_options(yield_per=16)
+    damaged = [offer for offer, digest, jpeg in sql.execute(waiting) if digest_of(jpeg) != digest]
+    return [Finding(f"{city.id}: the offered photo {each} is damaged: decline it", repaired=False) for each in damaged]
 
 
 def _check_photo(edit: Edit, photo: PhotoRow) -> Finding | None:

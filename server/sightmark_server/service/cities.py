@@ -94,7 +94,7 @@ class Cities:
         return self._stores.catalogue.ask(doubts_on_centre, self._stores.city(city))
 
     def delete(self, city: str) -> None:
-        """With its landmarks, photos and query log."""
+        """With its landmarks, photos, query log and offered photos."""
         with self._stores.edit(city) as edit, edit.commit() as change:
             change.delete_city()
         self._stores.snapshots.forget(city)
@@ -122,6 +122,8 @@ def _columns(city: str, fields: CityFields) -> dict[str, Any]:
         columns |= {"name": name, "search_text": search_text(city, name)}
     if "language" in fields:
         columns["language"] = clean_language(fields["language"]) if fields["language"] else None
+    if "takes_offers" in fields:
+        columns["takes_offers"] = bool(fields["takes_offers"])
     if "centre" in fields:
         columns |= {"centre_given": fields["centre"] is not None, **position_columns(fields["centre"])}
     return columns
@@ -140,4 +142,14 @@ def _km_to_landmarks(sql: Connection, position: Position, keys: list[int]) -> di
 
 def city_record(row: CityRow) -> City:
     index, counts = (row.scheme, row.measure), (row.landmarks, row.photos)
-    return City(row.id, row.name, row.position, row.radius_km, *index, *counts, row.vocabulary_id, row.language)
+    return City(
+        row.id,
+        row.name,
+        row.position,
+        row.radius_km,
+        *index,
+        *counts,
+        row.vocabulary_id,
+        row.language,
+        row.takes_offers,
+    )

@@ -4,11 +4,12 @@ from dataclasses import replace
 
 from sightmark.errors import DamageError, NotFoundError
 from sightmark.photos import read_photo
+from sightmark.photos.writing import jpeg_of
 from sightmark_server.records import StoredPhoto
 from sightmark_server.store.catalogue.rows import find_photo, photo_record
 from sightmark_server.store.catalogue.tables import photos
 from sightmark_server.store.copies import Copies, fill_fingerprints
-from sightmark_server.store.extraction import THUMBNAIL_SIDE, jpeg_of
+from sightmark_server.store.extraction import THUMBNAIL_SIDE
 from sightmark_server.store.stores import Stores
 
 PREVIEW_SIDE = 640

@@ -50,6 +50,8 @@ class _Found(NamedTuple):
     signature: bytes
     answer: Answer
     confidences: dict[str, float]  # by landmark, before the exact position
+    guess: Match | None  # the likeliest, likewise
+    near: Position | None  # the rounded position, if it counts in this city
 
 
 class Searches:
@@ -118,13 +120,14 @@ class Searches:
         answer = winner_of([each.answer for each in found], candidates=candidates)
         if photo := queries[0].photo:
             answer = answer.with_regions(photo.unlevelled_box)
-        snapshot, data, own, confidences = next(each for each in found if each.answer.city == answer.city)
+        snapshot, data, own, confidences, guess, near = next(each for each in found if each.answer.city == answer.city)
         logged = answer.match
         # Beside the signature, a confidence by the exact position would tell how far off the photo was taken.
         if logged and own.match and confidences:
             kept = logged.confidence / own.match.confidence  # less than all where another city has a rival
             logged = replace(logged, confidence=confidences[logged.landmark] * kept)
-        query, first = self._log.record(snapshot.city, data, logged, keep=log, follows=follows), found[0].snapshot
+        query = self._log.record(snapshot.city, data, logged, guess=guess, near=near, keep=log, follows=follows)
+        first = found[0].snapshot
         return Searched(replace(answer, query=query), data, first.word_list.id, first.city.served_model_id)
 
     def matched_keypoints(self, city: str, signature: bytes, photo: str) -> Floats:
@@ -150,11 +153,16 @@ class Searches:
 def _find(snapshot: Snapshot, data: bytes, taken: Taken, top: int, candidates: int, languages: Sequence[str]) -> _Found:
     position, city = taken.position if isinstance(taken, Fix) else taken, snapshot.city
     near = position.rounded() if position and is_in_reach(position, city.position, city.radius_km) else None
-    if not (near and isinstance(taken, Fix)):
-        return _Found(snapshot, data, _answer(snapshot, data, near, top, candidates, languages), {})
-    answer = _answer(snapshot, data, near, top, candidates_to_weigh(candidates), languages)
-    confidences = {each.landmark: each.confidence for each in (answer.match, *answer.candidates) if each}
-    return _Found(snapshot, data, weighed(answer, taken, candidates=candidates), confidences)
+    fix = taken if near and isinstance(taken, Fix) else None
+    answer = _answer(
+        snapshot, data, near, top, candidates_to_weigh(candidates) if fix else max(1, candidates), languages
+    )
+    listed = [each for each in (answer.match, *answer.candidates) if each]
+    guess = listed[0] if listed else None
+    if fix is None:
+        return _Found(snapshot, data, replace(answer, candidates=answer.candidates[:candidates]), {}, guess, near)
+    confidences = {each.landmark: each.confidence for each in listed}
+    return _Found(snapshot, data, weighed(answer, fix, candidates=candidates), confidences, guess, near)
 
 
 def _answer(
@@ -163,7 +171,8 @@ def _answer(
     """One city's. It has no query id until it is logged."""
     result = search(snapshot.index, decode(data), top=top, near=near)
     match = _match(snapshot, result.match, near, languages) if result.match else None
-    others = tuple(_match(snapshot, each, near, languages) for each in result.candidates if each != result.match)
+    rivals = [each for each in result.candidates if each != result.match][:candidates]
+    others = tuple(_match(snapshot, each, near, languages) for each in rivals)
     references = tuple(
         Reference(
             str(hit.photo_id),
@@ -173,7 +182,7 @@ def _answer(
         for hit in result.references
     )
     threshold = float(result.threshold) if near else None
-    return Answer(snapshot.city.id, "", len(data), match, references, others[:candidates], threshold)
+    return Answer(snapshot.city.id, "", len(data), match, references, others, threshold)
 
 
 def _match(snapshot: Snapshot, candidate: Candidate, near: Position | None, languages: Sequence[str]) -> Match:

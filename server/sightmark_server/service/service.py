@@ -16,6 +16,7 @@ from sightmark_server.service.cities import Cities
 from sightmark_server.service.imports import Imports
 from sightmark_server.service.landmarks import Landmarks
 from sightmark_server.service.models import Models
+from sightmark_server.service.offers import Offers
 from sightmark_server.service.photos import Photos
 from sightmark_server.service.pictures import Pictures
 from sightmark_server.service.schemes import Schemes
@@ -46,6 +47,7 @@ class Service:
         self.photos = Photos(stores)
         self.pictures = Pictures(stores)
         self.log = stores.log
+        self.offers = Offers(stores, settings.offers_waiting)
         self.imports = Imports(stores)
         self.schemes = Schemes(stores)
         self.models = Models(stores)

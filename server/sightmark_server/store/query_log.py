@@ -1,4 +1,4 @@
-"""The query log: signatures, answers and feedback. It holds no photo, address or position."""
+"""The query log: signatures, answers and feedback. It holds no photo or address, and only rounded positions."""
 
 import threading
 import time
@@ -11,12 +11,13 @@ from sqlalchemy import ColumnElement, Connection, Insert, func, select, tuple_
 
 from sightmark.answer import Match
 from sightmark.errors import ConflictError, NotFoundError
+from sightmark.geo import Position
 from sightmark_server.records import LoggedQuery, Page, Statistics
 from sightmark_server.settings import Settings
 from sightmark_server.store.catalogue.database import Catalogue, insert_into
 from sightmark_server.store.catalogue.names import storable
 from sightmark_server.store.catalogue.rows import find_city, find_landmark, page_of
-from sightmark_server.store.catalogue.tables import CityRow, cities, feedback, queries
+from sightmark_server.store.catalogue.tables import CityRow, cities, feedback, position_columns, position_of, queries
 from sightmark_server.store.query_ids import ROW_ID, QueryIds, time_of
 
 MAX_WAITING = 10_000  # queries held in memory while the catalogue cannot be written; older ones are dropped
@@ -32,10 +33,18 @@ class QueryLog:
         self._waiting: deque[dict[str, Any]] = deque(maxlen=MAX_WAITING)
         self._flushing = threading.Lock()
         self._grown: set[int] = set()  # cities logged to since the last pruning
-        self._ids = QueryIds(catalogue.state().secret)
+        self.ids = QueryIds(catalogue.state().secret)
 
     def record(
-        self, city: CityRow, signature: bytes, match: Match | None, *, keep: bool = True, follows: str | None = None
+        self,
+        city: CityRow,
+        signature: bytes,
+        match: Match | None,
+        *,
+        guess: Match | None = None,
+        near: Position | None = None,
+        keep: bool = True,
+        follows: str | None = None,
     ) -> str:
         """Returns the query's id at once. The row is written by the next `flush`.
 
@@ -43,12 +52,15 @@ class QueryLog:
         """
         now = time.time()
         if follows and abs(now - time_of(follows)) < TRIES_SECONDS:
-            query, keep = self._ids.signed_for(city.key, follows), keep and match is not None
+            query, keep = self.ids.signed_for(city.key, follows), keep and match is not None
         else:
-            query = self._ids.make(city.key, now)
+            query = self.ids.make(city.key, now)
         if keep and self._seconds:
             # Rounded as in the answer, so that the log and the client choose the same try.
             answer = {"landmark_id": match and match.landmark, "confidence": match and round(match.confidence, 3)}
+            guess = None if match else guess
+            answer |= {"guess": guess and guess.landmark, "guess_confidence": guess and round(guess.confidence, 3)}
+            answer |= position_columns(near and near.rounded())
             self._waiting.append({"id": query[ROW_ID], "city": city.key, "time": now, "signature": signature, **answer})
         return query
 
@@ -85,7 +97,7 @@ class QueryLog:
         with self._catalogue.read() as sql:
             row = find_city(sql, city)
             truth = None if landmark is None else find_landmark(sql, row, landmark).id
-        if not self._ids.gave_out(row.key, query) or (asked := time_of(query)) < self._oldest() or not self._seconds:
+        if not self.ids.gave_out(row.key, query) or (asked := time_of(query)) < self._oldest() or not self._seconds:
             raise NotFoundError(f"the log of {row.id} has no query {query!r}")
         verdict = {"query": query[ROW_ID], "city": row.key, "time": asked, "correct": right, "landmark_id": truth}
         with self._catalogue.write() as sql:
@@ -96,7 +108,11 @@ class QueryLog:
         """Newest first."""
         self.flush()
         answer = *queries.c["landmark_id", "confidence"], *feedback.c["correct", "landmark_id"]
-        query = select(*queries.c["id", "time"], func.length(queries.c.signature), *answer).select_from(LOGGED)
+        size, miss = (
+            func.length(queries.c.signature) + queries.c.dropped,
+            queries.c["guess", "guess_confidence", "lat", "lon"],
+        )
+        query = select(*queries.c["id", "time"], size, *answer, *miss).select_from(LOGGED)
         if after is not None:
             last, after = queries.alias(), storable(after)[ROW_ID]
             when = select(last.c.time).where(last.c.id == after).scalar_subquery()
@@ -106,8 +122,9 @@ class QueryLog:
             with self._catalogue.read() as sql:
                 row = find_city(sql, city)
                 newest = query.where(*self._of(row)).order_by(queries.c.time.desc(), queries.c.id.desc())
-                for asked, at, *rest in sql.execute(newest.limit(count)):
-                    yield LoggedQuery(self._ids.signed_for(row.key, asked), datetime.fromtimestamp(int(at), UTC), *rest)
+                for asked, at, *rest, lat, lon in sql.execute(newest.limit(count)):
+                    fields: list[Any] = [self.ids.signed_for(row.key, asked), moment(at), *rest, position_of(lat, lon)]
+                    yield LoggedQuery(*fields)
 
         return page_of(limit, first)
 
@@ -136,6 +153,10 @@ class QueryLog:
 
     def _oldest(self) -> float:
         return time.time() - self._seconds
+
+
+def moment(seconds: float) -> datetime:
+    return datetime.fromtimestamp(int(seconds), UTC)
 
 
 def _insert_or_complete(sql: Connection) -> Insert:

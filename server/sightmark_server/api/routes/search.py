@@ -15,7 +15,7 @@ from sightmark.signature.limits import DEFAULT_BYTES, MAX_BYTES
 from sightmark_server.api import schemas
 from sightmark_server.api.access import ForSearchers, IsOperator
 from sightmark_server.api.backend import Backend
-from sightmark_server.api.bodies import PHOTO_BODY, SIGNATURE_BODY, read_body
+from sightmark_server.api.bodies import DECODING_BYTES, PHOTO_BODY, SIGNATURE_BODY, read_body
 from sightmark_server.api.explanation import explain
 from sightmark_server.api.failures import documented
 from sightmark_server.api.parameters import Budget, Candidates, CityId, Languages, Latitude, Longitude, Top, position_of
@@ -26,7 +26,6 @@ from sightmark_server.store import query_ids
 T = TypeVar("T")
 router = APIRouter(tags=["Search"], responses=documented(400, 404, 408, 409, 413))
 
-DECODING_BYTES = 650_000_000  # admits a 50-megapixel HEIC; a 200-megapixel JPEG decodes at an eighth, and takes less
 MODEL_DIGITS = 8  # enough to notice a change by, and every byte of an answer crosses a slow network
 
 CityChoice = Annotated[str | None, Query(description="The city to search, whatever the position.", examples=["oxford"])]

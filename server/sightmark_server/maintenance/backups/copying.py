@@ -9,7 +9,7 @@ from sightmark_server.store.catalogue import tables
 from sightmark_server.store.files import keys
 from sightmark_server.store.files.storage import Folder, Storage
 
-ROWS_AT_ONCE = 5000
+ROWS_AT_ONCE = 1000  # an offered photo's row has about 100 KB
 COUNTERS = ("last_serial", "last_landmark", "last_photo")
 MODEL_COLUMNS = ("model_id", "model_bytes", "model_ready")
 CONTENT = [table for table in tables.metadata.sorted_tables if table not in (tables.state, tables.garbage)]

@@ -8,12 +8,12 @@ from sqlalchemy import ColumnElement, Connection, case, func
 
 from sightmark.errors import InputError, NotFoundError
 from sightmark.geo import Position
-from sightmark_server.records import City, Landmark, LoggedQuery, Page, StoredPhoto
+from sightmark_server.records import City, Landmark, LoggedQuery, OfferedPhoto, Page, StoredPhoto
 from sightmark_server.store.catalogue.names import folded_city, storable
 from sightmark_server.store.catalogue.tables import CityRow, LandmarkRow, PhotoRow, cities, landmarks, photos
 
 MAX_PAGE = 1000
-Listed = TypeVar("Listed", City, Landmark, StoredPhoto, LoggedQuery)
+Listed = TypeVar("Listed", City, Landmark, StoredPhoto, LoggedQuery, OfferedPhoto)
 
 
 def find_city(sql: Connection, city: str) -> CityRow:

@@ -62,7 +62,7 @@ class StateRow(Row):
     __tablename__ = "state"  # one row
     id: Mapped[str] = mapped_column(primary_key=True)  # also kept in the storage, which thus knows its catalogue
     secret: Mapped[bytes]  # signs query ids
-    last_serial: Mapped[Key]  # for cities, segments and generations
+    last_serial: Mapped[Key]  # for cities, segments, generations and offers
     last_landmark: Mapped[Key]
     last_photo: Mapped[Key]
     model_id: Mapped[str | None]
@@ -78,6 +78,7 @@ class CityRow(Located, Row):
     name: Mapped[str]
     search_text: Mapped[str]
     language: Mapped[str | None]  # of its landmarks' default text
+    takes_offers: Mapped[bool] = mapped_column(server_default=false())
     centre_given: Mapped[bool] = mapped_column(default=False)
     radius_km: Mapped[float]
     imported: Mapped[dict[str, Any]] = mapped_column(sa.JSON, default=dict)  # the fields as the last import gave them
@@ -186,6 +187,7 @@ deletion_marks = Table(
 
 garbage = Table("garbage", metadata, Column("file", sa.Text, primary_key=True))  # files that may have no user left
 
+HAS_SIGNATURE = sa.text("dropped = 0")  # a partial index serves only statements that spell out its condition
 queries = Table(
     "queries",
     metadata,
@@ -195,7 +197,16 @@ queries = Table(
     Column("signature", sa.LargeBinary, nullable=False),
     Column("landmark_id", sa.Text),
     Column("confidence", sa.Double),
+    Column("guess", sa.Text),  # the likeliest landmark, where none was named
+    Column("guess_confidence", sa.Double),
+    Column("lat", sa.Double),  # rounded to about a kilometre, and only within the city's reach
+    Column("lon", sa.Double),
+    Column("dropped", sa.Integer, nullable=False, server_default="0"),  # the signature's size, once it has been emptied
     Index(None, "city", "time"),
+    Index(None, "city", "landmark_id", "time", "guess"),  # counts come from this alone
+    Index(
+        "ix_queries_with_signature", "city", "time", "id", sqlite_where=HAS_SIGNATURE, postgresql_where=HAS_SIGNATURE
+    ),
 )
 
 feedback = Table(  # apart from `queries`, because it can arrive before the server that answered has logged the query
@@ -206,6 +217,19 @@ feedback = Table(  # apart from `queries`, because it can arrive before the serv
     Column("time", sa.Double, nullable=False, index=True),  # of the query
     Column("correct", sa.Boolean, nullable=False),
     Column("landmark_id", sa.Text),
+)
+
+offers = Table(  # visitors' photos that wait for the operator. They are few and small, and so need no stored files
+    "offers",
+    metadata,
+    Column("id", KEY, primary_key=True, autoincrement=False),
+    Column("city", KEY, ForeignKey("cities.key", ondelete="CASCADE"), nullable=False),
+    Column("query", sa.Text, nullable=False),
+    Column("time", sa.Double, nullable=False),
+    Column("name", sa.Text, nullable=False),
+    Column("digest", sa.Text, nullable=False),
+    Column("jpeg", sa.LargeBinary, nullable=False),
+    sa.UniqueConstraint("city", "query"),
 )
 
 
