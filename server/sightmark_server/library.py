@@ -215,8 +215,11 @@ class Sightmark:
         return every(partial(self._service.landmarks.page, self._id(city), languages=preferred(language)))
 
     def landmark(self, landmark: str, *, city: str, language: str = "") -> Landmark:
-        """The landmark with this id, such as that of a match. `language`, as "nl" or "nl, de", chooses its text."""
-        return self._service.landmarks.get(self._id(city), landmark, preferred(language))
+        """The landmark with this id, such as that of a match, or else, if only one has it, this name.
+
+        `language`, as "nl" or "nl, de", chooses its text.
+        """
+        return self._service.landmarks.called(self._id(city), landmark, preferred(language))
 
     def add_landmark(
         self,
@@ -255,12 +258,11 @@ class Sightmark:
         the id of the photo to show it by, or None for its first.
         """
         fields = _given(name=name, description=description, link=link, position=position, cover=cover)
-        return self._service.landmarks.edit(
-            self._id(city), landmark, **fields, **_given(names=names, descriptions=descriptions)
-        )
+        fields |= _given(names=names, descriptions=descriptions)
+        return self._service.landmarks.edit(self._id(city), self.landmark(landmark, city=city).id, **fields)
 
     def delete_landmark(self, landmark: str, *, city: str) -> None:
-        """Delete a landmark with its photos."""
+        """Delete a landmark with its photos. Only its id will do, or a repeat could hit a namesake."""
         self._service.landmarks.delete(self._id(city), landmark)
 
     def photos(self, city: str, *, landmark: str | None = None, background: bool = False) -> list[StoredPhoto]:
@@ -272,18 +274,25 @@ class Sightmark:
         return self._service.photos.get(self._id(city), photo)
 
     def add_photo(
-        self, photo: PhotoSource, *, city: str, landmark: str | None, position: PositionLike | None = None
+        self,
+        photo: PhotoSource,
+        *,
+        city: str,
+        landmark: str | None,
+        position: PositionLike | None = None,
+        existing: bool = False,
     ) -> AddedPhoto:
         """Add a photo to a landmark, which is made if it is new, or with `landmark=None` to the background.
 
-        `position` overrules that of a sidecar file and the photo's own.
+        `position` overrules that of a sidecar file and the photo's own. With `existing`, only the id of a landmark
+        that is there will do, so that a long run cannot bring back one that was deleted meanwhile.
         """
         data, name, at = as_file(photo)
         if position is not None:
             at = Position.of(position)
         elif isinstance(photo, str | PathLike):
             at = position_beside(Path(photo))
-        outcome = self._service.photos.add(self._id(city), landmark, data, name=name, position=at)
+        outcome = self._service.photos.add(self._id(city), landmark, data, name=name, position=at, existing=existing)
         assert outcome.photo  # only an import leaves out a photo that was removed
         return AddedPhoto(outcome.photo, outcome.standing is Standing.NEW, warnings_about(outcome))
 
@@ -293,7 +302,8 @@ class Sightmark:
 
     def hide_photo(self, photo: str, *, city: str, hidden: bool = True) -> StoredPhoto:
         """A hidden photo is still searched, but never shown to visitors."""
-        return self._service.pictures.hide(self._id(city), photo, hidden=hidden)
+        self._service.pictures.hide(self._id(city), photo, hidden=hidden)
+        return self.photo(photo, city=city)
 
     def delete_photo(self, photo: str, *, city: str) -> None:
         """Importing its folder again does not bring it back."""

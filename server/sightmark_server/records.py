@@ -93,6 +93,7 @@ class StoredPhoto:
     digest: str
     keypoints: int
     hidden: bool = False  # from visitors
+    landmark_name: str | None = None
 
 
 class Standing(StrEnum):
@@ -195,3 +196,14 @@ class BoostReport:
     held_back: int
     examples: int  # the operator's
     logged: int  # from the server's log
+
+
+@dataclass(frozen=True)
+class PastBoost(BoostReport):
+    time: datetime  # when it ended
+
+
+@dataclass(frozen=True)
+class Boosting:
+    running: bool  # one that an operator asked for, in any process
+    last: PastBoost | None

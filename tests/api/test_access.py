@@ -8,7 +8,7 @@ from tests.api.talking import connect, refusal
 
 OPEN_CHANGES = {"search_by_signature", "search_by_photo", "explain_a_search", "give_feedback", "offer_a_photo"}
 PRIVATE_READS = {"list_queries", "count_queries", "list_photos", "get_a_photo", "pairing_link", "check_the_token"}
-PRIVATE_READS |= {"poster_of_a_city", "list_offers", "get_an_offered_photo"}
+PRIVATE_READS |= {"poster_of_a_city", "follow_a_boost", "list_offers", "get_an_offered_photo"}
 
 
 def operations(client):
@@ -87,7 +87,13 @@ def test_an_address_that_a_phone_cannot_use_is_pointed_out(operator):
         return operator.get("/v1/pairing", params={"server": address})
 
     assert "the phone itself" in pairing("http://localhost:8000").json()["warnings"][0]
-    assert "not encrypted" in pairing("http://192.168.1.20:8000").json()["warnings"][0]
+    dead, plain = pairing("http://192.168.1.20:8000").json()["warnings"]
+    assert "without --host 0.0.0.0" in dead
+    assert "not encrypted" in plain
+    assert (
+        "answers at https://guide.example.org/sightmark" in pairing("https://guide.example.org").json()["warnings"][0]
+    )
+    assert pairing("https://old.example.org").json()["warnings"] == []
     assert "https://HOST:PORT" in refusal(pairing("192.168.1.20:8000"), 422, "bad_input")
 
 

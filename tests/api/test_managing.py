@@ -54,7 +54,7 @@ def test_an_upload_says_what_came_of_it(operator, city, tower):
     first, again = (operator.post(f"{city}/photos?landmark=a", content=tower) for _ in range(2))
     assert (again.status_code, again.json()) == (200, first.json() | {"added": False})
     [warning] = operator.post(f"{city}/photos?background=true", content=tower).json()["warnings"]
-    assert 'also under "a"' in warning
+    assert 'also under "A"' in warning
     refusal(operator.post(f"{city}/photos", content=tower), 422, "bad_input")
     refusal(operator.post(f"{city}/photos?landmark=b", content=tower[:200]), 422, "bad_photo")
     assert all_pages(operator, f"{city}/landmarks", "landmarks") == [["a"]]

@@ -17,7 +17,7 @@ def test_the_printed_poster_is_one_page_whose_code_leads_to_the_guide(browser, s
         page.goto("#/cities/demoville/poster")
         page.get_by_label("This server's address").fill("https://example.org/tours/")
         page.get_by_role("button", name="Update").click()
-        expect(page.locator(".notice")).to_have_count(0)
+        expect(page.locator(".notice")).to_contain_text("refuses the name example.org")
         page.get_by_label("Language").select_option("de")
         expect(page.locator(".poster h2, .poster h3")).to_have_text(["Was sehen Sie vor sich?", "Demoville"])
         for paper in ("A4", "Letter"):
@@ -31,7 +31,7 @@ def test_the_printed_poster_is_one_page_whose_code_leads_to_the_guide(browser, s
 
 @pytest.mark.parametrize(("server", "warning"), [("", "the phone itself"), ("http://192.168.1.20", "no position")])
 def test_an_address_that_would_let_visitors_down_is_pointed_out(operator, server, warning):
-    [given] = operator.get("/v1/cities/Demoville/poster", params={"server": server}).json()["warnings"]
+    *_, given = operator.get("/v1/cities/Demoville/poster", params={"server": server}).json()["warnings"]
     assert warning in given
 
 

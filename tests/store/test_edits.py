@@ -102,7 +102,7 @@ def test_one_photo_twice(service, town, views):
     data = (town.references / first / "front.jpg").read_bytes()
     assert service.photos.add(CITY, first, data).standing is Standing.PRESENT
     copy = service.photos.add(CITY, second, data)
-    assert (copy.standing, copy.also_under) == (Standing.NEW, (first,))
+    assert (copy.standing, copy.also_under) == (Standing.NEW, (service.landmarks.get(CITY, first).name,))
     with pytest.raises(ConflictError):
         service.photos.move(CITY, copy.photo.id, first)
 

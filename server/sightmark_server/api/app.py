@@ -4,6 +4,7 @@ import gc
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import cache
 from importlib.metadata import version
 
 from fastapi import FastAPI
@@ -11,7 +12,7 @@ from starlette.middleware import Middleware
 from starlette.middleware.gzip import GZipMiddleware
 
 from sightmark_server.api.backend import Backend
-from sightmark_server.api.bodies import BodyLimit
+from sightmark_server.api.bodies import AssumeJson, BodyLimit
 from sightmark_server.api.browsers import OwnPagesOnly
 from sightmark_server.api.buckets import Buckets
 from sightmark_server.api.caching import BYTES
@@ -20,6 +21,7 @@ from sightmark_server.api.monitoring import Monitor
 from sightmark_server.api.origins import AllowedOrigins
 from sightmark_server.api.parameters import RawPaths
 from sightmark_server.api.rate import RateLimit
+from sightmark_server.api.reference import DESCRIPTION, with_requests
 from sightmark_server.api.routes import (
     arrival,
     cities,
@@ -38,18 +40,14 @@ from sightmark_server.settings import Settings
 # A search gives up the GIL in each compiled loop. Beside boosting, it would wait Python's usual 5 ms each time.
 SWITCH_INTERVAL_S = 0.0005
 
-DESCRIPTION = """\
-Names the landmark in a photo from a signature of a few hundred bytes.
 
-Routes marked with the token need `Authorization: Bearer TOKEN`. Where the operator has set search keys, the others \
-under `/v1` need one in the same header. Ids are percent-encoded in paths. Every failure has the body \
-`{"error": {"code": "not_found", "message": "..."}}`."""
+def create_app(settings: Settings, *, pin: str | None = None, listening: str = "127.0.0.1") -> FastAPI:
+    """Open the data and make the app, which closes it on shutdown.
 
-
-def create_app(settings: Settings, *, pin: str | None = None) -> FastAPI:
-    """Open the data and make the app, which closes it on shutdown. `pin` is the hash of the server's certificate."""
+    `pin` is the hash of the server's certificate, and `listening` the address that it is bound to.
+    """
     sys.setswitchinterval(SWITCH_INTERVAL_S)
-    backend = Backend(settings, pin=pin)
+    backend = Backend(settings, pin=pin, listening=listening)
     warm_up()
 
     @asynccontextmanager
@@ -87,6 +85,7 @@ def create_app(settings: Settings, *, pin: str | None = None) -> FastAPI:
         console,
     ):  # busiest first
         app.include_router(module.router)
+    app.openapi = cache(lambda: with_requests(FastAPI.openapi(app)))  # type: ignore[method-assign]
     return app
 
 
@@ -98,15 +97,9 @@ def _middleware(app: FastAPI, backend: Backend) -> list[Middleware]:
         Middleware(RawPaths),
         Middleware(Monitor, backend.metrics),
         *([Middleware(AllowedOrigins, app, settings.allowed_origins)] if settings.allowed_origins else []),
-        Middleware(OwnPagesOnly, _public_names(backend)),
+        Middleware(OwnPagesOnly, backend.hosts),
         *([Middleware(RateLimit, buckets, backend.service.access)] if settings.rate_limit else []),
         Middleware(BodyLimit),
+        Middleware(AssumeJson),
         Middleware(GZipMiddleware, minimum_size=300, compresslevel=6, exclude_content_types=(BYTES, "image/jpeg")),
     ]
-
-
-def _public_names(backend: Backend) -> list[str]:
-    if backend.pin:  # over HTTPS, the browser itself refuses a name that the certificate lacks
-        return ["*"]
-    names, url = backend.settings.allowed_hosts.replace(",", " ").split(), backend.settings.public_url
-    return [*names, url.host] if url and url.host else names

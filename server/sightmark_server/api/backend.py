@@ -1,6 +1,7 @@
 """What the routes work with."""
 
 from sightmark_server.api.body_buffer import BodyBuffer
+from sightmark_server.api.browsers import Hosts
 from sightmark_server.api.buckets import Buckets
 from sightmark_server.api.executors import Executor
 from sightmark_server.api.monitoring import Metrics
@@ -12,9 +13,13 @@ from sightmark_server.settings import Settings
 class Backend:
     """The service, and the threads that call it. Light calls need no executor: FastAPI runs a plain `def` in a pool."""
 
-    def __init__(self, settings: Settings, *, pin: str | None) -> None:
+    def __init__(self, settings: Settings, *, pin: str | None, listening: str) -> None:
         self.settings = settings
         self.pin = pin
+        self.listening = listening
+        names, url = settings.allowed_hosts.replace(",", " ").split(), settings.public_url
+        # Over HTTPS, the browser itself refuses a name that the certificate lacks.
+        self.hosts = Hosts([*names, *([url.host] if url and url.host else []), *(["*"] if pin else [])])
         self.metrics = Metrics()
         self.service = Service(settings, background=True)
         reuse_freed_memory()

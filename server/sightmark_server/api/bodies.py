@@ -2,14 +2,19 @@
 
 import asyncio
 import io
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple, TypeVar
 
 from fastapi import Request
-from starlette.datastructures import Headers, UploadFile
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, ValidationError
+from starlette.datastructures import Headers, MutableHeaders, UploadFile
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from sightmark.errors import InputError
+
+Options = TypeVar("Options", bound=BaseModel)
 
 MAX_JSON_BYTES = 64 * 1024
 DECODING_BYTES = 650_000_000  # for a visitor's photo: a 50-megapixel HEIC fits, and any JPEG that decodes at an eighth
@@ -30,7 +35,7 @@ SIGNATURE_BODY: dict[str, Any] = {
 }
 PHOTO_BODY: dict[str, Any] = {
     "requestBody": {
-        "description": "One photo file, raw or as the only file of a form.",
+        "description": "One photo file, raw or as the only file of a form, which may hold the parameters too.",
         "required": True,
         "content": {"application/octet-stream": {"schema": _BINARY}, "multipart/form-data": {"schema": _FORM}},
     }
@@ -40,6 +45,19 @@ PHOTO_BODY: dict[str, Any] = {
 class File(NamedTuple):
     data: bytes
     name: str  # empty unless a form gives it
+    fields: Mapping[str, str] = {}  # the rest of that form
+
+    def options(self, given: Options, request: Request) -> Options:
+        """Those `given` in the address, with what the form adds to them."""
+        if not self.fields:
+            return given
+        for name, value in self.fields.items():
+            if request.query_params.get(name, value) != value:
+                raise InputError(f"{name} has one value in the address and another in the form")
+        try:
+            return given.model_validate({**request.query_params, **self.fields})
+        except ValidationError as error:
+            raise RequestValidationError([each | {"loc": ("form", *each["loc"])} for each in error.errors()]) from None
 
 
 class BodyLimit:
@@ -79,6 +97,25 @@ class BodyLimit:
         return await self._app(scope, receive_within_limits, send)
 
 
+class AssumeJson:
+    """Lets JSON come under any type but a form's, as `curl -d` and a bare `fetch` send it. Raw bodies ignore the type.
+
+    FastAPI insists on the type to keep out other sites' forms. Here `OwnPagesOnly` does that.
+    """
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http" and not _is_form(headers := MutableHeaders(scope=scope)):
+            headers["content-type"] = "application/json"
+        await self._app(scope, receive, send)
+
+
+def _is_form(headers: Headers) -> bool:
+    return headers.get("content-type", "").lower().startswith("multipart/form-data")
+
+
 def _check_length(length: int, limit: int) -> None:
     if length > limit:
         raise HTTPException(413, f"the body is longer than this route's limit of {limit:,} bytes")
@@ -95,11 +132,12 @@ async def read_body(request: Request, limit: int) -> bytes:
 
 async def read_photo_file(request: Request, limit: int) -> File:
     """The file in a raw or multipart body, whatever its field is called."""
-    if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
+    if not _is_form(request.headers):
         return File(await read_body(request, limit), "")
     request.scope[_LIMIT] = limit
     async with request.form(max_files=1, max_fields=16) as form:
+        fields = {name: part for name, part in form.multi_items() if isinstance(part, str) and part}
         for _, part in form.multi_items():
             if isinstance(part, UploadFile):
-                return File(await part.read(), part.filename or "")
+                return File(await part.read(), part.filename or "", fields)
     raise InputError("the form holds no file; with curl, write -F photo=@FILE")

@@ -15,15 +15,25 @@ GUEST = "sightmark.guest"  # marks the scope of a request from an allowed site t
 _PRIVATE_SUFFIXES = (".localhost", ".local", ".internal", ".home.arpa")
 
 
+class Hosts:
+    """The server's public names. "*" among them admits any name."""
+
+    def __init__(self, names: Collection[str]) -> None:
+        self._names = {_name_of(name) for name in names}
+
+    def include(self, name: str) -> bool:
+        return name.rstrip(".") in self._names
+
+    def admit(self, name: str) -> bool:
+        return _is_private(name.rstrip(".")) or self.include(name) or "*" in self._names
+
+
 class OwnPagesOnly:
-    """Refuses cross-site requests, and DNS rebinding: a foreign name that was pointed at this address.
+    """Refuses cross-site requests, and DNS rebinding: a foreign name that was pointed at this address."""
 
-    `hosts` are the server's public names. "*" among them admits any name.
-    """
-
-    def __init__(self, app: ASGIApp, hosts: Collection[str]) -> None:
+    def __init__(self, app: ASGIApp, hosts: Hosts) -> None:
         self._app = app
-        self._hosts = {_name_of(host) for host in hosts}
+        self._hosts = hosts
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         objection = self._objection(scope) if scope["type"] == "http" else None
@@ -32,7 +42,7 @@ class OwnPagesOnly:
     def _objection(self, scope: Scope) -> str | None:
         headers = Headers(scope=scope)
         name = _name_of(headers.get("host", ""))
-        if not (_is_private(name) or name in self._hosts or "*" in self._hosts):
+        if not self._hosts.admit(name):
             return (
                 f"this server does not answer to the name {name!r}; its operator can add it to SIGHTMARK_ALLOWED_HOSTS"
             )

@@ -8,6 +8,12 @@ from sightmark.geo import Position
 
 # A constraint makes pydantic read the text as UTF-8, and so refuse JSON's lone surrogates.
 Text = Annotated[str, Field(min_length=0)]
+NewId = Annotated[
+    Text | None,
+    Field(
+        description="What paths call it by, for good. Without one, it gets its name, with a number if that is taken."
+    ),
+]
 Translations = Annotated[
     dict[Text, Text | None], Field(description="By language. Null removes one, and those left out stay.")
 ]
@@ -39,45 +45,53 @@ GivenPosition = Annotated[
 class CityEdit(Edit):
     """Fields that are left out stay as they are."""
 
-    name: Text = Field(default_factory=str, examples=["Oxford"])
+    name: Text = Field(default_factory=str, description="What visitors call it.", examples=["Oxford"])
     centre: GivenPosition = None
     language: Text | None = Field(default=None, description="That of its landmarks' default text.", examples=["en"])
     takes_offers: bool = Field(default_factory=bool, description="Lets visitors offer photos.", examples=[False])
 
 
 class NewCity(CityEdit):
-    """The name defaults to the id."""
+    """It needs an id or a name. Each defaults to the other."""
 
-    id: Text = Field(examples=["oxford"])
+    id: NewId = Field(default=None, examples=["oxford"])
 
 
 class LandmarkEdit(Edit):
     """Fields that are left out stay as they are."""
 
-    name: Text = Field(default_factory=str, examples=["All Souls"])
-    description: Text = Field(default_factory=str, examples=["A college of fellows, founded in 1438."])
+    name: Text = Field(default_factory=str, description="What visitors are told it is.", examples=["All Souls"])
+    description: Text = Field(
+        default_factory=str, description="What they read about it.", examples=["A college of fellows, founded in 1438."]
+    )
     names: Translations = Field(default_factory=dict, examples=[{"ja": "オール・ソウルズ"}])
     descriptions: Translations = Field(default_factory=dict, examples=[{"nl": "Een college uit 1438."}])
-    link: Text | None = Field(default=None, examples=["https://example.org/all-souls"])
+    link: Text | None = Field(
+        default=None,
+        description="Where they can read more; null removes it.",
+        examples=["https://example.org/all-souls"],
+    )
     position: GivenPosition = None
     cover: Text | None = Field(default=None, description="One of its photos; null for its first.", examples=[None])
 
 
 class NewLandmark(LandmarkEdit):
-    """The name defaults to the id."""
+    """It needs an id or a name. Each defaults to the other."""
 
-    id: Text = Field(examples=["all_souls"])
+    id: NewId = Field(default=None, examples=["all_souls"])
 
 
 class PhotoEdit(Edit):
     """Fields that are left out stay as they are."""
 
-    landmark: Text | None = Field(None, description="Null makes it a background photo.", examples=["all_souls"])
-    hidden: bool = Field(default_factory=bool, description="Keeps its picture from visitors.", examples=[False])
+    landmark: Text | None = Field(
+        None, description="The id or name of a landmark to move to, or null for the background.", examples=["all_souls"]
+    )
+    hidden: bool = Field(default_factory=bool, description="Keeps the picture from visitors.", examples=[False])
 
 
 class Feedback(Edit):
-    right: bool = Field(examples=[False])
+    right: bool = Field(description="Whether the answer was.", examples=[False])
     landmark: Text | None = Field(
         default=None,
         description="What it really was, if known. Give it also with `right`, if the exact position changed the name.",

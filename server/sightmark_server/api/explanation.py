@@ -9,6 +9,7 @@ from contextlib import suppress
 import numpy as np
 from PIL import Image
 
+from sightmark.answer import Answer
 from sightmark.arrays import Bools, Ints, Pixels
 from sightmark.errors import DamageError, NotFoundError
 from sightmark.features.sift import extract
@@ -41,12 +42,22 @@ def explain(
     signature = decode(searched.signature)
     return schemas.Explanation(
         answer=answer,
+        city_name=service.cities.get(answer.city).name,
+        landmark_names=_names(service, answer, languages),
         photo=_picture(jpeg_of(photo, max(photo.rgb.shape))),
         reference=reference,
         keypoints=photo.unlevelled((signature.cells + 0.5) / signature.grid).tolist(),
         matches=matches,
         groupings=_groupings(photo),
     )
+
+
+def _names(service: Service, answer: Answer, languages: Sequence[str]) -> dict[str, str]:
+    names = {}
+    for landmark in filter(None, dict.fromkeys(reference.landmark for reference in answer.references)):
+        with suppress(NotFoundError):  # deleted since the search
+            names[landmark] = service.landmarks.get(answer.city, landmark, languages).name
+    return names
 
 
 def _groupings(photo: Photo) -> list[schemas.Grouping]:

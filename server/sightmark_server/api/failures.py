@@ -114,5 +114,9 @@ async def unexpected(_: Request, __: Exception) -> JSONResponse:
 def _complaint(problem: Mapping[str, Any]) -> str:
     """One of pydantic's findings, as `field: what is wrong`."""
     part, *fields = problem["loc"]
+    if problem["type"] == "json_invalid":
+        return f"the body is not JSON: {problem['ctx']['error']}, at character {fields[0] + 1}"
+    if part == "body" and not fields:
+        return 'the body must be a JSON object; with curl, write --json \'{"FIELD": "VALUE"}\''
     name = ".".join(field for field in fields if isinstance(field, str)) or part
     return f"{name}: {problem['msg']}"

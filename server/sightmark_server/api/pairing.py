@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 from sightmark.errors import InputError
-from sightmark_server.api.addresses import loopback_warning, qr_code, server_address
+from sightmark_server.api.addresses import Whereabouts, loopback_warning, qr_code, server_address
 from sightmark_server.api.schemas import Pairing
 
 
@@ -19,14 +19,14 @@ def certificate_pin(certificate: Path) -> str:
     return hashlib.sha256(ssl.PEM_cert_to_DER_cert(found[0])).hexdigest()
 
 
-def pairing_for(typed: str, *, key: str | None, pin: str | None) -> Pairing:
+def pairing_for(typed: str, *, key: str | None, pin: str | None, whereabouts: Whereabouts | None = None) -> Pairing:
     address = server_address(typed)
     server = str(address).rstrip("/")
     encrypted = address.scheme == "https"
     parts = {"server": server, "key": key, "pin": pin if encrypted else None}
     link = "sightmark://pair?" + urlencode({name: value for name, value in parts.items() if value})
 
-    warnings = []
+    warnings = [doubt] if whereabouts and (doubt := whereabouts.doubt(address)) else []
     if unreachable := loopback_warning(address):
         warnings.append(unreachable)
     elif not encrypted:

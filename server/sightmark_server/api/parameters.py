@@ -46,7 +46,7 @@ PAGE_SIZE = 100
 
 Top = Annotated[int, Query(ge=0, le=MAX_TOP, description="How many reference photos to list.")]
 Candidates = Annotated[int, Query(ge=0, le=MAX_TOP, description="How many other landmarks to list.")]
-Budget = Annotated[int, Query(alias="bytes", ge=MIN_BYTES, le=MAX_BYTES, description="The signature's size limit.")]
+Budget = Annotated[int, Query(ge=MIN_BYTES, le=MAX_BYTES, description="The signature's size limit.")]
 
 
 _ACCEPT_LANGUAGE = Header(description="Chooses among translations; `*` gives the default text.", examples=["nl, en"])

@@ -106,6 +106,7 @@ class Landmarks(Schema):
 class Photo(Schema):
     id: PhotoId
     landmark: LandmarkId | None = Field(description="Null for a background photo.")
+    landmark_name: str | None = Field(examples=["All Souls"])
     name: str = Field(description="Of the file that it came from.", examples=["IMG_0042.jpg"])
     keypoints: int = Field(examples=[1500])
     hidden: bool = Field(description="It is searched, but visitors get no picture of it.", examples=[False])
@@ -139,6 +140,10 @@ class Explanation(Schema):
     """Coordinates are fractions of a picture's width and height."""
 
     answer: Annotated[Answer, WrapSerializer(lambda answer, _: {"candidates": []} | shortened(answer).to_dict())]
+    city_name: str = Field(examples=["Oxford"])
+    landmark_names: dict[str, str] = Field(
+        description="Those of the answer's `references`, by id.", examples=[{"all_souls": "All Souls"}]
+    )
     photo: Picture
     reference: Picture | None = Field(
         description="The match's best reference photo, or else the best of all. Without the token it is a thumbnail, "
@@ -200,6 +205,15 @@ class BoostReport(Schema):
     score_after: Fraction = Field(examples=[0.74])
     held_back: int = Field(description="The photos that both lists were scored on.", examples=[60])
     logged: int = Field(description="The logged queries that were learned from.", examples=[85])
+
+
+class PastBoost(BoostReport):
+    time: datetime = Field(description="When it ended.", examples=["2026-05-04T10:15:00Z"])
+
+
+class Boosting(Schema):
+    running: bool = Field(description="Whether a boost that was asked for is under way.", examples=[False])
+    last: PastBoost | None = Field(description="Also of one that the server or an import began by itself.")
 
 
 class Model(Schema):

@@ -50,7 +50,7 @@ def serve(
     """Serve until interrupted; with a certificate, over HTTPS. Without `private_key`, its file holds the key too."""
     pin = _checked_pin(certificate, private_key) if certificate else None
     with _listen(host, port) as listener:
-        config = _configure(settings, certificate, private_key, pin)
+        config = _configure(settings, listener, certificate, private_key, pin)
         _announce(settings, listener, encrypted=pin is not None)
         _allow_many_connections()
         if settings.workers == 1:
@@ -63,10 +63,10 @@ def serve(
 
 
 def _configure(
-    settings: Settings, certificate: Path | None, private_key: Path | None, pin: str | None
+    settings: Settings, listener: socket.socket, certificate: Path | None, private_key: Path | None, pin: str | None
 ) -> uvicorn.Config:
     return uvicorn.Config(
-        partial(create_app, settings, pin=pin),
+        partial(create_app, settings, pin=pin, listening=listener.getsockname()[0]),
         factory=True,
         workers=settings.workers,
         ssl_certfile=certificate,

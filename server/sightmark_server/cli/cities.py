@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, BadParameter, Option
 
 from sightmark.scheme_names import Measure, SchemeName
-from sightmark_server.cli.local import library, show_records
+from sightmark_server.cli.local import library, show_records, titled, warn_of_namesakes
 from sightmark_server.cli.options import AsJson, Centre, Yes, refuse_both
 from sightmark_server.cli.output import confirm, counted, progress, say, warn
 
@@ -40,7 +40,9 @@ def list_all(as_json: AsJson = False) -> None:
 def add(city: CityId, name: Name = None, at: Centre = None, language: DefaultLanguage = None) -> None:
     """Add an empty city."""
     with library() as guide:
-        say(f"Added {guide.add_city(city, name=name, centre=at, language=language).id}.")
+        added = guide.add_city(city, name=name, centre=at, language=language)
+        warn_of_namesakes(added, guide.cities())
+    say(f"Added {titled(added)}.")
 
 
 def edit(
@@ -71,9 +73,11 @@ def edit(
             takes_offers=offers if offers or no_offers else None,
         )
         index_city(guide, edited.id, scheme, measure, vocabulary)
+        if name is not None:
+            warn_of_namesakes(edited, guide.cities())
     for warning in edited.warnings:
         warn(warning)
-    say(f"Changed {edited.id}.")
+    say(f"Changed {titled(edited)}.")
 
 
 def delete(city: CityId, yes: Yes = False) -> None:
@@ -81,9 +85,9 @@ def delete(city: CityId, yes: Yes = False) -> None:
     with library() as guide:
         doomed = guide.city(city)
         holds = f"{counted(doomed.landmarks, 'landmark')} and {counted(doomed.photos, 'photo')}"
-        confirm(f"Delete {doomed.id} with its {holds}?", yes=yes)
+        confirm(f"Delete {titled(doomed)} with its {holds}?", yes=yes)
         guide.delete_city(city if yes else doomed.id)  # a name will do once the user has seen whose it is
-    say(f"Deleted {doomed.id}.")
+    say(f"Deleted {titled(doomed)}.")
 
 
 def index_city(

@@ -6,7 +6,7 @@ from typer import Argument, BadParameter, Option
 
 from sightmark.geo import Position
 from sightmark_server.cli.cities import Name
-from sightmark_server.cli.local import library, show_records
+from sightmark_server.cli.local import library, show_records, titled, warn_of_namesakes
 from sightmark_server.cli.options import AsJson, CityName, Reading, at_option, refuse_both
 from sightmark_server.cli.output import counted, say
 
@@ -40,11 +40,12 @@ def add(
     """Add a landmark. `photo add` gives it photos."""
     with library() as guide:
         added = guide.add_landmark(landmark, city=city, link=link, position=at, **_texts(name, description, language))
-    say(f"Added {added.id}.")
+        warn_of_namesakes(added, guide.landmarks(city))
+    say(f"Added {titled(added)}.")
 
 
 def edit(
-    landmark: LandmarkId,
+    landmark: Annotated[str, Argument(metavar="LANDMARK", help="The landmark's name or id.")],
     city: CityName,
     name: Name = None,
     description: Description = None,
@@ -68,7 +69,9 @@ def edit(
             cover=... if cover is None else cover,
             **_texts(name, description, language),
         )
-    say(f"Changed {edited.id}.")
+        if name is not None:
+            warn_of_namesakes(edited, guide.landmarks(city))
+    say(f"Changed {titled(edited)}.")
 
 
 def delete(landmark: LandmarkId, city: CityName) -> None:
@@ -76,7 +79,7 @@ def delete(landmark: LandmarkId, city: CityName) -> None:
     with library() as guide:
         doomed = guide.landmark(landmark, city=city)
         guide.delete_landmark(landmark, city=city)
-    say(f"Deleted {doomed.id} and its {counted(doomed.photos, 'photo')}.")
+    say(f"Deleted {titled(doomed)} and its {counted(doomed.photos, 'photo')}.")
 
 
 def _texts(name: str | None, description: str | None, language: str | None) -> dict[str, Any]:

@@ -1,15 +1,16 @@
 """The way from a command to this machine's data, whether or not a server is running on it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from sightmark.geo import Position
-from sightmark_server.cli.output import say, say_json, table
+from sightmark_server.cli.output import say, say_json, table, warn
 
 if TYPE_CHECKING:
     from sightmark_server import Sightmark
+    from sightmark_server.records import City, Landmark
 
 
 def library() -> "Sightmark":
@@ -27,6 +28,17 @@ def show_records(records: Sequence[Any], columns: Sequence[str], *, as_json: boo
         table([column.replace("_", " ") for column in columns], rows)
     else:
         say(if_none)
+
+
+def titled(record: "City | Landmark") -> str:
+    """Its name, and its id where that is another."""
+    return record.name if record.name == record.id else f"{record.name} ({record.id})"
+
+
+def warn_of_namesakes(record: "City | Landmark", among: "Iterable[City | Landmark]") -> None:
+    for other in among:
+        if other.id != record.id and other.name.casefold() == record.name.casefold():
+            warn(f"{titled(other)} has that name too; if the two are one place, keep only one, or they will compete")
 
 
 def _cell(value: object) -> object:

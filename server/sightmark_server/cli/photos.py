@@ -11,7 +11,7 @@ from sightmark_server.cli.options import AsJson, CityName, refuse_both
 from sightmark_server.cli.output import fail, say, warn
 
 PhotoIds = Annotated[list[str], Argument(metavar="ID", help="Photo ids, as `photo list` and answers show them.")]
-Landmark = Annotated[str | None, Option(metavar="ID", help="The landmark that they show.")]
+Landmark = Annotated[str | None, Option(metavar="NAME", help="The landmark that they show, by its name or id.")]
 Background = Annotated[bool, Option("--background", help="Photos that are never to be named.")]
 
 
@@ -22,7 +22,8 @@ def list_all(
     refuse_both(landmark=landmark, background=background)
     with library() as guide:
         photos = guide.photos(city, landmark=landmark, background=background)
-        show_records(photos, ("id", "landmark", "keypoints", "hidden", "name"), as_json=as_json, if_none="No photos.")
+        columns = "id", "landmark", "landmark_name", "keypoints", "hidden", "name"
+        show_records(photos, columns, as_json=as_json, if_none="No photos.")
 
 
 def add(
@@ -34,18 +35,19 @@ def add(
     """Add photos to a landmark, which is made if it is new."""
     refuse_both(landmark=landmark, background=background)
     if landmark is None and not background:
-        raise BadParameter("give --landmark ID or --background")
+        raise BadParameter("give --landmark NAME or --background")
     from sightmark_server.importing.folders.sidecars import is_metadata
 
-    failed = False
+    failed = existing = False
     with library() as guide:
         for path in [path for path in files if not is_metadata(path)] or files:  # `*` also gives the sidecars
             try:
-                result = guide.add_photo(path, city=city, landmark=landmark)
+                result = guide.add_photo(path, city=city, landmark=landmark, existing=existing)
             except (PhotoError, TooLargeError, OutOfMemoryError) as error:
                 fail(f"{path}: {error}")
                 failed = True
                 continue
+            landmark, existing = result.photo.landmark, True  # should it be deleted now, the rest do not make it again
             say(f"{path}: {'added' if result.added else 'already there'} as photo {result.photo.id}")
             for warning in result.warnings:
                 warn(f"{path}: {warning}")
@@ -65,7 +67,7 @@ def edit(
     refuse_both(landmark=landmark, background=background)
     refuse_both(hide=hide, show=show)
     if landmark is None and not (background or hide or show):
-        raise BadParameter("give --landmark ID or --background, or --hide or --show")
+        raise BadParameter("give --landmark NAME or --background, or --hide or --show")
     with library() as guide:
         for photo in [guide.photo(each, city=city) for each in dict.fromkeys(ids)]:  # a mistyped id changes nothing
             if hide or show:
@@ -73,7 +75,7 @@ def edit(
                 say(f"Photo {photo.id} is {'hidden from' if hide else 'no longer hidden from'} visitors.")
             if landmark is not None or background:
                 moved = guide.move_photo(photo.id, city=city, landmark=landmark)
-                say(f"Moved photo {moved.id} to {moved.landmark or 'the background'}.")
+                say(f"Moved photo {moved.id} to {moved.landmark_name or 'the background'}.")
 
 
 def delete(ids: PhotoIds, city: CityName) -> None:

@@ -1,8 +1,10 @@
 """Remaking a city's word list from its references, the operator's past queries and the server's own log."""
 
 import math
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import asdict
 
 from sqlalchemy import Connection, func, select
 
@@ -46,20 +48,24 @@ def _boost(maintenance: Maintenance, labelled: list[Example], logged: list[Examp
         with edit.stores.catalogue.read() as sql:
             current, size = stored_list(sql, edit.city), size_class(sql, edit.city)
         boosted = boost(edit.stores.snapshots.latest(maintenance.city).index, current, labelled + logged)
+        report = BoostReport(
+            published=boosted.published,
+            list_id=boosted.word_list.id,
+            words=boosted.word_list.listed,
+            score_before=boosted.score_before,
+            score_after=boosted.score_after,
+            held_back=boosted.held_back,
+            examples=len(labelled),
+            logged=len(logged),
+        )
         with edit.commit() as change:
             if boosted.published:
                 change.set_word_list(boosted.word_list)
-            change.set_city(boost_due=size_class(change.sql, edit.city) > size)  # by uploads meanwhile
-    return BoostReport(
-        published=boosted.published,
-        list_id=boosted.word_list.id,
-        words=boosted.word_list.listed,
-        score_before=boosted.score_before,
-        score_after=boosted.score_after,
-        held_back=boosted.held_back,
-        examples=len(labelled),
-        logged=len(logged),
-    )
+            change.set_city(
+                boost_due=size_class(change.sql, edit.city) > size,  # by uploads meanwhile
+                last_boost={"report": asdict(report), "time": int(time.time())},
+            )
+    return report
 
 
 def _labelled(stores: Stores, city: CityRow, examples: Iterable[tuple[str, Photo]]) -> Iterator[Example]:

@@ -15,7 +15,7 @@ from sightmark_server.records import Outcome, Standing, StoredPhoto
 from sightmark_server.store.batches import in_threads
 from sightmark_server.store.catalogue.database import take_numbers
 from sightmark_server.store.catalogue.names import clean_id, storable
-from sightmark_server.store.catalogue.rows import landmark_or_none, photo_record
+from sightmark_server.store.catalogue.rows import find_landmark, landmark_or_none, photo_record
 from sightmark_server.store.catalogue.tables import (
     CityRow,
     PhotoRow,
@@ -42,6 +42,7 @@ class Offer:
     data: bytes
     extracted: Extracted
     replaces: str | None = None  # the id of the photo that this is, turned another way
+    existing: bool = False  # the landmark must still be there: it is not to be made
 
 
 def clean_label(landmark: str | None) -> str | None:
@@ -94,6 +95,8 @@ def add_photos(stores: Stores, city: str, offers: Sequence[Offer], *, importing:
         with stores.catalogue.read() as sql:
             for number, offer in zip(numbers, offers, strict=True):
                 digest, keypoints = offer.extracted.digest, offer.extracted.entry.keypoint_count
+                if offer.existing and offer.landmark:
+                    find_landmark(sql, edit.city, offer.landmark)
                 outcome = standing_of(sql, edit.city, digest, offer.landmark, importing=importing)
                 copies = batch.setdefault(digest, {})
                 others = (*outcome.also_under, *(label for label in copies if label != offer.landmark))

@@ -11,8 +11,8 @@ from sightmark.geo import EARTH_RADIUS_KM, Position
 from sightmark_server.records import City, CityFields, EditedCity, Page, ServedList
 from sightmark_server.store.catalogue.database import take_numbers
 from sightmark_server.store.catalogue.languages import clean_language
-from sightmark_server.store.catalogue.names import clean_id, clean_name, folded_city, name_from_id, search_text
-from sightmark_server.store.catalogue.rows import find_city, page_of, squared_degrees_from
+from sightmark_server.store.catalogue.names import clean_id, clean_name, folded_city, free_id, name_from_id, search_text
+from sightmark_server.store.catalogue.rows import city_called, city_or_none, find_city, page_of, squared_degrees_from
 from sightmark_server.store.catalogue.tables import CityRow, cities, landmarks, position_columns, state
 from sightmark_server.store.change import Change
 from sightmark_server.store.extent import RADIUS_KM
@@ -59,18 +59,12 @@ class Cities:
 
     def called(self, city: str) -> City:
         """By its id or else, if only one has it, by the name that visitors see."""
-        try:
-            return self.get(city)
-        except NotFoundError as error:
-            rows = self._stores.catalogue.ask(CityRow.where, _matching(city), by=[cities.c.folded_id])
-            if len(named := [row for row in rows if folded_city(row.name) == folded_city(city)]) > 1:
-                ids = ", ".join(repr(row.id) for row in named)
-                raise NotFoundError(f"{error} (give the id of one with that name: {ids})") from error
-            if not named:
-                raise
-            return city_record(named[0])
+        return city_record(self._stores.catalogue.ask(city_called, city))
 
-    def add(self, city: str, **fields: Unpack[CityFields]) -> City:
+    def add(self, city: str | None, **fields: Unpack[CityFields]) -> City:
+        """With None, it gets an id that is free, after its name."""
+        if city is None:
+            city = free_id(fields.get("name", ""), "city", lambda id: self._stores.catalogue.ask(city_or_none, id))
         city, vocabulary = clean_id(city, "city"), default_vocabulary()
         with self._stores.files.keep() as files:
             store_vocabulary(files, vocabulary)

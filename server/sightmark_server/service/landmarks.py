@@ -16,6 +16,7 @@ from sightmark_server.store.catalogue.languages import clean_language, name_of
 from sightmark_server.store.catalogue.rows import (
     find_landmark,
     find_photo,
+    landmark_called,
     landmark_or_none,
     page_of,
     squared_degrees_from,
@@ -64,11 +65,19 @@ class Landmarks:
         row = self._stores.city(city)
         return _record(row, languages, self._stores.catalogue.ask(find_landmark, row, landmark))
 
-    def add(self, city: str, landmark: str, **fields: Unpack[LandmarkFields]) -> Landmark:
-        landmark = names.clean_id(landmark, "landmark")
+    def called(self, city: str, landmark: str, languages: Sequence[str] = ()) -> Landmark:
+        """By its id or else, if only one has it, by its name."""
+        row = self._stores.city(city)
+        return _record(row, languages, self._stores.catalogue.ask(landmark_called, row, landmark))
+
+    def add(self, city: str, landmark: str | None, **fields: Unpack[LandmarkFields]) -> Landmark:
+        """With None, it gets an id that is free, after its name."""
         with self._stores.edit(city) as edit, edit.commit() as change:
-            if landmark_or_none(change.sql, change.city, landmark):
-                raise ConflictError(f"{change.city.id} already has a landmark {landmark!r}")
+            holder = partial(landmark_or_none, change.sql, change.city)
+            if landmark is None:
+                landmark = names.free_id(fields.get("name", ""), "landmark", holder)
+            if holder(landmark := names.clean_id(landmark, "landmark")):
+                raise ConflictError(f"{change.city.name} already has a landmark {landmark!r}")
             _set_typed(change, add_landmark(change, landmark), fields)
         return self.get(city, landmark)
 
@@ -152,7 +161,7 @@ def _clean_translations(texts: Mapping[str, str | None], clean: Callable[[str], 
 def _fit_cover(change: Change, landmark: LandmarkRow, photo: str) -> int:
     row = find_photo(change.sql, change.city, photo)
     if row.landmark != landmark.key:
-        raise InputError(f"photo {row.id} cannot be the cover of {landmark.id}: it is not one of its photos")
+        raise InputError(f"photo {row.id} cannot be the cover of {landmark.name}: it is not one of its photos")
     if row.hidden:
         raise InputError(f"photo {row.id} cannot be a cover: it is hidden from visitors")
     return row.id

@@ -112,7 +112,7 @@ class Offers:
                 landmark = self._called(row, clean_name(name, "landmark"))
             else:
                 raise InputError("the visitor gave no name, so say which landmark the photo shows")
-            outcome = Photos(self._stores).add(city, landmark, jpeg, name=f"offered-{offered.id}.jpg")
+            outcome = Photos(self._stores).add(city, landmark, jpeg, name=f"offered-{offered.id}.jpg", existing=True)
         assert outcome.photo  # only an import leaves out a photo that was removed
         return outcome.photo
 

@@ -1,12 +1,9 @@
 """Pictures of reference photos, and who may see them: a visitor, only small ones of labelled photos."""
 
-from dataclasses import replace
-
 from sightmark.errors import DamageError, NotFoundError
 from sightmark.photos import read_photo
 from sightmark.photos.writing import jpeg_of
-from sightmark_server.records import StoredPhoto
-from sightmark_server.store.catalogue.rows import find_photo, photo_record
+from sightmark_server.store.catalogue.rows import find_photo, find_photos
 from sightmark_server.store.catalogue.tables import photos
 from sightmark_server.store.copies import Copies, fill_fingerprints
 from sightmark_server.store.extraction import THUMBNAIL_SIDE
@@ -31,16 +28,15 @@ class Pictures:
         """For the operator. Larger than the thumbnail, and costly: it is made from the original."""
         return self._picture(self._digest(city, photo, public=False), PREVIEW_SIDE)
 
-    def hide(self, city: str, photo: str, *, hidden: bool = True) -> StoredPhoto:
+    def hide(self, city: str, *ids: str, hidden: bool = True) -> None:
         """A hidden photo, and any copy of it in the city, is still searched but never shown to a visitor."""
         ours = photos.c.city == self._stores.city(city).key
         fill_fingerprints(self._stores, ours)  # slow the first time, so before the lock
         with self._stores.edit(city) as edit:
-            row = self._stores.catalogue.ask(find_photo, edit.city, photo)
-            copies = Copies(self._stores, ours).of(row.digest, row.fingerprint)
+            rows, copies = self._stores.catalogue.ask(find_photos, edit.city, ids), Copies(self._stores, ours)
+            alike = {photo for row in rows for photo in copies.of(row.digest, row.fingerprint)}
             with edit.commit() as change:
-                change.hide_photos(photos.c.id.in_(copies), hidden=hidden)
-        return replace(photo_record(row), hidden=hidden)
+                change.hide_photos(photos.c.id.in_(alike), hidden=hidden)
 
     def _picture(self, digest: str, side: int) -> bytes:
         return jpeg_of(read_photo(self._stores.files.photo(digest), side=side), side)

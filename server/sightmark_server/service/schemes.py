@@ -62,7 +62,7 @@ class Schemes:
         row = self._stores.city(city)
         digests = sorted(self._stores.catalogue.values(select(photos.c.digest).filter_by(city=row.key).distinct()))
         if not digests:
-            raise ConflictError(f"{row.id} has no photos to train a vocabulary on: import some first")
+            raise ConflictError(f"{row.name} has no photos to train a vocabulary on: import some first")
         for digest in digests[:TRAINING_PHOTOS]:  # hashes sort in no meaningful order, so this is a fair sample
             with suppress(DamageError, InputError):
                 yield read_photo(self._stores.files.photo(digest))

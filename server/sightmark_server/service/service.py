@@ -11,7 +11,7 @@ from sightmark_server.maintenance.background import Background
 from sightmark_server.maintenance.boosting import boost_city
 from sightmark_server.maintenance.check import CheckReport, check
 from sightmark_server.maintenance.routine import catch_up, cities_due, update_index
-from sightmark_server.records import BoostReport, Progress
+from sightmark_server.records import Boosting, BoostReport, PastBoost, Progress
 from sightmark_server.service.cities import Cities
 from sightmark_server.service.imports import Imports
 from sightmark_server.service.landmarks import Landmarks
@@ -25,7 +25,9 @@ from sightmark_server.settings import Settings
 from sightmark_server.store.access import Access
 from sightmark_server.store.catalogue.database import WAIT_SECONDS
 from sightmark_server.store.catalogue.locks import BusyError
+from sightmark_server.store.catalogue.names import folded_city
 from sightmark_server.store.files.storage import StorageError
+from sightmark_server.store.query_log import moment
 from sightmark_server.store.stores import Stores
 
 log = logging.getLogger(__name__)
@@ -84,9 +86,18 @@ class Service:
                 catch_up(maintenance)
 
     def boost(self, city: str, examples: Iterable[tuple[str, Photo]] = ()) -> BoostReport:
-        with self._stores.maintenance(city, wait=WAIT_SECONDS) as maintenance:
+        running = self._stores.catalogue.locks.read_write(_boosting_of(city), write=True, wait=WAIT_SECONDS)
+        with running, self._stores.maintenance(city, wait=WAIT_SECONDS) as maintenance:
             update_index(maintenance)
             return boost_city(maintenance, examples)
+
+    def boosting(self, city: str) -> Boosting:
+        """A lock tells whether it is running, since that cannot outlive a process that is killed."""
+        running, lock = True, _boosting_of(self.cities.get(city).id)
+        with suppress(BusyError), self._stores.catalogue.locks.read_write(lock, write=False, wait=0):
+            running = False
+        last = self._stores.city(city).last_boost  # read second, so that it is that of a boost that has just ended
+        return Boosting(running, PastBoost(time=moment(last["time"]), **last["report"]) if last else None)
 
     def check(self, *, progress: Progress | None = None) -> CheckReport:
         return check(self._stores, progress)
@@ -99,3 +110,7 @@ class Service:
         except StorageError as error:
             log.warning("the last queries were not logged: %s", error)
         self._stores.catalogue.close()
+
+
+def _boosting_of(city: str) -> str:
+    return f"the boosting of {folded_city(city)!r}"

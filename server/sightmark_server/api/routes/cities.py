@@ -33,6 +33,7 @@ def list_cities(
 
 @router.post("", status_code=201, responses=JSON_BODY_FAILURES)
 def add_a_city(backend: ForOperator, new: edits.NewCity) -> schemas.City:
+    """It starts empty. Two may have one name, but not one id."""
     return schemas.City.model_validate(backend.service.cities.add(new.id, **new.fields()))
 
 
@@ -50,12 +51,12 @@ def edit_a_city(backend: ForOperator, city: CityId, edit: edits.CityEdit) -> sch
 def delete_a_city(
     backend: ForOperator,
     city: CityId,
-    confirm: Annotated[str, Query(description="The city's id once more.", examples=["oxford"])] = "",
+    confirm: Annotated[str, Query(description="The city's id once more, or its name.", examples=["oxford"])] = "",
 ) -> None:
     """With its landmarks, photos and query log."""
     found = backend.service.cities.get(city)
-    if folded_city(confirm) != folded_city(found.id):
-        raise InputError(f"this deletes {found.photos} photos for good: to go on, give {found.id!r} as confirm")
+    if folded_city(confirm) not in (folded_city(found.id), folded_city(found.name)):
+        raise InputError(f"this deletes {found.photos} photos for good: to go on, give {found.name!r} as confirm")
     backend.service.cities.delete(city)
 
 
@@ -63,3 +64,9 @@ def delete_a_city(
 async def boost_a_city(backend: ForOperator, city: CityId) -> schemas.BoostReport:
     """Learns a new word list from the city's photos and query log, and publishes it unless it does worse."""
     return schemas.BoostReport.model_validate(await backend.boosts.run(backend.service.boost, city))
+
+
+@router.get("/{city}/boost")
+def follow_a_boost(backend: ForOperator, city: CityId) -> schemas.Boosting:
+    """A boost goes on when its request is broken off. This says whether it has ended, and how."""
+    return schemas.Boosting.model_validate(backend.service.boosting(city))

@@ -4,6 +4,7 @@ import time
 from typing import Annotated
 
 from fastapi import APIRouter, Path, Query, Request, Response
+from pydantic import BaseModel
 
 from sightmark.errors import QuotaError
 from sightmark_server.api import edits, schemas
@@ -21,8 +22,14 @@ OfferId = Annotated[str, Path(description="The offer's id.", examples=["52"])]
 Name = Annotated[str, Query(max_length=MAX_NAME, description="What the photo shows.", examples=["All Souls"])]
 
 
+class _Offered(BaseModel):
+    name: Name = ""
+
+
 @router.post("/queries/{query}/offer", status_code=204, openapi_extra=PHOTO_BODY, responses=JSON_BODY_FAILURES)
-async def offer_a_photo(backend: ForSearchers, request: Request, city: CityId, query: QueryId, name: Name = "") -> None:
+async def offer_a_photo(
+    backend: ForSearchers, request: Request, city: CityId, query: QueryId, given: Annotated[_Offered, Query()]
+) -> None:
     """Leaves the photo of a miss for the operator, at 640 px and with no metadata. Sending it again does no harm.
 
     It gets 409 unless the city `takes_offers`, and with the code `quota` if no more are taken for now.
@@ -34,7 +41,7 @@ async def offer_a_photo(backend: ForSearchers, request: Request, city: CityId, q
         ).admitted:
             raise QuotaError("too many photos have been offered from this address: try again later")
         await backend.photo_searches.run(
-            backend.service.offers.add, city, query, file.data, name, memory=DECODING_BYTES
+            backend.service.offers.add, city, query, file.data, file.options(given, request).name, memory=DECODING_BYTES
         )
 
 

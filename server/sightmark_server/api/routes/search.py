@@ -1,11 +1,10 @@
 """Searching, by signature or by photo."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
-from typing import Annotated, TypeVar
+from typing import Annotated
 
-from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi import APIRouter, Query, Request, Response
+from pydantic import BaseModel
 from pydantic_core import to_json
 
 from sightmark.answer import DEFAULT_TOP, Answer
@@ -15,7 +14,7 @@ from sightmark.signature.limits import DEFAULT_BYTES, MAX_BYTES
 from sightmark_server.api import schemas
 from sightmark_server.api.access import ForSearchers, IsOperator
 from sightmark_server.api.backend import Backend
-from sightmark_server.api.bodies import DECODING_BYTES, PHOTO_BODY, SIGNATURE_BODY, read_body
+from sightmark_server.api.bodies import DECODING_BYTES, PHOTO_BODY, SIGNATURE_BODY, File, read_body
 from sightmark_server.api.explanation import explain
 from sightmark_server.api.failures import documented
 from sightmark_server.api.parameters import Budget, Candidates, CityId, Languages, Latitude, Longitude, Top, position_of
@@ -23,12 +22,13 @@ from sightmark_server.service import searches
 from sightmark_server.service.cities import MAX_CITIES
 from sightmark_server.store import query_ids
 
-T = TypeVar("T")
 router = APIRouter(tags=["Search"], responses=documented(400, 404, 408, 409, 413))
 
 MODEL_DIGITS = 8  # enough to notice a change by, and every byte of an answer crosses a slow network
 
-CityChoice = Annotated[str | None, Query(description="The city to search, whatever the position.", examples=["oxford"])]
+CityChoice = Annotated[
+    str | None, Query(description="The id or name of the city to search, whatever the position.", examples=["oxford"])
+]
 Also = Annotated[
     tuple[str, ...],
     Query(
@@ -73,50 +73,66 @@ async def search_by_signature(
     return response
 
 
-@dataclass
-class _Upload:
-    """A request that brings a photo, and says where to search it."""
+class _Signing(BaseModel):
+    """Where a photo is searched, and with how many bytes."""
 
-    backend: ForSearchers
-    request: Request
-    languages: Languages
     city: CityChoice = None
     lat: Latitude = None
     lon: Longitude = None
-    budget: Budget = DEFAULT_BYTES
+    bytes: Budget = DEFAULT_BYTES
 
-    async def signed(self, then: Callable[[Photo, list[searches.Query], searches.Taken], T]) -> T:
-        position = position_of(self.lat, self.lon)
 
-        def work(file: bytes) -> T:
-            photo = read_photo(file, memory=DECODING_BYTES)
-            if (where := self.city or position or photo.position) is None:
-                raise InputError("the photo has no position in it, so name the city, or give lat and lon")
-            return then(photo, self.backend.service.searches.sign(where, photo, self.budget), position or photo.fix)
+class _Listing(_Signing):
+    top: Top = DEFAULT_TOP
+    candidates: Candidates = 0
 
-        async with self.backend.search_bodies.photo(self.request) as file:
-            return await self.backend.photo_searches.run(work, file.data)
+
+def _signed(backend: Backend, file: bytes, options: _Signing) -> tuple[Photo, list[searches.Query], searches.Taken]:
+    position = position_of(options.lat, options.lon)
+    city = options.city and backend.service.cities.called(options.city).id
+    photo = read_photo(file, memory=DECODING_BYTES)
+    if (where := city or position or photo.position) is None:
+        raise InputError("the photo has no position in it, so name the city, or give lat and lon")
+    return photo, backend.service.searches.sign(where, photo, options.bytes), position or photo.fix
 
 
 @router.post("/v1/search", response_model=Answer, openapi_extra=PHOTO_BODY)
 async def search_by_photo(
-    upload: Annotated[_Upload, Depends()], top: Top = DEFAULT_TOP, candidates: Candidates = 0
+    backend: ForSearchers, request: Request, languages: Languages, given: Annotated[_Listing, Query()]
 ) -> Response:
     """Signs a photo as a client would, and searches `city`, or all that cover the position: by default, its own.
 
     The position also weighs the landmarks: `lat` and `lon` rounded to about a kilometre, or else the photo's exactly.
     """
-    run = partial(upload.backend.service.searches.run, languages=upload.languages)
-    searched = await upload.signed(lambda _, queries, taken: run(queries, taken=taken, top=top, candidates=candidates))
-    return _respond(upload.backend, searched, with_candidates=candidates > 0)
+
+    def work(file: File) -> Response:
+        options = file.options(given, request)
+        _, queries, taken = _signed(backend, file.data, options)
+        searched = backend.service.searches.run(
+            queries, taken=taken, top=options.top, candidates=options.candidates, languages=languages
+        )
+        return _respond(backend, searched, with_candidates=options.candidates > 0)
+
+    async with backend.search_bodies.photo(request) as file:
+        return await backend.photo_searches.run(work, file)
 
 
 @router.post("/v1/explain", openapi_extra=PHOTO_BODY)
-async def explain_a_search(upload: Annotated[_Upload, Depends()], operator: IsOperator) -> schemas.Explanation:
+async def explain_a_search(
+    backend: ForSearchers,
+    operator: IsOperator,
+    request: Request,
+    languages: Languages,
+    given: Annotated[_Signing, Query()],
+) -> schemas.Explanation:
     """A search by photo with its evidence, as the console draws it. It is not logged."""
-    return await upload.signed(
-        partial(explain, upload.backend.service, public=not operator, languages=upload.languages)
-    )
+
+    def work(file: File) -> schemas.Explanation:
+        signed = _signed(backend, file.data, file.options(given, request))
+        return explain(backend.service, *signed, public=not operator, languages=languages)
+
+    async with backend.search_bodies.photo(request) as file:
+        return await backend.photo_searches.run(work, file)
 
 
 def _respond(backend: Backend, searched: searches.Searched, *, with_candidates: bool) -> Response:

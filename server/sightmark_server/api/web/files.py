@@ -22,8 +22,8 @@ _POLICY = (
     "base-uri 'none'",
     "form-action 'none'",
     "frame-ancestors 'none'",
-    "require-trusted-types-for 'script'",
 )
+NO_MARKUP = "require-trusted-types-for 'script'"  # so that no script can write text into a page as HTML
 NO_SNIFFING = {"X-Content-Type-Options": "nosniff"}
 
 

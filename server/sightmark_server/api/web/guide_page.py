@@ -14,7 +14,7 @@ from urllib.parse import quote
 from sightmark.brand import drawings
 from sightmark.brand.palette import PALETTE
 from sightmark.translations import translation
-from sightmark_server.api.web.files import files, page_headers
+from sightmark_server.api.web.files import NO_MARKUP, files, page_headers
 
 _IMPORT = re.compile(r'^import \{[^}]*\} from "(.+)";\n', re.MULTILINE)
 _SCENE = {"street": drawings.SCENE_STREET, "landmark": drawings.SCENE_LANDMARK, "frame": drawings.SCENE_FRAME}
@@ -48,7 +48,7 @@ def guide_page(language: str, *, right_to_left: bool) -> Page:
         style=style,
     )
     allowed = f"script-src {_hash(script)}", f"style-src {_hash(style)}", "worker-src 'self'", "manifest-src data:"
-    return Page(page.encode(), page_headers(*allowed, "trusted-types worker") | {"Vary": "Accept-Language"})
+    return Page(page.encode(), page_headers(*allowed, NO_MARKUP, "trusted-types worker") | {"Vary": "Accept-Language"})
 
 
 def _joined(module: str, done: set[str]) -> str:

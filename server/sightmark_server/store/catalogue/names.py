@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
+from itertools import chain, count, filterfalse
 from urllib.parse import urlsplit
 
 from sightmark.errors import InputError
@@ -64,7 +66,14 @@ def name_from_id(text: str) -> str:
     return " ".join(word[0].title() + word[1:] if text.islower() else word for word in words)
 
 
+def free_id(name: str, kind: str, is_taken: Callable[[str], object]) -> str:
+    """An id for something that was given only a name: the name itself, or else `NAME 2` and so on."""
+    name = clean_name(name, kind)
+    numbered = (f"{name[: MAX_NAME - 10]} {number}" for number in count(2))
+    return clean_id(next(each for each in chain([name], numbered) if not is_taken(each)), kind)
+
+
 def search_text(*texts: str) -> str:
     """Without case or accents, so that `timisoara` finds `Timișoara`."""
     letters = unicodedata.normalize("NFKD", storable(" ".join(texts)).casefold())
-    return "".join(letter for letter in letters if not unicodedata.combining(letter)).strip()
+    return (letters if letters.isascii() else "".join(filterfalse(unicodedata.combining, letters))).strip()

@@ -92,6 +92,7 @@ class CityRow(Located, Row):
     edited: Mapped[Key] = mapped_column(default=0)  # the generation of the last change that calls for maintenance
     tended: Mapped[Key] = mapped_column(default=0)  # `edited`, as the last maintenance found it
     boost_due: Mapped[bool] = mapped_column(default=False)
+    last_boost: Mapped[dict[str, Any] | None] = mapped_column(sa.JSON)  # its report, and the time when it ended
     model_id: Mapped[str | None] = column_property(select(StateRow.model_id).scalar_subquery())
     served_model_id: Mapped[str | None] = column_property(
         select(StateRow.model_id).where(StateRow.model_ready).scalar_subquery()
@@ -146,6 +147,9 @@ class PhotoRow(Located, Row):
     hidden: Mapped[bool] = mapped_column(server_default=false())  # searched, but not shown to visitors
     fingerprint: Mapped[bytes | None]  # NULL until it is needed, for what an earlier version stored
     landmark_id: Mapped[str | None] = column_property(select(LandmarkRow.id).filter_by(key=landmark).scalar_subquery())
+    landmark_name: Mapped[str | None] = column_property(
+        select(LandmarkRow.name).filter_by(key=landmark).scalar_subquery()
+    )
     file: Mapped[str | None] = column_property(select(SegmentRow.file).filter_by(key=segment).scalar_subquery())
 
 

@@ -4,8 +4,8 @@ import { show } from "./dom.js";
 
 let toastTimer;
 
-export function toast(message) {
+export function toast(message, seconds = 5) {
   const element = show(document.getElementById("toast"), message);
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => show(element), 5000);
+  toastTimer = setTimeout(() => show(element), 1000 * seconds);
 }

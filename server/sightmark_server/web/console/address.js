@@ -1,26 +1,32 @@
-// What depends on this server's address as phones see it: the pairing link and the posters.
+// The address holds what a view needs to be drawn again: #/cities/oxford/photos?q=gate&shown=96.
+// So a change, a reload and the Back button all do the same thing: they read the server afresh, and keep the place.
 
-import { h, show } from "../common/dom.js";
-import { get } from "./api.js";
-import { field } from "./dialogs.js";
+import { path } from "../common/http.js";
 
-/** A form for the address, and below it the warnings and `render(reply)` of what the route at `from` makes of it. */
-export async function addressed(from, render) {
-  let first = await get(from);
-  const root = new URL(".", location.href);
-  // Without a public URL, the server cannot know of a proxy's sub-path.
-  if (first.server === root.origin && root.pathname !== "/") first = await get(from, { server: root });
+/** The part that picks the view. */
+export const route = () => location.hash.slice(1).split("?")[0] || "/";
 
-  const content = (reply) => [reply.warnings.map((warning) => h("p.notice", {}, warning)), render(reply)];
-  const result = h("div.stack", { "aria-live": "polite" }, content(first));
-  const address = h("input", { type: "url", value: first.server, required: true });
+const parameters = () => new URLSearchParams(location.hash.match(/\?.*/)?.[0]);
 
-  async function onsubmit(event) {
-    event.preventDefault();
-    const problem = (error) => h("p.problem", {}, error.message);
-    show(result, await get(from, { server: address.value }).then(content, problem));
-  }
-
-  const label = "This server's address, as the phone sees it";
-  return [h("form.inline", { onsubmit }, field(label, address), h("button", {}, "Update")), result];
+/** The present view's part after the "?". Once the user has moved on, setting it does nothing. */
+export function viewState() {
+  const own = route();
+  return {
+    get: (name) => parameters().get(name) ?? "",
+    set(values) {
+      if (route() !== own) return;
+      const all = Object.entries({ ...Object.fromEntries(parameters()), ...values });
+      const query = String(new URLSearchParams(all.filter(([, value]) => value)));
+      history.replaceState(history.state, "", `#${own}${query && "?"}${query}`);
+    },
+  };
 }
+
+/** Draws the current view again, from the server's present state. */
+export const refresh = () => dispatchEvent(new Event("refresh"));
+
+export const cityAddress = (city) => path`#/cities/${city}`;
+
+export const landmarkAddress = (city, landmark) => path`#/cities/${city}/landmarks/${landmark}`;
+
+export const searchAddress = (city) => path`#/?city=${city}`;

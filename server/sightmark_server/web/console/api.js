@@ -1,52 +1,21 @@
-// Talks to the server. The token lives in this tab's session storage and travels in a header, never in a cookie.
+// Talks to the server.
 
 import * as http from "../common/http.js";
-import { ask, field } from "./dialogs.js";
+import { isOperator, secret, signIn, signOut } from "./session.js";
 
-const TOKEN = "sightmark-token";
-let signingIn = null;
+const send = (method, path, options) => http.send(method, `.${path}`, { ...options, secret: secret(), language: "*" }); // the default text, whatever the browser reads
 
-export const isSignedIn = () => sessionStorage.getItem(TOKEN) !== null;
-
-function keepToken(token) {
-  if (token === null) sessionStorage.removeItem(TOKEN);
-  else sessionStorage.setItem(TOKEN, token);
-  dispatchEvent(new Event("session"));
-}
-
-export const signOut = () => keepToken(null);
-
-/** Asks for the token until it is right. Resolves to false if the user gives up. */
-export function signIn() {
-  signingIn ??= ask({
-    title: "Sign in",
-    text: "This needs the operator's token. It is in the file that the server names when it starts.",
-    fields: [field("Token", { name: "token", type: "password", required: true, autocomplete: "current-password" })],
-    verb: "Sign in",
-    async submit({ token }) {
-      const right = /^[ -~]+$/.test(token) && (await send("GET", "/v1/token", {}, token));
-      if (!right || right.status === 401) throw new Error("That is not this server's token.");
-      await http.check(right);
-      keepToken(token);
-    },
-  }).finally(() => (signingIn = null));
-  return signingIn;
-}
-
-const send = (method, path, options, secret = sessionStorage.getItem(TOKEN)) =>
-  http.send(method, `.${path}`, { ...options, secret, language: "*" }); // the default text, whatever the browser reads
-
+/** If the token has been replaced, it is asked for on the spot, so that nothing typed is lost. */
 async function request(method, path, options) {
   let response = await send(method, path, options);
-  if (response.status === 401) {
-    signOut();
-    if (!(await signIn())) throw new Error("Sign in to do this.");
-    response = await send(method, path, options);
+  if (response.status === 401 && isOperator()) {
+    if (await signIn()) response = await send(method, path, options);
+    else if (isOperator()) signOut();
   }
   return http.check(response);
 }
 
-/** The response's JSON, or null if it has no body. Options: query, and json or body. */
+/** The response's JSON, or null if it has no body. Options: query, signal, and json or body. */
 export async function call(method, path, options = {}) {
   const response = await request(method, path, options);
   return response.status === 204 ? null : response.json();
@@ -55,3 +24,16 @@ export async function call(method, path, options = {}) {
 export const get = (path, query) => call("GET", path, { query });
 
 export const getBlob = async (path, query) => (await request("GET", path, { query })).blob();
+
+const LARGEST_PAGE = 1000;
+
+/** Up to `count` of the items that a listing has under `key`, and the cursor after them. */
+export async function getItems({ from, key, query }, count = Infinity, after = null) {
+  const items = [];
+  do {
+    const page = await get(from, { ...query, after, limit: Math.min(count - items.length, LARGEST_PAGE) });
+    items.push(...page[key]);
+    after = page.next;
+  } while (after !== null && items.length < count);
+  return { items, after };
+}

@@ -1,6 +1,11 @@
 // Modal forms.
 
 import { h, show } from "../common/dom.js";
+import { toast } from "../common/toast.js";
+import { staying } from "./leaving.js";
+
+const SUBMITTED = "submitted";
+let opened = 0;
 
 /** A labelled control. `control` is an element, or the attributes of an <input>. */
 export function field(label, control, hint) {
@@ -10,27 +15,39 @@ export function field(label, control, hint) {
 
 /**
  * Shows a form, and resolves to whether it was submitted. `submit` gets the trimmed values by name.
- * If it throws, the form stays open with the message and everything that was typed.
+ * If it throws or gives false, the form stays open with everything that was typed.
+ * While it runs the form cannot be cancelled, since the server would go on all the same.
  */
 export function ask({ title, text, fields = [], verb, danger = false, submit }) {
+  const heading = h("h2", { id: `dialog-${++opened}` }, title);
   const problem = h("p.problem", { role: "alert" });
+  const waiting = h("p.muted.waiting", { hidden: true }, "This is under way, and can no longer be cancelled.");
   const confirm = h(danger ? "button.danger.filled" : "button.filled", {}, verb);
   const cancel = h("button", { type: "button", onclick: () => dialog.close() }, "Cancel");
-  const form = h("form", { onsubmit }, h("h2", {}, title), text && h("p", {}, text), fields, problem);
-  const dialog = h("dialog", { "aria-label": title }, form);
-  form.append(h("div.actions", {}, cancel, confirm));
+  const actions = h("div.actions", {}, cancel, confirm);
+  const form = h("form", { onsubmit }, heading, text && h("p", {}, text), fields, problem, waiting, actions);
+  const oncancel = (event) => confirm.ariaBusy && event.preventDefault();
+  const dialog = h("dialog", { "aria-labelledby": heading.id, oncancel }, form);
+
+  function setBusy(busy) {
+    confirm.ariaBusy = busy ? "true" : null;
+    cancel.disabled = busy;
+    waiting.hidden = !busy;
+  }
 
   async function onsubmit(event) {
     event.preventDefault();
     if (confirm.ariaBusy) return;
-    confirm.ariaBusy = "true";
+    const values = Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, value.trim()]));
+    show(problem);
+    setBusy(true);
     try {
-      await submit(Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, value.trim()])));
-      dialog.close("submitted");
+      if ((await staying(() => submit(values))) !== false) dialog.close(SUBMITTED);
     } catch (error) {
-      show(problem, error.message);
+      if (dialog.isConnected) show(problem, error.message);
+      else toast(error.message);
     } finally {
-      confirm.ariaBusy = null;
+      setBusy(false);
     }
   }
 
@@ -38,8 +55,14 @@ export function ask({ title, text, fields = [], verb, danger = false, submit }) 
   dialog.showModal();
   return new Promise((resolve) => {
     dialog.addEventListener("close", () => {
+      if (confirm.ariaBusy && !dialog.returnValue) return dialog.showModal(); // a second Escape cannot be refused
       dialog.remove();
-      resolve(dialog.returnValue === "submitted");
+      resolve(dialog.returnValue === SUBMITTED);
     });
   });
+}
+
+/** For when the page behind them goes. */
+export function closeDialogs() {
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close("left");
 }

@@ -1,10 +1,12 @@
 // What a city was asked, what came of it, and learning from that by boosting.
 
-import { h, show } from "../../common/dom.js";
+import { h } from "../../common/dom.js";
 import { path } from "../../common/http.js";
-import { call, get } from "../api.js";
-import { confidence, count, number, percent, time } from "../format.js";
-import { action, figures, listing } from "../widgets.js";
+import { get } from "../api.js";
+import { confidence, number, percent, time } from "../format.js";
+import { listing } from "../listing.js";
+import { figures } from "../widgets.js";
+import { boosting } from "./boosting.js";
 import { cityPage } from "./city.js";
 
 const landmarkLink = (city, id) => h("a", { href: path`#/cities/${city.id}/landmarks/${id}` }, id);
@@ -32,30 +34,6 @@ const queryRow = (city, query) =>
     h("td", {}, feedback(city, query)),
   );
 
-function boosting(city) {
-  const outcome = h("p", { role: "status", hidden: true });
-  const button = action("button.filled", "Start boosting", async () => {
-    outcome.hidden = false;
-    show(outcome, "Boosting… Searches go on meanwhile.");
-    show(outcome, await call("POST", path`/v1/cities/${city.id}/boost`).then(describe, (error) => error.message));
-  });
-  const about = "Chooses the words that phones send from this city, learning from its photos and queries.";
-  return h(
-    "section.card.stack",
-    {},
-    h("div.row", {}, h("div", {}, h("h2", {}, "Boosting"), h("p.muted", {}, about)), button),
-    outcome,
-  );
-}
-
-function describe(report) {
-  const verdict = report.published
-    ? `Published a new list of ${count(report.words, "word")}.`
-    : "Kept the current list.";
-  const scores = `${report.score_before.toFixed(3)} before, ${report.score_after.toFixed(3)} with the new list`;
-  return report.held_back ? `${verdict} Score on ${count(report.held_back, "held-back photo")}: ${scores}.` : verdict;
-}
-
 export const activityView = (id) =>
   cityPage(id, "Queries", async (city) => {
     const { queries, named, right, wrong } = await get(path`/v1/cities/${id}/statistics`);
@@ -75,7 +53,7 @@ export const activityView = (id) =>
         [number(right), "Marked right"],
         [number(wrong), "Marked wrong"],
       ]),
-      boosting(city),
+      await boosting(city),
       await listing({
         from: path`/v1/cities/${id}/queries`,
         key: "queries",

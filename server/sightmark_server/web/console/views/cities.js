@@ -1,47 +1,73 @@
 // All cities, and making a new one.
 
 import { h } from "../../common/dom.js";
-import { path } from "../../common/http.js";
+import { cityAddress } from "../address.js";
 import { call } from "../api.js";
-import { ask, field } from "../dialogs.js";
+import { ask } from "../dialogs.js";
+import { nameField, positionField } from "../fields.js";
 import { count } from "../format.js";
-import { filtered, listing, positionField } from "../widgets.js";
+import { filtered, listing } from "../listing.js";
+import { isOperator, signIn } from "../session.js";
+import { nextSteps } from "../widgets.js";
+import { mayTakeName } from "./questions.js";
 
 export const citySummary = (city) => `${count(city.landmarks, "landmark")} · ${count(city.photos, "photo")}`;
 
 export const centreField = (centre) =>
   positionField("Centre", "centre", centre, "Latitude, longitude. If empty, it follows from the landmarks.");
 
+export const mayNameCity = (name, own) =>
+  mayTakeName(name, { kind: "city", from: "/v1/cities", key: "cities", own, addressOf: cityAddress });
+
+/** The command that imports a folder into the city with this id. */
+export function importCommand(id) {
+  const word = /^[\p{L}\p{N}_][\p{L}\p{N}_.-]*$/u.test(id) ? id : `'${id.replaceAll("'", "'\\''")}'`;
+  return h("code", { dir: "ltr" }, `sightmark import FOLDER --city ${word}`);
+}
+
 const card = (city) =>
   h(
     "li",
     {},
-    h("a.card", { href: path`#/cities/${city.id}` }, h("h2", {}, city.name), h("small", {}, citySummary(city))),
+    h("a.card", { href: cityAddress(city.id) }, h("h2", { dir: "auto" }, city.name), h("small", {}, citySummary(city))),
   );
 
-function addCity() {
+async function addCity() {
+  if (!(isOperator() || (await signIn()))) return;
   ask({
     title: "Add a city",
-    fields: [field("Name", { name: "id", required: true }), centreField(null)],
+    fields: [nameField({}), centreField(null)],
     verb: "Add city",
-    async submit({ id, centre }) {
-      const city = await call("POST", "/v1/cities", { json: { id, centre: centre || null } });
-      location.hash = path`#/cities/${city.id}`;
+    async submit({ name, centre }) {
+      if (!(await mayNameCity(name))) return false;
+      const city = await call("POST", "/v1/cities", { json: { name, centre: centre || null } });
+      location.hash = cityAddress(city.id);
     },
   });
 }
 
+export const addCityButton = () => h("button.filled", { onclick: addCity }, "Add a city");
+
+export const noCities = () =>
+  nextSteps(
+    "There is no city yet",
+    "Add one here, then its landmarks and their photos. A city is any set of landmarks that is searched together, such as a campus.",
+    ["Or, if you have a folder of photos for each landmark, run ", importCommand("NAME"), " on the server."],
+  );
+
 export async function citiesView() {
-  const cities = await filtered("Find a city", (q) =>
+  const [box, results] = await filtered("Find a city", (q) =>
     listing({
       from: "/v1/cities",
       query: { q },
       key: "cities",
       list: h("ul.tiles.wide"),
       render: card,
-      empty: q ? "No city has that name." : "No cities yet. Add one here, or import a folder with “sightmark import”.",
+      empty: "No city has that name.",
+      endless: true,
     }),
   );
-  const head = h("div.row", {}, h("h1", {}, "Cities"), h("button.filled", { onclick: addCity }, "Add a city"));
-  return { title: "Cities", content: [head, cities] };
+  const isEmpty = !box.value && !results.querySelector("li");
+  const head = h("div.row", {}, h("h1", {}, "Cities"), addCityButton());
+  return { title: "Cities", content: [head, isEmpty ? noCities() : [box, results]] };
 }

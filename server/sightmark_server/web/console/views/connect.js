@@ -1,7 +1,7 @@
 // The pairing link that sets up the phone app.
 
 import { h } from "../../common/dom.js";
-import { addressed } from "../address.js";
+import { addressed } from "./reach.js";
 
 const card = (pairing) =>
   h(

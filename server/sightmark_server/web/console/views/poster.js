@@ -2,7 +2,7 @@
 
 import { h, show } from "../../common/dom.js";
 import { path } from "../../common/http.js";
-import { addressed } from "../address.js";
+import { addressed } from "./reach.js";
 import { field } from "../dialogs.js";
 import { cityPage } from "./city.js";
 

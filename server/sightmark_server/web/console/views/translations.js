@@ -1,9 +1,10 @@
 // A landmark's name and description in other languages.
 
 import { h } from "../../common/dom.js";
+import { refresh } from "../address.js";
 import { call } from "../api.js";
 import { ask, field } from "../dialogs.js";
-import { changed, refresh } from "../widgets.js";
+import { changed } from "../fields.js";
 
 const LANGUAGES = new Intl.DisplayNames("en", { type: "language" });
 
