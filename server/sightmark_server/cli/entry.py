@@ -1,5 +1,7 @@
 """Runs a command, and turns whatever stops it into one line and an exit status."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -34,6 +36,7 @@ def _prepare_process() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a name that the terminal cannot show is no error
+    atexit.register(gc.freeze)  # or the exit would spend a quarter of a short command's time collecting the libraries
     # httpx imports its own command line if it can, which takes longer than the library itself.
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
 
