@@ -19,7 +19,7 @@ def signature(server, town, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def keyed_server(imported_town, tmp_path_factory):
+def site(imported_town, tmp_path_factory):
     """A server that tests may change, with search keys, a public name and a small limit on photos."""
     settings = {
         "search_keys": "first-key,second-key",
@@ -32,12 +32,6 @@ def keyed_server(imported_town, tmp_path_factory):
 
 
 @pytest.fixture
-def operator(keyed_server):
-    with connect(keyed_server, keyed_server.token) as client:
-        yield client
-
-
-@pytest.fixture
-def traveller(keyed_server):
-    with connect(keyed_server, "second-key") as client:
+def traveller(site):
+    with connect(site, "second-key") as client:
         yield client

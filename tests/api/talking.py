@@ -1,13 +1,17 @@
 """Plain HTTP to a test's server, with none of the client's help."""
 
 import socket
+import ssl
 from http.client import HTTPResponse
 
 import httpx
 
+_TRUST = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # in nobody: httpx would read its authorities again for each client
+
 
 def connect(server, secret=None, **options):
     headers = {"Authorization": f"Bearer {secret}"} if secret else {}
+    options.setdefault("verify", _TRUST)
     return httpx.Client(base_url=server.url, headers=headers, trust_env=False, timeout=60, **options)
 
 

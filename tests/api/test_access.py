@@ -26,8 +26,8 @@ def test_exactly_the_changes_and_private_reads_need_the_token(http, traveller):
 
 
 @pytest.mark.parametrize("secret", [None, "first-ke", "first-key,second-key"])
-def test_with_keys_set_only_the_health_checks_are_open(keyed_server, secret):
-    with connect(keyed_server, secret) as stranger:
+def test_with_keys_set_only_the_health_checks_are_open(site, secret):
+    with connect(site, secret) as stranger:
         for name, method, path in operations(stranger):
             response = stranger.request(method, path)
             if name in ("health", "readiness"):
@@ -41,8 +41,8 @@ def test_a_secret_that_is_not_ascii_is_merely_wrong(http):
     refusal(http.get("/v1/token", headers={"Authorization": "Bearer clé".encode()}), 401, "unauthorized")
 
 
-def test_the_token_is_its_owners_alone(keyed_server):
-    assert stat.S_IMODE((keyed_server.installation.data / "token").stat().st_mode) == 0o600
+def test_the_token_is_its_owners_alone(site):
+    assert stat.S_IMODE((site.installation.data / "token").stat().st_mode) == 0o600
 
 
 @pytest.mark.parametrize(
@@ -97,14 +97,14 @@ def test_an_address_that_a_phone_cannot_use_is_pointed_out(operator):
     assert "https://HOST:PORT" in refusal(pairing("192.168.1.20:8000"), 422, "bad_input")
 
 
-def test_the_log_records_changes_and_no_secret_or_position(keyed_server, operator, traveller):
+def test_the_log_records_changes_and_no_secret_or_position(site, operator, traveller):
     traveller.get("/v1/word-list?lat=35.0123&lon=-40.0123").raise_for_status()
     traveller.get("/v1/word-list?lat=135.0123&lon=-40.0123")
     operator.patch("/v1/cities/Unheard%0Aof?lat=35.0123", json={"centre": "35.0123, -40.0123"})
     operator.get("/health")  # by which time the line is written
-    log = keyed_server.log.read_text()
+    log = site.log.read_text()
     assert "PATCH /v1/cities/Unheard%0Aof 404" in log
-    for secret in (keyed_server.token, "second-key", ".0123"):
+    for secret in (site.token, "second-key", ".0123"):
         assert secret not in log
 
 

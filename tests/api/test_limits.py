@@ -24,16 +24,16 @@ LIMITS = [
 
 
 @pytest.mark.parametrize(("target", "kind", "limit"), LIMITS)
-def test_a_declared_length_is_refused_before_the_body_is_sent(keyed_server, target, kind, limit):
-    with begin(keyed_server, target, KEY, f"Content-Type: {kind}", f"Content-Length: {limit + 1}") as connection:
+def test_a_declared_length_is_refused_before_the_body_is_sent(site, target, kind, limit):
+    with begin(site, target, KEY, f"Content-Type: {kind}", f"Content-Length: {limit + 1}") as connection:
         assert f"{limit:,}" in refusal(reply_on(connection), 413, "too_large")
 
 
 @pytest.mark.parametrize(("target", "kind", "limit"), LIMITS)
-def test_a_chunked_body_is_refused_before_it_ends(keyed_server, target, kind, limit):
+def test_a_chunked_body_is_refused_before_it_ends(site, target, kind, limit):
     chunk = b'--b\r\nContent-Disposition: form-data; name="photo"; filename="a"\r\n\r\n'.ljust(limit + 1)
     headers = (KEY, f"Content-Type: {kind}", "Transfer-Encoding: chunked")
-    with begin(keyed_server, target, *headers, body=b"%x\r\n%s\r\n" % (len(chunk), chunk)) as connection:
+    with begin(site, target, *headers, body=b"%x\r\n%s\r\n" % (len(chunk), chunk)) as connection:
         refusal(reply_on(connection), 413, "too_large")
 
 

@@ -19,12 +19,6 @@ def visitor(site):
         yield client
 
 
-@pytest.fixture
-def operator(site):
-    with connect(site, site.token) as client:
-        yield client
-
-
 def explained(client, photo):
     return client.post("/v1/explain", content=photo.read_bytes()).json()
 

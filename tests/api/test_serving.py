@@ -64,8 +64,8 @@ def test_a_port_in_use_is_named(server, tmp_path):
         serve(Settings(data=tmp_path), port=server.port)
 
 
-def test_readiness_follows_the_storage(keyed_server, traveller):
-    [marker] = keyed_server.installation.data.rglob(OWNER_KEY)
+def test_readiness_follows_the_storage(site, traveller):
+    [marker] = site.installation.data.rglob(OWNER_KEY)
     own = marker.read_bytes()
     marker.write_bytes(b"another catalogue's")
     try:
@@ -77,7 +77,7 @@ def test_readiness_follows_the_storage(keyed_server, traveller):
 
 
 def test_workers_share_the_token_the_log_and_the_metrics(own_town, signature):
-    own_town.settings["workers"] = 2
+    own_town.settings["workers"], own_town.forked = 2, False
     fresh = httpx.Limits(max_keepalive_connections=0)  # so that any worker may take each request
     with own_town.serving() as server, connect(server, server.token, limits=fresh) as operator:
         for _ in range(20):

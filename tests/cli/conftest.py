@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pytest
 
 from sightmark_server.cli import main
+from tests.support.remembering import remember_extractions
 
 
 @dataclass
@@ -22,6 +23,7 @@ def sightmark(installation, monkeypatch, capsys):
     """The command's own entry point on the `installation`, without the second that a new process takes."""
     monkeypatch.setenv("SIGHTMARK_DATA", str(installation.data))
     monkeypatch.setenv("SIGHTMARK_CACHE", str(installation.cache))
+    remember_extractions(monkeypatch)
 
     def run(*words, status=0):
         monkeypatch.setattr(sys, "argv", ["sightmark", *map(str, words)])

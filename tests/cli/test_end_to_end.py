@@ -11,7 +11,7 @@ def named(answer):
 
 
 def test_the_demo_answers_and_stays_out_of_the_users_data(tmp_path, town):
-    users = Installation(tmp_path, database_url=f"sqlite:///{tmp_path}/real.db", search_keys="secret")
+    users = Installation(tmp_path, forked=False, database_url=f"sqlite:///{tmp_path}/real.db", search_keys="secret")
     printed = users.run("demo").stdout
     assert all(f"{building.name} (" in printed for building in town.landmarks)
     assert printed.count("not known") == 1
@@ -20,6 +20,7 @@ def test_the_demo_answers_and_stays_out_of_the_users_data(tmp_path, town):
 
 
 def test_a_city_of_one_photo_recognises_another_view_and_sees_changes_live(installation, town, tmp_path):
+    installation.forked = False
     (tmp_path / "one/clock_tower").mkdir(parents=True)
     shutil.copy(town.references / "clock_tower/left.jpg", tmp_path / "one/clock_tower")
     installation.run("import", tmp_path / "one", "--city", "Hamlet")

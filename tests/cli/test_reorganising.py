@@ -9,6 +9,7 @@ from sqlalchemy import create_engine, text
 
 from sightmark.geo import Position
 from tests.store.workshop import taken_at
+from tests.support.remembering import remember_word_choices
 
 TOWER, FORT, HALL = "clock_tower", "old_fort", "town_hall"
 AS_FILED = {TOWER: 3, FORT: 3, HALL: 3}
@@ -40,7 +41,8 @@ class City:
 
 
 @pytest.fixture
-def city(sightmark, town, tmp_path):
+def city(sightmark, town, tmp_path, monkeypatch):
+    remember_word_choices(monkeypatch)
     for landmark in AS_FILED:
         shutil.copytree(town.references / landmark, tmp_path / "photos" / landmark)
     return City(sightmark, tmp_path / "photos")

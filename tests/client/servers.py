@@ -12,6 +12,7 @@ from sightmark.features.model import DIMENSIONS, INPUT_NAME, INPUT_SIDE, OUTPUT_
 from sightmark.geo import Position
 from sightmark_server.settings import load_settings
 from tests.support.installation import Installation
+from tests.support.once import made_once
 
 CELLS = 7
 
@@ -61,16 +62,19 @@ def overlapping_data(town, homes, tmp_path_factory):
     from sightmark_server.service import Service
     from tests.store.workshop import import_offers, offer, references
 
-    installation = Installation(tmp_path_factory.mktemp("overlapping"))
-    with Service(load_settings(data=installation.data)) as service:
-        for step, city in enumerate(["Near", "Far", "Apart"]):
-            import_offers(service, [offer(path) for path in references(town) if homes[path.parent.name] == city], city)
-            centre = Position(town.centre.lat + 0.04 * step, town.centre.lon)
-            service.cities.edit(city, centre=centre)
-            for landmark in service.landmarks.page(city).items:
-                service.landmarks.edit(city, landmark.id, position=centre)
-        service.schemes.choose("Apart", "keypoints", words=512)
-    return installation
+    def make(home):
+        with Service(load_settings(data=Installation(home).data)) as service:
+            for step, city in enumerate(["Near", "Far", "Apart"]):
+                import_offers(
+                    service, [offer(path) for path in references(town) if homes[path.parent.name] == city], city
+                )
+                centre = Position(town.centre.lat + 0.04 * step, town.centre.lon)
+                service.cities.edit(city, centre=centre)
+                for landmark in service.landmarks.page(city).items:
+                    service.landmarks.edit(city, landmark.id, position=centre)
+            service.schemes.choose("Apart", "keypoints", words=512)
+
+    return Installation(made_once(tmp_path_factory, "overlapping", make))
 
 
 @pytest.fixture(scope="session")

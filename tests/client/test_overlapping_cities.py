@@ -16,9 +16,8 @@ def upstream(overlapping):
 
 
 @pytest.fixture
-def operator(overlapping):
-    with talking.connect(overlapping, overlapping.token) as client:
-        yield client
+def site(overlapping):
+    return overlapping
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ def postgres():
 
 @pytest.fixture(scope="session")
 def object_store():
-    with stack.seaweedfs() as store:
+    with stack.seaweedfs(synced=False) as store:
         yield store
 
 

@@ -91,8 +91,11 @@ class ObjectStore:
 
 
 @contextmanager
-def seaweedfs():
-    """The services `s3` and `s3-gateway` by their own commands, with other ports and paths."""
+def seaweedfs(*, synced=True):
+    """The services `s3` and `s3-gateway` by their own commands, with other ports and paths.
+
+    Unless `synced`, its `chattr` does nothing, so that writes do not wait for the disk.
+    """
     services = composed("--profile=full")
     names = [f"{part}.port{kind}" for part in ("s3", "master", "volume", "filer") for kind in ("", ".grpc")]
     (port, *ports), secret = free_ports(1 + len(names)), secrets.token_hex(16)
@@ -112,6 +115,8 @@ def seaweedfs():
         shutil.copy(program("weed"), home / "bin")  # where any user can run it
         (home / "bin/su-exec").write_text(SU_EXEC)
         (home / "bin/su-exec").chmod(0o755)
+        if not synced:
+            (home / "bin/chattr").symlink_to(program("true"))
         shipped = shlex.join(services["s3"]["entrypoint"] + services["s3"]["command"]).replace("$$", "$")
         command = shlex.split(
             relocated(shipped, {"/data": home / "data", "/socket": home / "socket", shipped_ids: ids})

@@ -49,13 +49,17 @@ def cluster(before=""):
 
 
 def refusal(address, town, tmp_path):
-    return Installation(tmp_path).run("import", town.references, "--city", town.city, "--ray", address, status=1).stderr
+    return (
+        Installation(tmp_path, forked=False)
+        .run("import", town.references, "--city", town.city, "--ray", address, status=1)
+        .stderr
+    )
 
 
 def test_ray_builds_the_city_that_one_machine_builds(server, town, tmp_path):
     folder = shutil.copytree(town.references, tmp_path / "photos")
     (folder / "old_fort/half.jpg").write_bytes(town.unknown.read_bytes()[:9000])
-    installation = Installation(tmp_path / "on-ray")
+    installation = Installation(tmp_path / "on-ray", forked=False)
 
     with cluster() as (address, _):
         printed = installation.run("import", folder, "--city", town.city, "--ray", address).stdout

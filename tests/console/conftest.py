@@ -4,7 +4,6 @@ from urllib.parse import quote
 
 import pytest
 
-from tests.api.talking import connect
 from tests.support.browser import browser, faultless  # noqa: F401
 
 
@@ -13,12 +12,6 @@ def site(imported_town, tmp_path_factory):
     """Tests leave its Demoville as it is, and make their own cities."""
     with imported_town.copy(tmp_path_factory.mktemp("console")).serving() as running:
         yield running
-
-
-@pytest.fixture
-def operator(site):
-    with connect(site, site.token) as client:
-        yield client
 
 
 @pytest.fixture

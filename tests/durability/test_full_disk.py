@@ -1,10 +1,13 @@
 """A disk that is really full: a small file system, mounted where only one child process sees it."""
 
+import ctypes
 import errno
+import multiprocessing
 import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -12,7 +15,6 @@ import httpx
 import pytest
 
 from sightmark.features.vocabulary import default_vocabulary
-from sightmark_server.demo.town import Town
 from sightmark_server.maintenance.backups.backup import backup as back_up
 from sightmark_server.maintenance.backups.restore import restore
 from sightmark_server.service import Service
@@ -25,14 +27,26 @@ from sightmark_server.store.files.storage import StorageError
 from sightmark_server.store.stores import open_catalogue
 from tests.durability.keep_format import FORMATS
 from tests.store.workshop import CITY, answers, eventually
+from tests.support import forking
 from tests.support.installation import Installation
 
 PAGE = 4096
+CLONE_NEWUSER, CLONE_NEWNS = 0x10000000, 0x20000
 
 
-def on_a_small_disk(folder, *command):
-    mount = 'mount -t tmpfs -o size=48m tmpfs "$0" && exec "$@"'
-    return ["unshare", "--user", "--map-root-user", "--mount", "sh", "-c", mount, folder, *command]
+def mount_command(folder):
+    return ["mount", "-t", "tmpfs", "-o", "size=48m", "tmpfs", folder]
+
+
+def on_a_small_disk(scenario, disk, town, backup):
+    """As under `unshare --user --map-root-user --mount`, but without a new interpreter."""
+    maps = {"setgroups": "deny", "uid_map": f"0 {os.geteuid()} 1", "gid_map": f"0 {os.getegid()} 1"}
+    assert ctypes.CDLL(None).unshare(CLONE_NEWUSER | CLONE_NEWNS) == 0
+    for name, text in maps.items():
+        Path("/proc/self", name).write_text(text)
+    subprocess.run(mount_command(disk), check=True)
+    forking.FORKS = multiprocessing.get_context("fork")  # the fork server does not see the disk
+    globals()[scenario](disk, town, backup)
 
 
 @pytest.mark.parametrize(
@@ -47,13 +61,13 @@ def on_a_small_disk(folder, *command):
         "a_read_only_disk_is_backed_up",
     ],
 )
-def test_on_a_small_disk(scenario, town, town_backup, tmp_path, pytestconfig):
+def test_on_a_small_disk(scenario, town, town_backup, tmp_path):
     (disk := tmp_path / "disk").mkdir()
-    if sys.platform != "linux" or subprocess.run(on_a_small_disk(disk, "true"), capture_output=True).returncode:
+    trial = ["unshare", "--user", "--map-root-user", "--mount", *mount_command(disk)]
+    if sys.platform != "linux" or subprocess.run(trial, capture_output=True).returncode:
         pytest.skip("needs Linux with user namespaces, to mount a small file system")
-    command = on_a_small_disk(disk, sys.executable, "-m", __name__, scenario, disk, town.folder, town_backup)
-    done = subprocess.run(command, cwd=pytestconfig.rootpath, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+    with ProcessPoolExecutor(1, forking.FORKS) as child:
+        child.submit(on_a_small_disk, scenario, disk, town, town_backup).result()
 
 
 def fill(filler):
@@ -198,7 +212,3 @@ def a_full_disk_is_backed_up(disk, _, backup):
 
 def a_read_only_disk_is_backed_up(disk, _, backup):
     is_backed_up(disk, backup, lambda: subprocess.run(["mount", "-o", "remount,bind,ro", disk], check=True))
-
-
-if __name__ == "__main__":
-    globals()[sys.argv[1]](Path(sys.argv[2]), Town(Path(sys.argv[3])), Path(sys.argv[4]))

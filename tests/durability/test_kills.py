@@ -1,6 +1,5 @@
 """`kill -9` at random points of import, edit and boost. SIGHTMARK_TEST_KILLS sets how many times."""
 
-import multiprocessing
 import os
 import random
 import signal
@@ -14,6 +13,7 @@ from sightmark_server.service import Service
 from sightmark_server.settings import Settings
 from tests.durability.working_day import plan, run, state_of
 from tests.store.workshop import CITY, answers, import_offers, offer, references
+from tests.support.forking import FORKS
 
 KILLS = int(os.environ.get("SIGHTMARK_TEST_KILLS", "7"))
 
@@ -21,10 +21,8 @@ KILLS = int(os.environ.get("SIGHTMARK_TEST_KILLS", "7"))
 @contextmanager
 def working(settings, steps):
     """A process that takes the steps, and the pipe of its acknowledgements."""
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload([run.__module__])
-    ours, theirs = context.Pipe()
-    process = context.Process(target=run, args=(settings, [step for step, _ in steps], theirs))
+    ours, theirs = FORKS.Pipe()
+    process = FORKS.Process(target=run, args=(settings, [step for step, _ in steps], theirs))
     process.start()
     theirs.close()
     try:

@@ -2,11 +2,8 @@
 
 from contextlib import ExitStack
 
-from sightmark_server.index.compiler import warm_up
 from sightmark_server.service import Service
 from tests.store.workshop import CITY, maintain
-
-warm_up()  # once, in the process that all the victims are forked from
 
 
 def plan(offers):

@@ -9,7 +9,6 @@ from sightmark.geo import Position
 from sightmark_server.service import Service
 from sightmark_server.settings import Settings
 from sightmark_server.store.catalogue.tables import landmarks
-from tests.api.talking import connect
 from tests.client.relay import Relay
 from tests.guide.visiting import KEY
 from tests.support.browser import browser, faultless  # noqa: F401
@@ -36,12 +35,6 @@ def site(imported_town, crowd, tmp_path_factory):
             sql.exec_driver_sql(f"UPDATE cities SET landmarks = {len(rows) + 1} WHERE id = 'Crowded'")
     with installation.serving() as running:
         yield running
-
-
-@pytest.fixture
-def operator(site):
-    with connect(site, site.token) as client:
-        yield client
 
 
 @pytest.fixture

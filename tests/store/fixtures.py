@@ -7,6 +7,7 @@ from sightmark_server.maintenance.backups.restore import restore
 from sightmark_server.service import Service
 from sightmark_server.settings import Settings
 from tests.store.workshop import import_offers, offer, references
+from tests.support.once import made_once
 
 __all__ = ["empty", "service", "settings", "town_backup", "views"]
 
@@ -24,11 +25,12 @@ def empty(settings):
 
 @pytest.fixture(scope="session")
 def town_backup(town, tmp_path_factory):
-    home = tmp_path_factory.mktemp("town-backup")
-    with Service(Settings(data=home / "data")) as opened:
-        import_offers(opened, [offer(path) for path in references(town)])
-        backup(opened.settings, home / "backup")
-    return home / "backup"
+    def make(home):
+        with Service(Settings(data=home / "data")) as opened:
+            import_offers(opened, [offer(path) for path in references(town)])
+            backup(opened.settings, home / "backup")
+
+    return made_once(tmp_path_factory, "town-backup", make) / "backup"
 
 
 @pytest.fixture

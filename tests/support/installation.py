@@ -8,17 +8,21 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from sightmark_server.demo.server_process import COMMAND, ServerProcess, running_server
+from sightmark_server.demo.server_process import COMMAND, ServerProcess, running_server, start_command
+from tests.support.forking import ForkedCommand, run_forked
 
 
 class Installation:
-    """A data folder and a client cache under `home`. Keywords are settings: `search_keys="k"`."""
+    """A data folder and a client cache under `home`. Keywords are settings: `search_keys="k"`.
 
-    def __init__(self, home, **settings):
+    Each command is a process of its own. Unless `forked`, it is also a new interpreter, which takes seconds.
+    """
+
+    def __init__(self, home, *, forked=True, **settings):
         self.home = Path(home)
         self.home.mkdir(parents=True, exist_ok=True)
         self.data, self.cache = self.home / "data", self.home / "cache"
-        self.settings = settings
+        self.forked, self.settings = forked, settings
 
     @property
     def environment(self):
@@ -33,8 +37,7 @@ class Installation:
 
     def run(self, *words, status=0, input=""):
         """Run `sightmark WORDS`. It must exit with `status` (None for any), and never with a traceback."""
-        command = [*COMMAND, *map(str, words)]
-        done = subprocess.run(command, env=self.environment, input=input, capture_output=True, encoding="utf-8")
+        done = (run_forked if self.forked else _run_anew)([*map(str, words)], self.environment, input)
         assert "Traceback" not in done.stderr, done.stderr
         assert status in (None, done.returncode), f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"
         return done
@@ -46,9 +49,13 @@ class Installation:
     @contextmanager
     def serving(self, *options, port=None):
         """Run `sightmark serve OPTIONS` on a free loopback port, or on `port`."""
-        log = self.home / "server.log"
-        with running_server(self.environment, log, options=[*map(str, options)], port=port) as server:
+        log, start = self.home / "server.log", ForkedCommand if self.forked else start_command
+        with running_server(self.environment, log, options=[*map(str, options)], port=port, start=start) as server:
             yield Server(server.url, server.process, log, self)
+
+
+def _run_anew(words, environment, input):
+    return subprocess.run([*COMMAND, *words], env=environment, input=input, capture_output=True, encoding="utf-8")
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,15 +25,23 @@ class ServerProcess:
     log: Path
 
 
+def start_command(words: Sequence[str], environment: Mapping[str, str], log: Path) -> subprocess.Popen[bytes]:
+    with log.open("ab") as out:
+        return subprocess.Popen([*COMMAND, *words], env=environment, stdin=subprocess.DEVNULL, stdout=out, stderr=out)
+
+
 @contextmanager
 def running_server(
-    environment: Mapping[str, str], log: Path, *, options: Sequence[str] = (), port: int | None = None
+    environment: Mapping[str, str],
+    log: Path,
+    *,
+    options: Sequence[str] = (),
+    port: int | None = None,
+    start: Callable[[Sequence[str], Mapping[str, str], Path], subprocess.Popen[bytes]] = start_command,
 ) -> Iterator[ServerProcess]:
     """Serve on a loopback port, a free one by default. The block starts once searches can be answered."""
     port = port or _free_port()
-    with log.open("ab") as output:
-        command = [*COMMAND, "serve", "--port", str(port), *options]
-        process = subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
+    process = start(["serve", "--port", str(port), *options], environment, log)
     try:
         scheme = "https" if "--certificate" in options else "http"
         server = ServerProcess(f"{scheme}://127.0.0.1:{port}", process, log)
