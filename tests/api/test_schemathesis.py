@@ -3,6 +3,10 @@
 import subprocess
 import sys
 
+import pytest
+
+pytestmark = pytest.mark.slow
+
 # The schema cannot say that bytes are a photo, or that a city's id must be repeated, so valid requests may be refused.
 CHECKS = ["--checks=all", "--exclude-checks=positive_data_acceptance"]
 IN_THE_TOWN = """

@@ -76,6 +76,7 @@ def test_readiness_follows_the_storage(site, traveller):
     assert traveller.get("/ready").status_code == 200
 
 
+@pytest.mark.slow
 def test_workers_share_the_token_the_log_and_the_metrics(own_town, signature):
     own_town.settings["workers"], own_town.forked = 2, False
     fresh = httpx.Limits(max_keepalive_connections=0)  # so that any worker may take each request

@@ -3,6 +3,7 @@ import threading
 from dataclasses import replace
 
 import httpx
+import pytest
 from PIL import Image
 
 from sightmark.geo import Position
@@ -26,6 +27,7 @@ def rewriting(relay, text, **fields):
     relay.meddle = meddle
 
 
+@pytest.mark.quick
 def test_one_tap_gives_the_whole_answer(app, relay, town, building):
     from sightmark_client.app.ui.images import PhotoView, Thumbnail
 

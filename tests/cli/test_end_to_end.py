@@ -3,6 +3,8 @@
 import re
 import shutil
 
+import pytest
+
 from tests.support.installation import Installation
 
 
@@ -19,6 +21,7 @@ def test_the_demo_answers_and_stays_out_of_the_users_data(tmp_path, town):
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.slow
 def test_a_city_of_one_photo_recognises_another_view_and_sees_changes_live(installation, town, tmp_path):
     installation.forked = False
     (tmp_path / "one/clock_tower").mkdir(parents=True)

@@ -103,6 +103,7 @@ def test_boosting_with_a_log_skips_what_it_cannot_use(in_town, town, tmp_path):
     assert "Atlantis" in in_town("boost", "--city", "Atlantis", status=1).err
 
 
+@pytest.mark.slow
 def test_other_schemes_and_vocabularies(sightmark, installation, town, tmp_path):
     own = tmp_path / "own.vocabulary"
     assert "256 words" in sightmark("vocabulary", "train", town.samples, "--output", own, "--words", 256).out

@@ -11,6 +11,8 @@ from sightmark.geo import Position
 from tests.store.workshop import taken_at
 from tests.support.remembering import remember_word_choices
 
+pytestmark = pytest.mark.slow
+
 TOWER, FORT, HALL = "clock_tower", "old_fort", "town_hall"
 AS_FILED = {TOWER: 3, FORT: 3, HALL: 3}
 
@@ -67,6 +69,7 @@ def as_released(installation):
     engine.dispose()
 
 
+@pytest.mark.quick
 def test_a_renamed_folder_is_the_same_landmark(city, town):
     city.load()
     photos = city.photos()

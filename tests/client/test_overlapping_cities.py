@@ -7,6 +7,8 @@ from sightmark_server.service import Service
 from sightmark_server.settings import Settings
 from tests.api import talking
 
+pytestmark = pytest.mark.slow
+
 CITIES = ("Near", "Far", "Apart")
 
 

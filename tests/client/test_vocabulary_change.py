@@ -6,6 +6,8 @@ import pytest
 
 from sightmark_client import DownloadError
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def changed(imported_town, town, tmp_path_factory):

@@ -3,6 +3,7 @@
 import base64
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.console.operating import confirm, dialog, give, heading, photos, press, select, sign_in, verdict
@@ -16,6 +17,7 @@ DROP = """async (zone, encoded) => {
 }"""
 
 
+@pytest.mark.quick
 def test_a_dropped_photo_shows_its_answer_matches_and_regions(page, town):
     page.goto("/")
     page.locator(".drop").evaluate(DROP, base64.b64encode(town.views["observatory"].read_bytes()).decode())
@@ -38,6 +40,7 @@ def test_a_dropped_photo_shows_its_answer_matches_and_regions(page, town):
     expect(page.get_by_label("Signature size")).to_have_value("128")
 
 
+@pytest.mark.quick
 def test_a_photo_that_is_not_known_can_be_made_known(page, site, town, city):
     page.goto("/#/?city=own")
     give(page, town.unknown)

@@ -10,6 +10,8 @@ from tests.docs.reader import Reader, steps_of
 from tests.model.conftest import model_file, weights  # noqa: F401
 from tests.support.installation import Installation
 
+pytestmark = pytest.mark.slow
+
 # What the examples must print, in order, on the pages that take up where the first leaves off.
 PRINTED = {
     "docs/api.md": '"name":"Town Hall".*"name":"Town Hall".*"added":true.*"id":"town_hall"',
@@ -34,6 +36,7 @@ def reader(installation, town):
         yield reader
 
 
+@pytest.mark.quick
 def test_no_page_with_examples_is_left_out():
     tested = {"README.md", "docs/start.md", "docs/library.md", "docs/model.md", *PRINTED}
     assert {page for page in PAGES if steps_of(page)} == tested
@@ -53,6 +56,7 @@ def test_ten_minutes_end_with_a_link_that_gets_answers_and_a_backup(reader):
     assert (reader.folder / "backups/monday/catalogue.db").is_file()
 
 
+@pytest.mark.quick
 def test_the_library_needs_no_server(reader):
     assert "Town Hall" in reader.follow("docs/library.md")
 

@@ -3,10 +3,14 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from sightmark_server.records import Standing
 from sightmark_server.service import Service
 from sightmark_server.store import snapshots
 from tests.store.workshop import CITY, maintain, named, references
+
+pytestmark = pytest.mark.slow
 
 
 def test_searches_stay_right_during_adds_deletes_merges_and_boosting(service, settings, views, monkeypatch):

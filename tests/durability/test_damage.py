@@ -7,6 +7,8 @@ from sightmark_server.service import Service
 from sightmark_server.store.catalogue.tables import word_lists
 from tests.store.workshop import CITY, answers, eventually, named, offer, references, stored
 
+pytestmark = pytest.mark.slow
+
 
 def flipped(share):
     def flip(data):
@@ -88,6 +90,7 @@ def test_thumbnail_vocabulary_and_word_list_are_made_again(service, town):
     assert service.check().findings == []
 
 
+@pytest.mark.quick
 def test_a_lost_photo_is_named_does_not_stop_a_rebuild_and_can_be_put_back(service, town, views):
     photo = service.photos.page(CITY).items[0]
     harm(service, f"photos/{photo.digest[:2]}/{photo.digest}", "middle-bit")

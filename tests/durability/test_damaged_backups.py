@@ -15,6 +15,8 @@ from tests.durability.keep_format import FORMATS
 from tests.durability.test_damage import HARM
 from tests.store.workshop import CITY, write_small_model
 
+pytestmark = pytest.mark.slow
+
 KINDS = ["backup.json", "catalogue.db", "files/index/*.segment", "files/index/*.links", "files/vocabularies/*"]
 KINDS += ["files/photos/*/*", "files/thumbnails/*/*"]
 

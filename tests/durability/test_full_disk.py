@@ -30,6 +30,8 @@ from tests.store.workshop import CITY, answers, eventually
 from tests.support import forking
 from tests.support.installation import Installation
 
+pytestmark = pytest.mark.slow
+
 PAGE = 4096
 CLONE_NEWUSER, CLONE_NEWNS = 0x10000000, 0x20000
 

@@ -15,6 +15,8 @@ from tests.durability.working_day import plan, run, state_of
 from tests.store.workshop import CITY, answers, import_offers, offer, references
 from tests.support.forking import FORKS
 
+pytestmark = pytest.mark.slow
+
 KILLS = int(os.environ.get("SIGHTMARK_TEST_KILLS", "7"))
 
 

@@ -15,6 +15,8 @@ from sightmark_server.store.files.storage import Folder
 from sightmark_server.store.files.unused import set_aside
 from tests.store.workshop import CITY, import_offers, offer, references, stored
 
+pytestmark = pytest.mark.slow
+
 
 def catalogue_now(settings):
     """A function that takes the catalogue back to this moment."""

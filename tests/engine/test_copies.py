@@ -41,6 +41,7 @@ def test_a_second_name_for_every_landmark_changes_nothing(tmp_path, town, town_i
     assert names(tmp_path, town, originals + again) == town_ids
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("first", [True, False])
 @pytest.mark.parametrize("photos", ["*/front.jpg", "*/*.jpg"])
 def test_a_collection_of_exports_never_becomes_a_name(tmp_path, town, town_ids, photos, first):

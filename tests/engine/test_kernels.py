@@ -55,6 +55,7 @@ def test_both_ways_find_the_same_pairs_at_the_extremes(words):
     assert plain.offered == pytest.approx(compiled.offered, rel=1e-3)  # which of equal pairs propose is left open
 
 
+@pytest.mark.slow
 def test_the_compiled_cache_notices_an_edit_to_a_callee_in_another_file(tmp_path):
     core = shutil.copytree(Path(sightmark.__file__).parent, tmp_path / "sightmark", ignore=lambda *_: ["__pycache__"])
     kernel = "from sightmark.search.kernels import kernel\n"

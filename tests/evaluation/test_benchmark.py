@@ -65,11 +65,13 @@ def photos(town, tmp_path):
     return PhotoSets(tmp_path, Cache(tmp_path / "cache"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["default", "bag", "vlad"])
 def test_a_method_finds_the_drawn_buildings(photos, name):
     assert report.point_of(METHODS[name].measure(photos)[-1], METHODS[name])["top1"] == 1
 
 
+@pytest.mark.slow
 def test_the_benchmark_in_memory_gives_the_figures_of_an_evaluation(photos, tmp_path):
     folders = {"queries": "cities/town/test", "background": "world/distractors", "strangers": "world/unknown"}
     options = {name: photos.root / folder for name, folder in folders.items()}

@@ -10,6 +10,8 @@ from sightmark_server import Sightmark
 from sightmark_server.evaluation.figures import LookAlike
 from sightmark_server.service import searches
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def evaluate(tmp_path):
@@ -88,6 +90,7 @@ def test_a_background_photo_takes_a_rank_and_a_query_without_references_is_a_nei
     assert evaluation.warnings == ['"next door" has no references, so it counts as a neighbour']
 
 
+@pytest.mark.quick
 def test_folders_that_cannot_be_measured_are_refused_with_the_cause(evaluate, town, tmp_path, monkeypatch):
     one, twin, other, empty = (tmp_path / name for name in ("one", "twin", "other", "empty"))
     copied(town.unknown, one / "gate/a.jpg")
@@ -116,6 +119,7 @@ def test_a_plot_that_cannot_be_written_is_refused_before_the_work(town, installa
     assert cause in installation.run("evaluate", town.references, "--plot", tmp_path / plot, status=2).stderr
 
 
+@pytest.mark.quick
 def test_each_landmark_is_left_out_once_and_a_look_alike_is_named(evaluate, town, installation, tmp_path):
     folder = tmp_path / "photos"
     for twin, view in (("east", "left"), ("west", "right")):

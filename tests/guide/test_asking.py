@@ -36,6 +36,7 @@ def sent_picture(page, relay, file):
     return picture
 
 
+@pytest.mark.quick
 def test_one_tap_gives_picture_name_story_map_and_a_verdict_for_the_log(page, town, operator):
     visit(page)
     expect(page.get_by_text("which keeps no picture")).to_be_in_viewport()

@@ -9,6 +9,8 @@ import sys
 import pytest
 from jupyter_client.manager import run_kernel
 
+pytestmark = pytest.mark.slow
+
 THREE_LINES = """
 from sightmark_server import Sightmark
 with Sightmark("data") as guide:

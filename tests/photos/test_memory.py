@@ -18,7 +18,7 @@ from PIL.PngImagePlugin import PngInfo
 from sightmark.errors import InputError, OutOfMemoryError, TooLargeError
 from sightmark.photos import read_photo
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="measures memory through /proc")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="measures memory through /proc")]
 
 SIZE = (4000, 3000)
 ONE_STRIP = {"compression": "tiff_adobe_deflate", "strip_size": 2**30}

@@ -13,6 +13,8 @@ from sightmark_client import Client
 from sightmark_server import Sightmark
 from tests.api.talking import connect, refusal
 
+pytestmark = pytest.mark.slow
+
 SPHERE_XMP = b'<rdf:Description GPano:ProjectionType="equirectangular"/>'
 
 

@@ -51,6 +51,7 @@ def test_a_new_and_a_migrated_catalogue_have_the_tables_that_the_code_uses(setti
         assert compare_metadata(MigrationContext.configure(sql), metadata) == []
 
 
+@pytest.mark.slow
 def test_first_starts_at_one_moment_all_succeed(settings):
     starters = [start(OPEN, settings) for _ in range(3)]
     for starter in starters:

@@ -13,6 +13,8 @@ from sightmark_server.store.catalogue.tables import photos
 from tests.durability.keep_format import FORMATS
 from tests.store.workshop import CITY, eventually, named, references, signature, stored
 
+pytestmark = pytest.mark.slow
+
 COPIES = {
     "same": None,
     "resized": lambda image: image.resize((image.width * 3 // 4, image.height * 3 // 4)),

@@ -1,5 +1,7 @@
 """What a running server does for a city by itself."""
 
+import pytest
+
 from sightmark.features.vocabulary import default_vocabulary
 from sightmark.signature.word_list import WordList
 from sightmark_server.learning import linking
@@ -7,7 +9,10 @@ from sightmark_server.maintenance import background, boosting
 from sightmark_server.service import Service
 from tests.store.workshop import CITY, eventually, import_offers, offer, references
 
+pytestmark = pytest.mark.slow
 
+
+@pytest.mark.quick
 def test_a_city_of_uploads_gets_a_word_list(empty, settings, town):
     empty.cities.add(CITY)
     for path in references(town)[:3]:

@@ -10,6 +10,8 @@ from sightmark_server.maintenance import coding
 from sightmark_server.store.files.keys import model_key
 from tests.store.workshop import CITY, answers, import_offers, named, offer, references, stored, write_small_model
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def model_file(tmp_path):
@@ -70,6 +72,7 @@ def test_photos_that_come_after_the_model_get_codes(empty, town, model_file):
     assert coded(empty) == [True] * 3
 
 
+@pytest.mark.quick
 def test_removing_the_model_undoes_it(service, town, model_file):
     before = answers(service, town)
     model = service.models.install(model_file)

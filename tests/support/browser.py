@@ -10,6 +10,14 @@ from benchmarks.browser import PROGRAM, chromium
 
 expect.set_options(timeout=30_000)
 
+# Each window would load its address bar's pop-ups as web pages, which doubles what a page costs. The flag replaces
+# Playwright's own, so the features that Playwright turns off follow.
+_UNWANTED = """WebUIOmniboxPopup WebUIOmniboxAimPopup SpareRendererForSitePerProcess
+    AimEnabled AvoidCorsURLLoaderRestartOnRedirect AvoidUnnecessaryBeforeUnloadCheckSync DestroyProfileOnBrowserClose
+    HttpsFirstBalancedModeAutoEnable HttpsUpgrades LensOverlay MediaRouter NetworkTimeServiceQuerying OptimizationHints
+    PaintHolding PreconnectToSearch ThirdPartyStoragePartitioning"""
+LEAN = ["--disable-gpu", f"--disable-features={','.join(_UNWANTED.split())}"]
+
 
 def require(present, reason):
     if not present:
@@ -19,7 +27,7 @@ def require(present, reason):
 @pytest.fixture(scope="module")
 def browser():
     require(PROGRAM, "needs Chromium on the PATH")
-    with chromium() as started:
+    with chromium(*LEAN) as started:
         yield started
 
 
