@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 from starlette.exceptions import HTTPException
 
-from sightmark_server.api import bodies, rate
+from sightmark_server.api import bodies
 from sightmark_server.api.buckets import Buckets, client_of
 from sightmark_server.api.executors import Executor
 from tests.api.talking import begin, connect, refusal, reply_on
@@ -141,7 +141,7 @@ def test_an_idle_bucket_fills_only_to_the_burst():
 
 
 def test_the_quietest_client_is_forgotten_first(monkeypatch):
-    monkeypatch.setattr(rate, "MAX_CLIENTS", 2)
+    monkeypatch.setattr("sightmark_server.api.buckets.MAX_CLIENTS", 2)
     buckets = Buckets(rate=1, burst=1)
     assert [buckets.take(client, 0).admitted for client in "abacab"] == [True, True, False, True, False, True]
 

@@ -59,6 +59,14 @@ def geotag(path):
     path.write_bytes(taken_at(path, Position(35.0123, -40.0456)))
 
 
+def renamed(photos, names):
+    """The same photos, after these landmarks got new names."""
+    return {
+        key: photo | {"landmark_name": names.get(photo["landmark"], photo["landmark_name"])}
+        for key, photo in photos.items()
+    }
+
+
 def as_released(installation):
     """Forget what the first version did not record."""
     engine = create_engine(f"sqlite:///{installation.data / 'catalogue.db'}")
@@ -81,7 +89,7 @@ def test_a_renamed_folder_is_the_same_landmark(city, town):
     city.move(FORT, "castle")
     (city.root / "landmarks.csv").write_text("folder,description\nbelfry,Tall\n")
     city.load()
-    assert city.photos() == before
+    assert city.photos() == renamed(before, {TOWER: "Belfry"})
     assert before[f"{TOWER}/front.jpg"]["hidden"]
     assert city.landmarks("name") == {TOWER: "Belfry", FORT: "The Keep", HALL: "Town Hall"}
     assert city.landmarks("description")[TOWER] == "Tall"
@@ -101,7 +109,7 @@ def test_swapped_folders_swap_their_names(city):
         city.move(old, new)
     for _ in range(2):
         city.load()
-        assert city.photos() == before
+        assert city.photos() == renamed(before, {TOWER: "Old Fort", FORT: "Clock Tower"})
         assert city.landmarks("name") == {TOWER: "Old Fort", FORT: "Clock Tower", HALL: "Town Hall"}
 
 
@@ -209,7 +217,7 @@ def test_what_was_removed_stays_away(city, installation, released):
     city.move(TOWER, "belfry")
     city.load()
     city.load("--background")
-    assert city.photos() == before
+    assert city.photos() == renamed(before, {TOWER: "Belfry"})
     assert city.landmarks() == {TOWER: 1, HALL: 3}
 
     city("landmark", "add", FORT)

@@ -1,5 +1,7 @@
 """Landmarks' translations and covers."""
 
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -8,6 +10,8 @@ from sqlalchemy import text
 from sightmark.errors import InputError, NotFoundError
 from sightmark.languages import accepted
 from sightmark_server.service import Service
+from sightmark_server.store.catalogue.tables import metadata
+from tests.durability.keep_format import FORMATS
 from tests.store.workshop import CITY, offer
 
 HALL = "town_hall"
@@ -120,12 +124,27 @@ def test_a_cover_stays_one_when_an_import_replaces_it(service, town):
     assert service.landmarks.get(CITY, HALL).cover == outcome.photo.id
 
 
+def drop_what_is_newer(sql, kept):
+    """Every table, index and column that the kept catalogue lacks."""
+    with closing(sqlite3.connect(f"{kept.as_uri()}?immutable=1", uri=True)) as old:
+        names = {name for [name] in old.execute("SELECT name FROM sqlite_master")}
+        columns = set(old.execute("SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c"))
+    for table in reversed(metadata.sorted_tables):
+        if table.name not in names:
+            table.drop(sql)
+            continue
+        for index in table.indexes:
+            if index.name not in names:
+                index.drop(sql)
+        for column in table.columns:
+            if (table.name, column.name) not in columns:
+                sql.execute(text(f"ALTER TABLE {table.name} DROP COLUMN {column.name}"))
+
+
 def test_a_filled_catalogue_of_the_release_before_is_migrated(service, settings):
     before = service.landmarks.page(CITY).items
     with service._stores.catalogue.write() as sql:
-        for column in "names", "descriptions", "chosen_cover":
-            sql.execute(text(f"ALTER TABLE landmarks DROP COLUMN {column}"))
-        sql.execute(text("ALTER TABLE cities DROP COLUMN language"))
+        drop_what_is_newer(sql, FORMATS / "2/catalogue.db")
         sql.execute(text("UPDATE alembic_version SET version_num = '0002'"))
     with Service(settings) as upgraded:
         assert upgraded.landmarks.page(CITY).items == before
