@@ -4,12 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from sightmark.features.vocabulary import Vocabulary
+from sightmark.packs.references import packed_index
 from sightmark.search.candidates import Candidates, candidates_of
 from sightmark.search.index.city import CityIndex
 from sightmark.search.index.entry import BACKGROUND, IndexedPhoto
+from sightmark.search.index.packed import WholeQuery
 from sightmark.search.index.segment import Segment
 from sightmark.search.shortlist import shortlist
-from sightmark.signing import draft, plan
+from sightmark.signature.coding import Signature
+from sightmark.signature.word_list import WordList
+from sightmark.signing import Query, draft, plan
 from sightmark_server.learning.boosting import boost
 from sightmark_server.learning.linking import link_photos
 from tuning.layouts import Layout
@@ -40,18 +44,25 @@ def cases_of(layout: Layout, vocabulary: Vocabulary, budgets: dict[str, Sequence
     parts = [(Segment.of(photos, vocabulary, _MODEL_ID), ())]
     bare = CityIndex(vocabulary, parts, model_id=_MODEL_ID)
     index = CityIndex(vocabulary, parts, links=link_photos(bare, bare.photo_ids[bare.labelled]), model_id=_MODEL_ID)
-    word_list, cases = boost(index, None).word_list, []
+    word_list, packed, cases = boost(index, None).word_list, packed_index(index), []
     for photo in layout.asked:
-        whole = photo.description.as_query(vocabulary)
         role = "known" if photo.landmark in ids else "neighbour" if photo.landmark else "stranger"
         for kind, budget in ((each, size) for each, sizes in budgets.items() for size in sizes):
-            query = whole if kind == "code" else replace(whole, vector=None)
-            spending = plan(query, budget)
-            fitting = max(0, spending.keypoints * (budget - _HEADER_BYTES) // budget - bool(spending.code_bytes) * 3)
-            signature = draft(query, replace(spending, keypoints=fitting), word_list)
-            found = shortlist(index, signature, index.live)
-            among = candidates_of(index, signature, found, trust_code=True)
-            right = index.labels[found.numbers[among.best]] == ids.get(photo.landmark, -1)
+            entry = photo.description if kind.endswith("code") else photo.description.with_code(None)
+            if kind in packed.kinds:
+                searched, signature = packed, WholeQuery.of(entry, vocabulary, _MODEL_ID)
+            else:
+                searched, signature = index, _signature(entry.as_query(vocabulary), budget, word_list)
+            found = shortlist(searched, signature, searched.live)
+            among = candidates_of(searched, signature, found, trust_code=True)
+            right = searched.labels[found.numbers[among.best]] == ids.get(photo.landmark, -1)
             if among.features:
                 cases.append(Case(layout.group, layout.city, layout.shape, budget, role, among, right.tolist()))
     return cases
+
+
+def _signature(query: Query, budget: int, word_list: WordList) -> Signature:
+    """About as the coder would fill the budget, in far less time."""
+    spending = plan(query, budget)
+    fitting = max(0, spending.keypoints * (budget - _HEADER_BYTES) // budget - bool(spending.code_bytes) * 3)
+    return draft(query, replace(spending, keypoints=fitting), word_list)

@@ -31,6 +31,8 @@ MAX_MISNAMED, MAX_STRANGERS = 0.008, 0.005
 BUDGETS = {
     "words": (32, 64, 128, 512, 1024, 4096, 12000),
     "code": (32, 64, 128, 512, 1024, 4096, 12000),
+    "packed words": (0,),
+    "packed code": (0,),
     "regions": (128, 512, 4096),
 }
 FEW_LANDMARKS = 5  # a hard city with no more is hard because they are of one style
@@ -45,7 +47,9 @@ def main() -> None:
     for kind in options.kinds:
         own = ([case for case in cases if (case.candidates.kind, case.budget) == (kind, at)] for at in BUDGETS[kind])
         kinds = (
-            stored["by model id"].setdefault(learned_model().id, {}) if kind == "code" else stored["without a model"]
+            stored["by model id"].setdefault(learned_model().id, {})
+            if kind.endswith("code")
+            else stored["without a model"]
         )
         kinds[kind] = [asdict(_calibration(each)) for each in own]
     WEIGHTS_FILE.write_text(json.dumps(stored) + "\n")
@@ -60,7 +64,7 @@ def _cases(photos: PhotoSets, kinds: Sequence[str]) -> Iterator[Case]:
 
 
 def _asked(photos: PhotoSets, name: str, vocabulary: Vocabulary, budgets: dict[str, Sequence[int]]) -> list[Case]:
-    model = learned_model() if "code" in budgets else None
+    model = learned_model() if any(kind.endswith("code") for kind in budgets) else None
     describer = Describer(
         f"{name}/with-code" if model else f"{name}/as-reference",
         partial(describe_reference, vocabulary=vocabulary, model=model),
@@ -103,7 +107,7 @@ def _threshold(cases: Sequence[Case], shares: Floats, right: Bools) -> float:
     limits = [(_among(cases, role="stranger", shape=shape), MAX_STRANGERS) for shape in ("half", "whole")]
     limits += [(_among(cases, role="known", group=group), MAX_MISNAMED) for group in ("easy", "hard")]
     neighbours = MAX_NEIGHBOURS | (
-        {"one style": MAX_OF_ONE_STYLE_BY_CODE} if cases[0].candidates.kind == "code" else {}
+        {"one style": MAX_OF_ONE_STYLE_BY_CODE} if cases[0].candidates.kind.endswith("code") else {}
     )
     limits += [(_among(cases, role="neighbour", shape="half", group=g), most) for g, most in neighbours.items()]
     needed = max(np.quantile(wrong[chosen], 1 - most) for chosen, most in limits)

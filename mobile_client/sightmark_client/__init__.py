@@ -16,7 +16,8 @@ from sightmark_client.errors import (
     UnexpectedReplyError,
     UnreachableError,
 )
-from sightmark_client.records import City, Landmark, ModelOffer
+from sightmark_client.packs.pack import Pack
+from sightmark_client.records import City, Landmark, ModelOffer, PackOffer
 
 __all__ = [
     "AddressError",
@@ -30,6 +31,8 @@ __all__ = [
     "Landmark",
     "Match",
     "ModelOffer",
+    "Pack",
+    "PackOffer",
     "Pairing",
     "PlainHttpError",
     "Reference",

@@ -9,13 +9,14 @@ import httpx
 
 from sightmark.errors import FormatError, NotFoundError
 from sightmark.features.model import Model
-from sightmark.features.vocabulary import Vocabulary, default_vocabulary
+from sightmark.features.vocabulary import Vocabulary
 from sightmark.geo import Position
 from sightmark.signature.word_list import WordList
 from sightmark_client.cache import Cache, SavedCity
 from sightmark_client.connection import Connection, api_path
 from sightmark_client.errors import DownloadError
-from sightmark_client.models import Models, Progress
+from sightmark_client.models import Models
+from sightmark_client.ranges import Progress
 from sightmark_client.records import City, checked_model_id
 
 # A list is checked before a search once it is older than so many round trips. Checking then takes under 1% of the
@@ -166,7 +167,7 @@ class Arrivals:
         for arrival in list(self._newest.values()):
             if arrival.vocabulary.id == wanted:
                 return arrival.vocabulary
-        return default_vocabulary() if default_vocabulary().id == wanted else self._cache.vocabulary(wanted)
+        return self._cache.vocabulary(wanted)
 
     def _fetch_vocabulary(self, vocabulary_id: str) -> Vocabulary:
         try:

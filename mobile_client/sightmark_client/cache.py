@@ -3,16 +3,15 @@
 import contextlib
 import json
 import logging
-import unicodedata
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from sightmark.errors import FormatError
-from sightmark.features.vocabulary import Vocabulary
+from sightmark.features.vocabulary import Vocabulary, default_vocabulary
+from sightmark.json_records import MALFORMED, from_json
 from sightmark.signature.word_list import WordList
 from sightmark_client.files import file_name, read_checked, write_checked
-from sightmark_client.records import City, from_json
-from sightmark_client.replies import MALFORMED
+from sightmark_client.records import City, folded
 
 log = logging.getLogger(__name__)
 
@@ -46,6 +45,8 @@ class Cache:
             self._city_path(city_id).unlink()
 
     def vocabulary(self, vocabulary_id: str) -> Vocabulary | None:
+        if vocabulary_id == default_vocabulary().id:
+            return default_vocabulary()
         data = read_checked(self.folder / "vocabularies" / file_name(vocabulary_id))
         try:
             return Vocabulary.from_bytes(data) if data else None
@@ -58,13 +59,11 @@ class Cache:
     def model_path(self, model_id: str) -> Path:
         return self.folder / "models" / model_id
 
+    def pack_path(self, city_id: str) -> Path:
+        return self.folder / "packs" / file_name(folded(city_id))
+
     def _city_path(self, city_id: str) -> Path:
         return self.folder / "cities" / file_name(folded(city_id))
-
-
-def folded(name: str) -> str:
-    """As on the server, case and the way that accents are encoded do not tell cities apart."""
-    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _read_city(path: Path) -> SavedCity | None:

@@ -10,28 +10,31 @@ from typing import Self, TypeAlias
 from sightmark.answer import DEFAULT_TOP, Answer
 from sightmark.errors import FormatError, InputError, NotFoundError
 from sightmark.geo import Fix, Position, PositionLike
-from sightmark.languages import preferred
 from sightmark.photos import PhotoSource, as_photo, refuse_panorama
 from sightmark.photos.writing import jpeg_of
 from sightmark.positioning import fix_for
 from sightmark.signature.limits import DEFAULT_BYTES, MAX_BYTES, MIN_BYTES
 from sightmark_client.arrivals import FRESH_SECONDS, Arrival, Arrivals
 from sightmark_client.budget import Budget
-from sightmark_client.cache import Cache, folded
+from sightmark_client.cache import Cache
 from sightmark_client.connection import Connection, api_path
 from sightmark_client.errors import UnavailableError
 from sightmark_client.folders import cache_folder
-from sightmark_client.locales import system_languages
-from sightmark_client.models import Models, Progress
-from sightmark_client.records import City, Landmark, ModelOffer
-from sightmark_client.searching import QUARTER_TURNS, Search, name_in, sign_for
+from sightmark_client.locales import languages_for
+from sightmark_client.models import Models
+from sightmark_client.orientations import QUARTER_TURNS
+from sightmark_client.packs.downloads import Downloads
+from sightmark_client.packs.pack import Pack
+from sightmark_client.packs.searching import OfflineSearch
+from sightmark_client.packs.shelf import Shelf
+from sightmark_client.ranges import Progress
+from sightmark_client.records import CITIES_SHOWN, CITY_OR_POSITION, City, Landmark, ModelOffer, PackOffer, listed
+from sightmark_client.searching import Search, name_in, sign_for
 
 Where: TypeAlias = Arrival | str | Position | tuple[float, float] | None  # Text is a city's id or name.
 
-CITY_OR_POSITION = "a city or a position"
 MAX_MATCHING = 200  # Characters that a server filters by.
 MAX_NAME = 255  # Characters in a landmark's name.
-CITIES_SHOWN = 5  # In a message.
 REMEMBERED = 10_000  # Answers that the exact position changed, for their feedback.
 
 
@@ -72,6 +75,8 @@ class Client:
         self._models = Models(self._connection, self._cache)
         models = self._models if use_model else None
         self._arrivals = Arrivals(self._connection, self._cache, models, download_model=download_model)
+        self._shelf, self._downloads = Shelf(self._cache), Downloads(self._connection, self._cache)
+        self._offline = OfflineSearch(self._cache, self._shelf, models)
         self._visited: dict[str | Position | None, tuple[float, Arrival]] = {}  # Until when each serves.
         self._arriving = threading.Lock()
         self._overruled: deque[tuple[str, str | None]] = deque(maxlen=REMEMBERED)  # The query, and the name given.
@@ -87,7 +92,7 @@ class Client:
 
     def speak(self, language: str | None) -> None:
         """Get names and descriptions in "nl", or "nl, de". None is the system's language, and "" the default text."""
-        self._connection.languages = system_languages() if language is None else preferred(language)
+        self._connection.languages = languages_for(language)
 
     def arrive(
         self, city: str | None = None, *, at: PositionLike | None = None, progress: Progress | None = None
@@ -113,19 +118,18 @@ class Client:
             return None if at is None else self._arrivals.from_cache_at(Position.of(at))
         if arrival := self._arrivals.from_cache(city):
             return arrival
-        named = [each.id for each in self.saved_cities() if _is_named(each, city)]
+        named = [each.id for each in self.saved_cities() if each.is_named(city)]
         return self._arrivals.from_cache(named[0]) if len(named) == 1 else None
 
     def arrival_for(self, taken_at: Position | None, *choices: Where, progress: Progress | None = None) -> Arrival:
         """Where a photo is searched: at the one choice that is not None, if any. A recent arrival serves again."""
-        if len(chosen := [choice for choice in choices if choice is not None]) > 1:
-            raise InputError("give only one of an arrival, a city and a position")
-        if isinstance(where := chosen[0] if chosen else taken_at, Arrival):
+        chosen = _one_of(*choices)
+        if isinstance(where := taken_at if chosen is None else chosen, Arrival):
             return where
         key = where if where is None or isinstance(where, str) else Position.of(where).rounded()
         with self._arriving:
             if key not in self._visited or self._visited[key][0] < time.monotonic():
-                arrival = self._arrive(key, chosen=bool(chosen), progress=progress)
+                arrival = self._arrive(key, chosen=chosen is not None, progress=progress)
                 self._visited[key] = time.monotonic() + max(FRESH_SECONDS), arrival
             return self._visited[key][1]
 
@@ -155,6 +159,7 @@ class Client:
         top: int = DEFAULT_TOP,
         candidates: int = 0,
         rotate: bool = False,
+        offline: bool = False,
         on_send: Callable[[int], None] | None = None,
     ) -> Answer:
         """Ask what a photo shows. All request bodies together stay within `budget`.
@@ -167,10 +172,16 @@ class Client:
         `top` and `candidates` are how many reference photos and other landmarks to list. `rotate` shares the budget
         between the four orientations. `on_send` is told the size of each body just before it goes out, and may raise
         to stop it.
+
+        `offline` asks the downloaded packs and sends nothing. The answer then has no `query`, and its `bytes` is 0.
         """
-        allowance = Budget(budget, len(QUARTER_TURNS) if rotate else 1, on_send)
+        orientations = len(QUARTER_TURNS) if rotate else 1
+        allowance = Budget(budget, 1 if offline else orientations, on_send)
         photo = refuse_panorama(as_photo(photo))
         fix = fix_for(photo.fix, _position_in(arrival, at), accuracy, use_position=use_position)
+        if offline:
+            packs = self._offline.packs_for(_place_of(_one_of(*_choices(arrival, city, at))), fix)
+            return self._offline.search(packs, photo, fix, orientations, top, candidates, self._connection.languages)
         arrival = self._resolve(fix, arrival, city, at)
         search = Search(self._connection, self._arrivals, arrival, fix, allowance, top, candidates)
         return self._noted(search.run(photo), search)
@@ -230,10 +241,10 @@ class Client:
         try:
             return self._connection.get(api_path("cities", city)).parse(City)
         except NotFoundError as error:
-            named = [each for each in self.cities(city[:MAX_MATCHING]) if _is_named(each, city)]
+            named = [each for each in self.cities(city[:MAX_MATCHING]) if each.is_named(city)]
             if len(named) == 1:
                 return named[0]
-            hint = f"give the id of one with that name: {_listed(named)}" if named else self._on_offer()
+            hint = f"give the id of one with that name: {listed(named)}" if named else self._on_offer()
             raise NotFoundError(f"{error} ({hint})") from error
 
     def landmarks(self, city: str, matching: str = "", *, limit: int = 100_000) -> list[Landmark]:
@@ -260,12 +271,38 @@ class Client:
         """Fetch the model now, or go on where a download stopped. Later signatures use it."""
         self._models.download(offer, progress)
 
+    def pack_offer(self, city: str, *, at: PositionLike | None = None) -> PackOffer:
+        """What `download` would fetch of the pack of the city with this id. It costs little to ask."""
+        return self._downloads.offer(city, None if at is None else Position.of(at))
+
+    def download(self, city: str, *, at: PositionLike | None = None, progress: Progress | None = None) -> Pack:
+        """Fetch all that it takes to search a city offline, or what has changed of it, or go on where that stopped.
+
+        A city that is too large comes as the district around `at`.
+        """
+        try:
+            city = self.arrive(city, progress=progress).city
+        except NotFoundError:
+            self._shelf.remove(city)  # The operator has deleted it.
+            raise
+        self._downloads.download(city, None if at is None else Position.of(at), progress)
+        (pack,) = self._offline.packs_for(city, None)
+        return pack
+
+    def pack(self, city: str) -> Pack | None:
+        """The downloaded pack of the city with this id. FormatError if it is damaged."""
+        return self._shelf.get(city)
+
+    def packs(self) -> list[Pack]:
+        """All that have been downloaded from this server, but for damaged ones."""
+        return self._shelf.all()[0]
+
+    def remove_pack(self, city: str) -> bool:
+        """With what a download that was stopped has left. False if there was nothing."""
+        return self._shelf.remove(city)
+
     def _resolve(self, fix: Fix | None, arrival: Where, city: str | None, at: PositionLike | None) -> Arrival:
-        """Beside an arrival or a city, `at` only says where in it the photo was taken."""
-        chooses = at is not None and city is None and not isinstance(arrival, Arrival | str)
-        return self.arrival_for(
-            fix.position if fix else None, arrival, city, Position.of(at) if at is not None and chooses else None
-        )
+        return self.arrival_for(fix.position if fix else None, *_choices(arrival, city, at))
 
     def _noted(self, answer: Answer, search: Search) -> Answer:
         if search.overruled:
@@ -288,16 +325,26 @@ class Client:
 
     def _on_offer(self) -> str:
         cities = self.cities(limit=CITIES_SHOWN + 1)
-        return f"the server has {_listed(cities) or 'no cities yet: `sightmark import` makes one'}"
+        return f"the server has {listed(cities) or 'no cities yet: `sightmark import` makes one'}"
+
+
+def _choices(arrival: Where, city: str | None, at: PositionLike | None) -> tuple[Where, ...]:
+    """Beside an arrival or a city, `at` only says where in it the photo was taken."""
+    chooses = city is None and not isinstance(arrival, Arrival | str)
+    return arrival, city, Position.of(at) if at is not None and chooses else None
+
+
+def _one_of(*choices: Where) -> Where:
+    if len(chosen := [choice for choice in choices if choice is not None]) > 1:
+        raise InputError("give only one of an arrival, a city and a position")
+    return chosen[0] if chosen else None
+
+
+def _place_of(where: Where) -> str | Position | None:
+    if isinstance(where, Arrival):
+        return where.position or where.city
+    return Position.of(where) if isinstance(where, tuple) else where
 
 
 def _position_in(where: Where, at: PositionLike | None) -> PositionLike | None:
     return where if isinstance(where, Position | tuple) else at
-
-
-def _is_named(city: City, name: str) -> bool:
-    return folded(city.name) == folded(name.strip())
-
-
-def _listed(cities: list[City]) -> str:
-    return ", ".join(repr(city.id) for city in cities[:CITIES_SHOWN]) + " and more" * (len(cities) > CITIES_SHOWN)

@@ -132,9 +132,11 @@ class Connection:
         request.extensions["trace"] = charge
         return self.retrying(lambda: self._fetch(request), allowed=lambda: len(body) <= budget.left)
 
-    def stream(self, path: str, *, headers: Mapping[str, str]) -> contextlib.AbstractContextManager[httpx.Response]:
+    def stream(
+        self, path: str, *, params: Mapping[str, float], headers: Mapping[str, str]
+    ) -> contextlib.AbstractContextManager[httpx.Response]:
         """One attempt at a GET whose body is too large to hold."""
-        return self._open(self._request("GET", path, headers))
+        return self._open(self._request("GET", path, headers, params=params))
 
     def retrying(self, attempt: Callable[[], T], *, allowed: Callable[[], bool] = lambda: True) -> T:
         """Repeat an attempt that failed for a passing reason."""

@@ -8,9 +8,14 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from sightmark.languages import accepted
+from sightmark.languages import accepted, preferred
 
 _VARIABLES = ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")  # In gettext's order. The first may hold a list.
+
+
+def languages_for(choice: str | None) -> tuple[str, ...]:
+    """From "nl" or "nl, de". None is the system's, and "" none at all."""
+    return system_languages() if choice is None else preferred(choice)
 
 
 def system_languages() -> tuple[str, ...]:

@@ -2,20 +2,15 @@
 
 import hashlib
 import threading
-from collections.abc import Callable
 from pathlib import Path
-from typing import BinaryIO, TypeAlias
-
-import httpx
 
 from sightmark.errors import NotFoundError, SightmarkError
 from sightmark.features.model import Model
 from sightmark_client.cache import Cache
 from sightmark_client.connection import Connection, api_path
-from sightmark_client.errors import DownloadError, UnreachableError
+from sightmark_client.errors import DownloadError
+from sightmark_client.ranges import Progress, RemoteFile
 from sightmark_client.records import ModelOffer
-
-Progress: TypeAlias = Callable[[int, int], None]  # Bytes so far, and in all. It may raise, to stop the download.
 
 MAX_MODEL_BYTES = 200 * 2**20
 
@@ -65,8 +60,8 @@ class Models:
         try:
             with part.open("r+b") as file:
                 file.seek(min(part.stat().st_size, offer.bytes))
-                while file.tell() < offer.bytes:
-                    self._connection.retrying(lambda: self._continue(offer, file, progress))
+                remote = RemoteFile(self._connection, "model", api_path("models", offer.id), offer.bytes)
+                remote.read_into(file, offer.bytes, lambda done: progress(done, offer.bytes) if progress else None)
                 file.truncate(offer.bytes)
             if not _has_hash(part, offer.id):
                 raise DownloadError("the model that arrived does not match its checksum: try again")
@@ -76,26 +71,6 @@ class Models:
         part.replace(path)
         for older in set(path.parent.iterdir()) - {path}:
             older.unlink(missing_ok=True)
-
-    def _continue(self, offer: ModelOffer, file: BinaryIO, progress: Progress | None) -> None:
-        """Write on from the file's position. A connection that breaks after making headway is no failure."""
-        start = file.tell()
-        headers = {"Range": f"bytes={start}-"} if start else {}
-        try:
-            with self._connection.stream(api_path("models", offer.id), headers=headers) as response:
-                if response.status_code != httpx.codes.PARTIAL_CONTENT:
-                    file.seek(0)
-                for chunk in response.iter_raw():
-                    if file.tell() + len(chunk) > offer.bytes:
-                        raise DownloadError("the model is larger than the server said")
-                    file.write(chunk)
-                    if progress:
-                        progress(file.tell(), offer.bytes)
-        except UnreachableError:
-            if file.tell() <= start:
-                raise
-        if file.tell() <= start and file.tell() < offer.bytes:
-            raise DownloadError("the model is smaller than the server said")
 
 
 def _has_hash(path: Path, sha256: str) -> bool:

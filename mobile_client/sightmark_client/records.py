@@ -1,16 +1,15 @@
-"""What a server says besides answers, and the reading of JSON into any such frozen dataclass."""
+"""What a server says besides answers."""
 
 import math
 import re
-from dataclasses import MISSING, dataclass, fields, is_dataclass
-from enum import Enum
-from types import UnionType
-from typing import Any, TypeVar, cast, get_args, get_origin
+import unicodedata
+from dataclasses import dataclass
 
 from sightmark.geo import Position
 from sightmark.positioning import is_in_reach
 
-T = TypeVar("T")
+CITY_OR_POSITION = "a city or a position"
+CITIES_SHOWN = 5  # In a message.
 
 
 @dataclass(frozen=True)
@@ -22,6 +21,9 @@ class City:
     landmarks: int
     vocabulary: str = ""  # Its id. Cities that share one can be searched with the same signature.
     takes_offers: bool = False  # Whether `offer_photo` is open to visitors.
+
+    def is_named(self, name: str) -> bool:
+        return folded(self.name) == folded(name.strip())
 
     def km_from(self, position: Position) -> float:
         """The distance to the centre; infinite for a city that has none."""
@@ -57,30 +59,27 @@ class ModelOffer:
         checked_model_id(self.id)
 
 
+@dataclass(frozen=True)
+class PackOffer:
+    """A city's pack on the server."""
+
+    bytes: int  # Still to be fetched; 0 if the stored one is the newest.
+    size: int  # Of all of it.
+    landmarks: int
+    district: bool  # The city is too large, and this is the part around a position.
+
+
+def folded(name: str) -> str:
+    """As on the server, case and the way that accents are encoded do not tell cities apart."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def listed(cities: list[City]) -> str:
+    return ", ".join(repr(city.id) for city in cities[:CITIES_SHOWN]) + " and more" * (len(cities) > CITIES_SHOWN)
+
+
 def checked_model_id(model_id: str) -> str:
     """A model's id names a file in the cache, so it must be a SHA-256 and nothing else."""
     if not re.fullmatch(r"[0-9a-f]{64}", model_id):
         raise ValueError("a model's id is a SHA-256")
     return model_id
-
-
-def from_json(kind: type[T], data: object) -> T:
-    """Checks every type, since JSON comes from outside. A field that is null or missing takes its default, if any."""
-    return cast(T, _read(kind, data))
-
-
-def _read(kind: Any, data: Any) -> object:
-    origin, parts = get_origin(kind), get_args(kind)
-    if isinstance(kind, UnionType):  # Always `X | None`.
-        return None if data is None else _read(parts[0], data)
-    if origin in (list, tuple) and isinstance(data, list):
-        kinds = parts[:1] * len(data) if origin is list or ... in parts else parts
-        return origin(_read(*pair) for pair in zip(kinds, data, strict=True))
-    if isinstance(kind, type) and is_dataclass(kind):
-        given = [each for each in fields(kind) if data.get(each.name) is not None or each.default is MISSING]
-        return kind(**{each.name: _read(each.type, data[each.name]) for each in given})
-    if issubclass(kind, Enum) or type(data) is kind is not float:
-        return kind(data)
-    if kind in (int, float) and math.isfinite(data):
-        return kind(data)
-    raise TypeError(f"expected {kind}")

@@ -8,13 +8,10 @@ from typing import Any, TypeVar
 import httpx
 
 from sightmark import errors
+from sightmark.json_records import MALFORMED, from_json
 from sightmark_client.errors import BusyError, ServerError, UnauthorizedError, UnavailableError, UnexpectedReplyError
-from sightmark_client.records import from_json
 
 T = TypeVar("T")
-
-# What reading JSON of the wrong shape into a record can raise.
-MALFORMED = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError, errors.InputError)
 
 _ERRORS_BY_CODE: dict[str, type[errors.SightmarkError]] = {
     kind.code: kind

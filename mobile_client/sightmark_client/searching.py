@@ -1,10 +1,9 @@
 """Asking about one photo within its byte budget, in one orientation or in all four, and in each vocabulary."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
-from sightmark.answer import DEFAULT_TOP, Answer, Region, winner_of
+from sightmark.answer import DEFAULT_TOP, Answer, winner_of
 from sightmark.errors import MismatchError, NotFoundError
 from sightmark.geo import Fix
 from sightmark.photos import Photo
@@ -15,9 +14,8 @@ from sightmark_client.arrivals import Arrival, Arrivals
 from sightmark_client.budget import Budget
 from sightmark_client.connection import Connection, api_path
 from sightmark_client.errors import UnavailableError
+from sightmark_client.orientations import orientations_of, surest
 from sightmark_client.records import City
-
-QUARTER_TURNS = (0, 1, 3, 2)  # Likeliest first: hardly any photo is upside down.
 
 
 def sign_for(arrival: Arrival, photo: Photo, budget: int) -> bytes:
@@ -59,17 +57,14 @@ class Search:
         A name that only the exact position gave may rest on chance matches, so a surer one is still looked for.
         """
         answers: list[Answer] = []
-        for tried, turns in enumerate(QUARTER_TURNS[: self._budget.orientations]):
+        for tried, (turned, turn_back) in enumerate(orientations_of(photo, self._budget.orientations)):
             if answers and self._budget.share(tried) < MIN_BYTES:
                 break
             overruled = self.overruled
-            turned = photo.turned(turns) if turns else photo
-            answer = winner_of(self._ask(turned, tried), candidates=self._candidates)
-            answers.append(answer.with_regions(turned.unlevelled_box).with_regions(partial(_turned_back, turns)))
+            answers.append(turn_back(winner_of(self._ask(turned, tried), candidates=self._candidates)))
             if answers[-1].match and self.overruled == overruled:
                 break
-        best = max(answers, key=lambda answer: answer.match.confidence if answer.match else 0)
-        return replace(best, bytes=self._budget.spent)
+        return replace(surest(answers), bytes=self._budget.spent)
 
     def send(self, signature: bytes, group: list[City], arrival: Arrival) -> Answer:
         """One request to the cities of `group`, with a signature that was made for `arrival`."""
@@ -114,11 +109,3 @@ class Search:
             arrival = self._arrivals.fresh(group[0].id)
             answers.append(self.send(sign_for(arrival, photo, share // len(groups)), group, arrival))
         return answers
-
-
-def _turned_back(turns: int, region: Region) -> Region:
-    """In the frame of the photo as it came, undoing quarter turns to the left."""
-    left, top, right, bottom = region
-    for _ in range(turns):
-        left, top, right, bottom = round(1 - bottom, 4), left, round(1 - top, 4), right
-    return left, top, right, bottom

@@ -15,3 +15,10 @@ Pixels: TypeAlias = NDArray[np.uint8]
 def nearest_byte(table: Floats, values: Floats) -> Array:
     """The byte that stands for the nearest value, in a rising table of what each byte stands for."""
     return np.searchsorted((table[1:] + table[:-1]) / 2, values).astype(np.uint8)
+
+
+def earlier_alike(values: Ints) -> Ints:
+    """For each, how many before it are the same."""
+    order, counts = np.argsort(values, kind="stable"), np.empty(len(values), np.int64)
+    counts[order] = np.arange(len(values)) - np.searchsorted(values[order], values[order])
+    return counts

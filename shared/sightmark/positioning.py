@@ -10,6 +10,7 @@ from sightmark.search.proximity import ProximityOptions, with_exact_position
 
 class PositioningOptions:
     outskirts_km = 5.0  # beyond a city's radius, from where a tower may still be seen; farther, a position is wrong
+    viewpoint_km = 2.0  # from its landmark, up to which it is told where a reference was taken
     rounded_accuracy = 500.0  # metres, for a position with two decimals: it was typed to say which part of town
 
 

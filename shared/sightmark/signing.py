@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sightmark.arrays import Array, Floats, Ints
+from sightmark.arrays import Array, Floats, Ints, earlier_alike
 from sightmark.errors import MismatchError
 from sightmark.features.model import Model
 from sightmark.features.sift import extract, require_detail
@@ -117,8 +117,8 @@ def best_first(query: Query, word_list: WordList) -> Ints:
         + options.size_worth * np.log2(query.sizes)
         - options.distance_cost * query.distances
         - options.frequency_cost * np.log(query.vocabulary.frequency[query.words], dtype=np.float32)
-        - options.repeat_cost * np.log1p(_earlier_alike(query.words))
-        - options.crowding_cost * np.log1p(_earlier_alike(blocks @ (1, options.blocks + 1)))
+        - options.repeat_cost * np.log1p(earlier_alike(query.words))
+        - options.crowding_cost * np.log1p(earlier_alike(blocks @ (1, options.blocks + 1)))
     )
     return np.argsort(-worth, kind="stable")
 
@@ -152,10 +152,3 @@ def residuals_of(vectors: Array, words: Ints, vocabulary: Vocabulary) -> tuple[I
     residuals = vectors[:, :FINE_DIMENSIONS].astype(np.float32) - vocabulary.centres[words, :FINE_DIMENSIONS]
     bits = np.packbits(residuals > 0, axis=1).view(">u4")[:, 0].astype(np.int64)
     return bits, np.square(residuals / UNIT).sum(axis=1)
-
-
-def _earlier_alike(values: Ints) -> Ints:
-    """For each, how many before it are the same."""
-    order, counts = np.argsort(values, kind="stable"), np.empty(len(values), np.int64)
-    counts[order] = np.arange(len(values)) - np.searchsorted(values[order], values[order])
-    return counts

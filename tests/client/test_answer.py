@@ -7,8 +7,7 @@ import pytest
 
 from sightmark.answer import Answer, Match, Reference, winner_of
 from sightmark.geo import Position
-from sightmark_client.records import from_json
-from sightmark_client.replies import MALFORMED
+from sightmark.json_records import MALFORMED, from_json
 
 TOWER = Match("tower", "Tower", 0.9, "17", Position(35, -40), (0.1, 0.2, 0.8, 0.9))
 ANSWER = Answer("near", "query", 498, TOWER, (Reference("17", "tower", 41.2), Reference("3", None, 2)), (TOWER,))

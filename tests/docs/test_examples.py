@@ -19,6 +19,7 @@ PRINTED = {
     "docs/evaluation.md": "128.*512",
     "docs/languages.md": "Rathaus",
     "docs/misses.md": "No photos wait",
+    "docs/offline.md": "6 landmarks.*Town Hall.*nothing sent.*Town Hall",
     "docs/storage.md": "Restored",
 }
 

@@ -31,13 +31,14 @@ class Backend:
         heavy = max(1, min(cores // 2, 4))
         self.photo_searches = Executor("photos", threads=heavy, slots=32)
         self.uploads = Executor("uploads", threads=heavy, slots=32)
+        self.packs = Executor("packs", threads=2, slots=256)
         self.boosts = Executor("boosts", threads=1, slots=8)
         self.offer_rate = Buckets(settings.offers_per_hour / 3600, settings.offers_per_hour)
         self.search_bodies = BodyBuffer(limit=settings.max_photo_bytes, capacity=settings.waiting_bytes)
         self.upload_bodies = BodyBuffer(limit=settings.max_photo_bytes, capacity=settings.waiting_bytes)
 
     def close(self) -> None:
-        for executor in (self.signature_searches, self.photo_searches, self.uploads, self.boosts):
+        for executor in (self.signature_searches, self.photo_searches, self.uploads, self.packs, self.boosts):
             executor.close()
         self.service.close()
         self._thread_limit.close()

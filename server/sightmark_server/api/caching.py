@@ -1,6 +1,7 @@
 """Downloads that a client can revalidate by ETag, or resume."""
 
 import hashlib
+import re
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
@@ -39,15 +40,29 @@ def tagged_by_content(
     return unless_cached(request, tag, respond, policy=REVALIDATE, headers=headers)
 
 
+def in_range(request: Request, tag: str, content: bytes) -> Response:
+    """The one range that is asked for, of the version `tag`. Any other request gets all, as HTTP allows."""
+    asked = re.fullmatch(r"bytes=([0-9]{1,18})-([0-9]{0,18})", request.headers.get("range", ""))
+    if not asked or request.headers.get("if-range", f'"{tag}"') != f'"{tag}"':
+        return Response(content, media_type=BYTES, headers={"Accept-Ranges": "bytes"})
+    first, last = int(asked[1]), min(int(asked[2] or len(content)), len(content) - 1)
+    if first > last:
+        raise _outside(416, len(content))
+    return Response(content[first : last + 1], 206, {"Content-Range": f"bytes {first}-{last}/{len(content)}"}, BYTES)
+
+
+def _outside(status: int, size: object) -> HTTPException:
+    reason = f"the Range header names no part of the file's {size} bytes"
+    return HTTPException(status, reason, {"Content-Range": f"bytes */{size}"})
+
+
 class ResumableFile(FileResponse):
     """Starlette refuses a bad `Range` in plain text. This raises instead, which gives the API's error shape."""
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_or_raise(message: Message) -> None:
             if (status := message.get("status", 200)) >= 400:
-                size = self.headers["content-length"]
-                reason = f"the Range header names no part of the file's {size} bytes"
-                raise HTTPException(status, reason, {"Content-Range": f"bytes */{size}"})
+                raise _outside(status, self.headers["content-length"])
             await send(message)
 
         await super().__call__(scope, receive, send_or_raise)

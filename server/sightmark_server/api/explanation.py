@@ -10,6 +10,7 @@ import numpy as np
 from PIL import Image
 
 from sightmark.answer import Answer
+from sightmark.answering import Taken
 from sightmark.arrays import Bools, Ints, Pixels
 from sightmark.errors import DamageError, NotFoundError
 from sightmark.features.sift import extract
@@ -19,7 +20,7 @@ from sightmark.photos.writing import jpeg_of
 from sightmark.signature.coding import decode
 from sightmark.signature.hilbert import scan
 from sightmark_server.api import schemas
-from sightmark_server.service.searches import Query, Taken
+from sightmark_server.service.searches import Query
 from sightmark_server.service.service import Service
 
 _HUES = np.array([colorsys.hsv_to_rgb(step * 5 % 12 / 12, 0.75, 255) for step in range(12)], np.uint8)  # far apart

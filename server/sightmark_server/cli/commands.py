@@ -12,7 +12,7 @@ from sightmark_server.cli.demo import demo
 from sightmark_server.cli.evaluate import evaluate
 from sightmark_server.cli.importing import import_photos
 from sightmark_server.cli.output import say
-from sightmark_server.cli.query import query, sign
+from sightmark_server.cli.query import download, query, sign
 from sightmark_server.cli.serve import serve
 
 
@@ -38,6 +38,7 @@ commands = _group(
         "import": import_photos,
         "serve": serve,
         "query": query,
+        "download": download,
         "sign": sign,
         "app": app,
         "boost": boost,

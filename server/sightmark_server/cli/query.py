@@ -1,13 +1,13 @@
-"""`sightmark query` and `sightmark sign`: the traveller's side, which needs none of the server's libraries."""
+"""`query`, `sign` and `download`: the traveller's side, which needs none of the server's libraries."""
 
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
 from sightmark.answer import DEFAULT_TOP, Answer
-from sightmark.errors import InputError
+from sightmark.errors import InputError, NotFoundError, SightmarkError
 from sightmark.geo import Position
 from sightmark.signature.limits import DEFAULT_BYTES
 from sightmark_server.cli.options import (
@@ -16,6 +16,7 @@ from sightmark_server.cli.options import (
     AsJson,
     Budget,
     CaFile,
+    CityName,
     Key,
     NoPosition,
     Reading,
@@ -26,7 +27,10 @@ from sightmark_server.cli.options import (
     at_option,
     refuse_both,
 )
-from sightmark_server.cli.output import fail, say, say_json
+from sightmark_server.cli.output import counted, fail, progress, say, say_json
+
+if TYPE_CHECKING:
+    from sightmark.photos import Photo
 
 
 def query(
@@ -43,6 +47,7 @@ def query(
     as_json: AsJson = False,
     language: Reading = None,
     rotate: Annotated[bool, Option("--rotate", help="Try all four orientations, within the same bytes.")] = False,
+    offline: Annotated[bool, Option("--offline", help="Ask the server's downloaded packs, and send nothing.")] = False,
     sift_only: SiftOnly = False,
     key: Key = None,
     allow_http: AllowHttp = False,
@@ -55,7 +60,7 @@ def query(
     """
     refuse_both(at=at, no_position=no_position)
     refuse_both(accuracy=accuracy, no_position=no_position)
-    from sightmark_server.cli.traveller import Failure, ask_all, connect
+    from sightmark_server.cli.traveller import Failure, arrival_for, ask_all, connect
 
     failed = False
     with connect(
@@ -63,7 +68,13 @@ def query(
     ) as client:
         placed = partial(client.search, at=at, accuracy=accuracy, use_position=not no_position)
         search = partial(placed, budget=budget, top=top or DEFAULT_TOP, rotate=rotate)
-        answers = ask_all(client, photos, city or at, search, use_position=not no_position)
+
+        def ask(photo: "Photo") -> Answer:
+            if offline:
+                return search(photo, city=city, offline=True)
+            return search(photo, arrival_for(client, None if no_position else photo.position, city or at))
+
+        answers = ask_all(photos, ask, one_place=bool(city or at))
         for path, answer in zip(photos, answers, strict=True):
             if isinstance(answer, Failure):
                 failed, error = True, answer.error
@@ -111,6 +122,38 @@ def sign(
     say(f"Wrote {len(signature):,} bytes for {arrival.city} to {output}.")
 
 
+def download(
+    city: CityName,
+    server: Server = DEFAULT_SERVER,
+    at: Annotated[Position | None, at_option("Where you will be, if the city is too large to come whole.")] = None,
+    remove: Annotated[bool, Option("--remove", help="Delete the downloaded pack instead.")] = False,
+    sift_only: SiftOnly = False,
+    key: Key = None,
+    allow_http: AllowHttp = False,
+    ca_file: CaFile = None,
+) -> None:
+    """Keep a city for `query --offline`.
+
+    This fetches its pack, and the model if the server has one. Run it again to fetch what has changed, or to go on
+    where it stopped.
+    """
+    from sightmark_server.cli.traveller import advised, connect, naming_options
+
+    with connect(server, key=key, sift_only=sift_only, allow_http=allow_http, ca_file=ca_file) as client:
+        if remove:
+            if not client.remove_pack(city):
+                raise NotFoundError(f"the cache has no pack of {city!r} from this server")
+            return say(f"Removed the pack of {city}.")
+        try:
+            with naming_options(), progress(f"Downloading {city}") as advance:
+                pack = client.download(city, at=at, progress=advance)
+        except SightmarkError as error:
+            raise advised(error) from error
+    where = f" around {pack.district.lat},{pack.district.lon}" if pack.district else ""
+    size = f"{counted(pack.city.landmarks, 'landmark')}{where}, {pack.bytes / 1e6:,.2f} MB"
+    return say(f"{pack.city.name} is ready for `sightmark query --offline`: {size}.")
+
+
 def verdict(answer: Answer) -> str:
     if answer.match is None:
         return "not known"
@@ -118,6 +161,7 @@ def verdict(answer: Answer) -> str:
 
 
 def _show(path: Path, answer: Answer, *, with_references: bool) -> None:
-    say(f"{path}: {verdict(answer)} in {answer.city}, {answer.bytes:,} bytes sent")
+    sent = f"{answer.bytes:,} bytes sent" if answer.bytes else "nothing sent"
+    say(f"{path}: {verdict(answer)} in {answer.city}, {sent}")
     for reference in answer.references if with_references else ():
         say(f"  {reference.score:8.2f}  photo {reference.photo}  {reference.landmark or '(background)'}")

@@ -1,10 +1,11 @@
 """The client as the commands use it: many photos at once, and errors that name the options."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from sightmark.errors import InputError, NotFoundError, SightmarkError
+from sightmark.errors import FormatError, InputError, NotFoundError, SightmarkError
 from sightmark.geo import Position
 from sightmark.photos import Photo, open_photo, refuse_panorama
 from sightmark_client import (
@@ -18,7 +19,7 @@ from sightmark_client import (
     UnauthorizedError,
     UnreachableError,
 )
-from sightmark_client.client import CITY_OR_POSITION
+from sightmark_client.records import CITY_OR_POSITION
 from sightmark_server.cli.output import progress_on_demand
 from sightmark_server.cores import core_count, on_all_cores
 
@@ -60,34 +61,36 @@ def connect(
 
 
 def arrival_for(client: Client, taken_at: Position | None, where: str | Position | None) -> Arrival:
+    with naming_options(), progress_on_demand("Fetching the model") as advance:
+        return client.arrival_for(taken_at, where, progress=advance)
+
+
+@contextmanager
+def naming_options() -> Iterator[None]:
     try:
-        with progress_on_demand("Fetching the model") as advance:
-            return client.arrival_for(taken_at, where, progress=advance)
+        yield
     except InputError as error:
-        raise type(error)(str(error).replace(CITY_OR_POSITION, "--city NAME or --at LAT,LON")) from error
+        message = str(error).replace(CITY_OR_POSITION, "--city NAME or --at LAT,LON")
+        raise type(error)(message.replace("give a position", "give --at LAT,LON")) from error
 
 
-def ask_all(
-    client: Client,
-    paths: Sequence[Path],
-    where: str | Position | None,
-    search: Callable[[Photo, Arrival], Answer],
-    *,
-    use_position: bool,
-) -> Iterator[Answer | Failure]:
+def advised(error: SightmarkError) -> SightmarkError:
+    return type(error)(f"{error} ({_ADVICE[type(error)]})") if type(error) in _ADVICE else error
+
+
+def ask_all(paths: Sequence[Path], search: Callable[[Photo], Answer], *, one_place: bool) -> Iterator[Answer | Failure]:
     obstacles: list[Failure] = []
 
     def ask(path: Path) -> Answer | Failure:
         if obstacles:
             return obstacles[0]
         try:
-            photo = refuse_panorama(open_photo(path))
-            return search(photo, arrival_for(client, photo.position if use_position else None, where))
+            with naming_options():
+                return search(refuse_panorama(open_photo(path)))
         except SightmarkError as error:
-            advice = _ADVICE.get(type(error))
-            if not (advice or (isinstance(error, NotFoundError) and where is not None)):
+            if not (type(error) in _ADVICE or (isinstance(error, NotFoundError | FormatError) and one_place)):
                 return Failure(error, for_all=False)
-            obstacles.append(Failure(type(error)(f"{error} ({advice})") if advice else error, for_all=True))
+            obstacles.append(Failure(advised(error), for_all=True))
             return obstacles[0]
 
     # One thread more than cores, since some are always waiting for the server.

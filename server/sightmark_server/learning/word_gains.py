@@ -8,7 +8,7 @@ import numpy as np
 from sightmark.arrays import Array, Floats, Ints
 from sightmark.search.index.city import CityIndex
 from sightmark.search.index.entry import ODDS, Entry
-from sightmark.search.shortlist import best_of, vote
+from sightmark.search.shortlist import best_of
 from sightmark.search.verification import verify
 from sightmark.signature.coding import Signature
 from sightmark.signing import Plan, Query, draft
@@ -42,7 +42,7 @@ def word_gains(index: CityIndex, example: Example) -> Gains:
     query = asked.as_query(index.vocabulary) if isinstance(asked, Entry) else asked
     signature = draft(query, options.plan) if isinstance(query, Query) else query
     right = index.live_without(example.number) & (index.labels == example.landmark_id)
-    evidence = verify(index, signature, np.sort(best_of(vote(index, signature.words), right, options.photos))).evidence
+    evidence = verify(index, signature, np.sort(best_of(index.votes(signature), right, options.photos))).evidence
     trust = np.clip(evidence.sum(axis=1) / options.chance - 1, 0, 1)
     # A keypoint that is found in many photos is worth more, but not in proportion.
     words, gains = signature.words, np.sqrt(trust @ np.minimum(evidence / options.sure, 1))

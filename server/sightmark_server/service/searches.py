@@ -3,31 +3,25 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
-from sightmark.answer import DEFAULT_TOP, Answer, Match, Reference, winner_of
+from sightmark.answer import DEFAULT_TOP, Answer, Match, winner_of
+from sightmark.answering import Taken
 from sightmark.arrays import Floats
 from sightmark.errors import DamageError, InputError, NotFoundError
 from sightmark.geo import Fix, Position
-from sightmark.languages import choose_text
 from sightmark.photos import Photo, refuse_panorama
-from sightmark.positioning import candidates_to_weigh, is_in_reach, weighed
-from sightmark.search.index.entry import BACKGROUND
-from sightmark.search.naming import Candidate
-from sightmark.search.search import matched_keypoints, search
+from sightmark.search.search import matched_keypoints
 from sightmark.signature.coding import decode
 from sightmark.signature.limits import DEFAULT_BYTES
 from sightmark.signing import sign
 from sightmark_server.service.cities import Cities
 from sightmark_server.store.catalogue.rows import find_city, find_photo
-from sightmark_server.store.extent import AGREEMENT_KM
 from sightmark_server.store.query_log import QueryLog
 from sightmark_server.store.snapshots import Snapshot
 from sightmark_server.store.stores import Stores
 
 MAX_TOP = 1000
-# Where a query was taken. A position counts only as rounded. A fix is then applied exactly too, as a client would.
-Taken: TypeAlias = Position | Fix | None
 
 
 class Query(NamedTuple):
@@ -49,9 +43,8 @@ class _Found(NamedTuple):
     snapshot: Snapshot
     signature: bytes
     answer: Answer
-    confidences: dict[str, float]  # by landmark, before the exact position
-    guess: Match | None  # the likeliest, likewise
-    near: Position | None  # the rounded position, if it counts in this city
+    ranked: list[Match]  # see `Answered`
+    near: Position | None
 
 
 class Searches:
@@ -120,12 +113,13 @@ class Searches:
         answer = winner_of([each.answer for each in found], candidates=candidates)
         if photo := queries[0].photo:
             answer = answer.with_regions(photo.unlevelled_box)
-        snapshot, data, own, confidences, guess, near = next(each for each in found if each.answer.city == answer.city)
-        logged = answer.match
+        snapshot, data, own, ranked, near = next(each for each in found if each.answer.city == answer.city)
+        logged, guess = answer.match, next(iter(ranked), None)
         # Beside the signature, a confidence by the exact position would tell how far off the photo was taken.
-        if logged and own.match and confidences:
+        if logged and own.match and near and isinstance(taken, Fix):
             kept = logged.confidence / own.match.confidence  # less than all where another city has a rival
-            logged = replace(logged, confidence=confidences[logged.landmark] * kept)
+            rough = next(each.confidence for each in ranked if each.landmark == logged.landmark)
+            logged = replace(logged, confidence=rough * kept)
         query = self._log.record(snapshot.city, data, logged, guess=guess, near=near, keep=log, follows=follows)
         first = found[0].snapshot
         return Searched(replace(answer, query=query), data, first.word_list.id, first.city.served_model_id)
@@ -151,57 +145,5 @@ class Searches:
 
 
 def _find(snapshot: Snapshot, data: bytes, taken: Taken, top: int, candidates: int, languages: Sequence[str]) -> _Found:
-    position, city = taken.position if isinstance(taken, Fix) else taken, snapshot.city
-    near = position.rounded() if position and is_in_reach(position, city.position, city.radius_km) else None
-    fix = taken if near and isinstance(taken, Fix) else None
-    answer = _answer(
-        snapshot, data, near, top, candidates_to_weigh(candidates) if fix else max(1, candidates), languages
-    )
-    listed = [each for each in (answer.match, *answer.candidates) if each]
-    guess = listed[0] if listed else None
-    if fix is None:
-        return _Found(snapshot, data, replace(answer, candidates=answer.candidates[:candidates]), {}, guess, near)
-    confidences = {each.landmark: each.confidence for each in listed}
-    return _Found(snapshot, data, weighed(answer, fix, candidates=candidates), confidences, guess, near)
-
-
-def _answer(
-    snapshot: Snapshot, data: bytes, near: Position | None, top: int, candidates: int, languages: Sequence[str]
-) -> Answer:
-    """One city's. It has no query id until it is logged."""
-    result = search(snapshot.index, decode(data), top=top, near=near)
-    match = _match(snapshot, result.match, near, languages) if result.match else None
-    rivals = [each for each in result.candidates if each != result.match][:candidates]
-    others = tuple(_match(snapshot, each, near, languages) for each in rivals)
-    references = tuple(
-        Reference(
-            str(hit.photo_id),
-            None if hit.landmark_id == BACKGROUND else snapshot.labels[hit.landmark_id].id,
-            float(hit.score),
-        )
-        for hit in result.references
-    )
-    threshold = float(result.threshold) if near else None
-    return Answer(snapshot.city.id, "", len(data), match, references, others, threshold)
-
-
-def _match(snapshot: Snapshot, candidate: Candidate, near: Position | None, languages: Sequence[str]) -> Match:
-    label = snapshot.labels[candidate.landmark_id]
-    confidence, photo = float(candidate.confidence), str(candidate.photo_id)
-    name, language = choose_text(languages, label.name, snapshot.city.language, label.names)
-    match = Match(
-        label.id,
-        name,
-        confidence,
-        photo,
-        label.position,
-        candidate.region,
-        name_language=language,
-        default_name=None if name == label.name else label.name,
-    )
-    if near is None:
-        return match
-    # From farther off, it may be a print that was photographed at home, and where that is is nobody's business.
-    viewpoint = candidate.viewpoint
-    shown = viewpoint and label.position and viewpoint.km_to(label.position) <= AGREEMENT_KM
-    return replace(match, log_odds=float(candidate.log_odds), viewpoint=viewpoint if shown else None)
+    answer, ranked, near = snapshot.searchable.answer(decode(data), taken, top, candidates, languages)
+    return _Found(snapshot, data, replace(answer, bytes=len(data)), ranked, near)

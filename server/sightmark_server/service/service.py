@@ -17,6 +17,7 @@ from sightmark_server.service.imports import Imports
 from sightmark_server.service.landmarks import Landmarks
 from sightmark_server.service.models import Models
 from sightmark_server.service.offers import Offers
+from sightmark_server.service.packs import Packs
 from sightmark_server.service.photos import Photos
 from sightmark_server.service.pictures import Pictures
 from sightmark_server.service.schemes import Schemes
@@ -48,6 +49,7 @@ class Service:
         self.landmarks = Landmarks(stores)
         self.photos = Photos(stores)
         self.pictures = Pictures(stores)
+        self.packs = Packs(stores)
         self.log = stores.log
         self.offers = Offers(stores, settings.offers_waiting)
         self.imports = Imports(stores)

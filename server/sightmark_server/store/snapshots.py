@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, select
 
+from sightmark.answering import Label, SearchableCity
 from sightmark.errors import NotFoundError
 from sightmark.features.vocabulary import Vocabulary
-from sightmark.geo import Position
 from sightmark.search.index.city import CityIndex
 from sightmark.search.index.links import Links
 from sightmark.search.index.positions import Positions
@@ -29,14 +29,6 @@ from sightmark_server.store.viewpoints import Viewpoints, positions_in
 from sightmark_server.store.vocabularies import Vocabularies, current_list
 
 FRESH_SECONDS = 0.25  # how long another process's change may go unseen
-
-
-class Label(NamedTuple):
-    id: str
-    name: str
-    position: Position | None
-    collection: bool  # its folder was a recycle bin or a selection, which the first release imported
-    names: dict[str, str]  # by language
 
 
 class Part(NamedTuple):
@@ -58,9 +50,15 @@ class Snapshot:
     vocabulary: Vocabulary
     word_list: WordList
     labels: dict[int, Label]  # by landmark key; deleted landmarks linger, but no photo leads to them
+    collections: frozenset[int]  # landmarks that the first release made of a recycle bin or a selection
     parts: dict[str, Part]  # by file
     links: Links | None
     index: CityIndex
+
+    @property
+    def searchable(self) -> SearchableCity:
+        city = self.city
+        return SearchableCity(city.id, city.language, city.position, city.radius_km, self.labels, self.index)
 
 
 @dataclass
@@ -150,12 +148,13 @@ class Snapshots:
         changed = select(*landmarks.c["key", "id", "name", "lat", "lon", "names"]).where(
             landmarks.c.city == city.key, landmarks.c.generation > (old.city.generation if old else 0)
         )
-        labels = old.labels if old else {}
+        labels, collections = (old.labels, old.collections) if old else ({}, frozenset[int]())
         if news := {
-            key: Label(id_, name, position_of(lat, lon), is_bin(id_) or is_collection(id_), names)
+            key: Label(id_, name, position_of(lat, lon), names)
             for key, id_, name, lat, lon, names in sql.execute(changed)
         }:
             labels = labels | news
+            collections |= {key for key, label in news.items() if is_bin(label.id) or is_collection(label.id)}
         known = old.parts if old else {}
         parts = {row.file: self._part(sql, row, known.get(row.file)) for row in segments_of(sql, city)}
         if old and old.city.links_file == city.links_file:
@@ -171,7 +170,6 @@ class Snapshots:
             index = old.index  # with all that it has worked out since
         else:
             pairs = [(part.segment, part.deleted) for part in parts.values()]
-            collections = [key for key, label in labels.items() if label.collection]
             index = CityIndex(
                 vocabulary,
                 pairs,
@@ -181,7 +179,7 @@ class Snapshots:
                 collections=collections,
                 positions=partial(_positions, city, parts, labels),
             )
-        return Snapshot(city, vocabulary, current_list(sql, city, vocabulary), labels, parts, links, index)
+        return Snapshot(city, vocabulary, current_list(sql, city, vocabulary), labels, collections, parts, links, index)
 
     def _part(self, sql: Connection, row: SegmentRow, old: Part | None) -> Part:
         viewpoints = Viewpoints(self._catalogue, row.key)

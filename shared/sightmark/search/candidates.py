@@ -73,19 +73,19 @@ def candidates_of(index: CityIndex, signature: Signature, found: Shortlist, *, t
     chosen += _first_landmarks(labels[order[found.nearby[order]]], chosen)
     size = len(signature.words) * (signature.word_bits + signature.residual_bits + USUAL_GEOMETRY_BITS) / 8
     if not chosen:
-        return Candidates(index.scheme.kind, size, np.empty(0, np.int64), {})
+        return Candidates(index.kinds[0], size, np.empty(0, np.int64), {})
 
     own = labels == np.array(chosen)[:, None]
     groups = _Groups(own, ~own & (labels != BACKGROUND))
     best, evidence = groups.best(strength), found.verified.evidence
     if not (learned and signature.code and index.coded[found.numbers[best[0]]]):
         features, _ = _geometry_features(index, signature, found, evidence, groups)
-        return Candidates(index.scheme.kind, size, groups.best(found.geometry), features)
+        return Candidates(index.kinds[0], size, groups.best(found.geometry), features)
     if not index.scheme.verified:  # its regions say next to nothing beside a code
         size, evidence = 0, evidence[:, :0]
     features, distinct = _geometry_features(index, signature, found, evidence, groups)
     features |= _code_features(index.codes_at(found.numbers), learned, groups, distinct)
-    return Candidates("code", size + min(len(signature.code.data), options.code_bytes), best, features)
+    return Candidates(index.kinds[1], size + min(len(signature.code.data), options.code_bytes), best, features)
 
 
 def _first_landmarks(labels: Ints, taken: list[int]) -> list[int]:

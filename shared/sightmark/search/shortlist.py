@@ -64,7 +64,7 @@ def shortlist(
         segment.check_unchanged()
     require_fit(index, signature)
     district = index.district_of(near) if near else np.empty(0, np.int64)
-    votes, learned, options = vote(index, signature.words), _learned(index, signature, district), ShortlistOptions
+    votes, learned, options = index.votes(signature), _learned(index, signature, district), ShortlistOptions
     rankings = [(votes, options.photos)]
     if learned:
         by_votes = options.photos - options.by_code if len(signature.words) else 0
@@ -84,15 +84,6 @@ def require_fit(index: CityIndex, signature: Signature) -> None:
         )
     if signature.words.max(initial=0) >= vocabulary.size:
         raise FormatError("the signature holds a word that is not in its vocabulary")
-
-
-def vote(index: CityIndex, words: Ints) -> Floats:
-    """A first score for every photo of the city, deleted ones too, from the inverted lists alone. Higher is better."""
-    if not len(words) or not index.segments:
-        return np.zeros(len(index.live), np.float32)
-    weighted = index.scheme.weights(words, index.vocabulary)
-    scores = [index.scheme.scores(segment, *weighted, index.vocabulary) for segment in index.segments]
-    return np.concatenate(scores, dtype=np.float32)
 
 
 def best_of(scores: Floats, allowed: Bools, count: int) -> Ints:

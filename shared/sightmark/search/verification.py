@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sightmark.arrays import Array, Bools, Floats, Ints
-from sightmark.search.correspondences import Correspondences, Probe, pair_up, probe_of
+from sightmark.search.correspondences import Correspondences, Probe, probe_of
 from sightmark.search.geometry import GeometryOptions, Pairs, fit_transforms
 from sightmark.search.index.city import CityIndex
 from sightmark.search.index.entry import COORDINATE, MAX_KEYPOINTS, OCTAVE
@@ -58,7 +58,7 @@ def verify(index: CityIndex, signature: Signature, numbers: Ints, *, overlays: b
     if not evidence.size:
         return Verified(evidence, partners, np.zeros(len(numbers), np.float32))
     probe = probe_of(signature, index.vocabulary)
-    found = _correspondences(index, probe, numbers)
+    found = index.correspondences(signature, probe, numbers)
     if not overlays and (covered := index.overlays_at(numbers)) is not None:
         found.ratio[covered[found.reference, blocks_of(found.stored)]] = 0
     table, inner = _table_of(probe, found, len(numbers)), _is_inner(signature)
@@ -81,15 +81,6 @@ def _is_inner(signature: Signature) -> Bools:
     top, bottom = (min(band * max(signature.grid), options.most * rows) for band in (options.top, options.bottom))
     inner: Bools = (down > top) & (down < rows - bottom)
     return inner
-
-
-def _correspondences(index: CityIndex, probe: Probe, numbers: Ints) -> Correspondences:
-    parts = []
-    for segment, within, share in index.by_segment(numbers):
-        with segment.records(within) as records:
-            part = pair_up(probe, *records)
-        parts.append(part._replace(reference=part.reference + share.start))
-    return Correspondences._make(map(np.concatenate, zip(*parts, strict=True))) if len(parts) > 1 else parts[0]
 
 
 def _table_of(probe: Probe, found: Correspondences, references: int) -> _Table:

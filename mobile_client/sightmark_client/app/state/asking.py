@@ -15,7 +15,7 @@ from sightmark_client.app.state.preferences import Preferences
 from sightmark_client.app.state.sighting import Sighting, Status
 from sightmark_client.app.state.workers import Job, Workers
 from sightmark_client.app.words import say
-from sightmark_client.searching import QUARTER_TURNS
+from sightmark_client.orientations import QUARTER_TURNS
 
 CANDIDATES = 3
 RETRY_SECONDS = (10, 120)  # At first, and at most: the pause doubles while there is no answer.

@@ -9,12 +9,11 @@ from typing import Any
 
 from PIL import Image
 
+from sightmark.json_records import MALFORMED, from_json
 from sightmark.photos import Photo
 from sightmark_client.app.devices.device import Source
 from sightmark_client.app.state.sighting import Sighting, Status
 from sightmark_client.files import file_name, read_checked, write_atomically, write_checked
-from sightmark_client.records import from_json
-from sightmark_client.replies import MALFORMED
 
 PHOTO_SIDE = 1000  # Sharp on a phone's screen, and a 12-megapixel JPEG decodes to it at a quarter of its size.
 HISTORY_LIMIT = 500  # About 100 MB. Waiting photos are never dropped.

@@ -1,4 +1,4 @@
-"""What a client fetches before it can sign: the city's word list, a vocabulary and the model."""
+"""What a client fetches on arrival: the city's word list, a vocabulary, the model and the pack."""
 
 from functools import partial
 from typing import Annotated
@@ -8,11 +8,12 @@ from fastapi import APIRouter, Request, Response
 
 from sightmark.errors import NotFoundError
 from sightmark.geo import Position
+from sightmark.packs.container import read_preamble
 from sightmark_server.api import schemas
 from sightmark_server.api.access import ForSearchers
-from sightmark_server.api.caching import BYTES, FOREVER, REVALIDATE, ResumableFile, download_of, unless_cached
+from sightmark_server.api.caching import BYTES, FOREVER, REVALIDATE, ResumableFile, download_of, in_range, unless_cached
 from sightmark_server.api.failures import documented
-from sightmark_server.api.parameters import LATITUDE, LONGITUDE, CityId, Digest
+from sightmark_server.api.parameters import LATITUDE, LONGITUDE, CityId, Digest, Latitude, Longitude, position_of
 from sightmark_server.records import ServedList
 
 router = APIRouter(tags=["Arrival"], responses=documented(404))
@@ -49,6 +50,23 @@ def _word_list(request: Request, served: ServedList) -> Response:
         headers["Sightmark-Model"] = served.model_id
     respond = partial(Response, served.data, media_type=BYTES)
     return unless_cached(request, served.id, respond, policy=REVALIDATE, headers=headers)
+
+
+@router.get(
+    "/v1/cities/{city}/pack",
+    response_class=Response,
+    responses=download_of(BYTES, "The pack.") | documented(409, 416) | {206: {"description": "The `Range`."}},
+)
+async def download_the_pack(
+    backend: ForSearchers, request: Request, city: CityId, lat: Latitude = None, lon: Longitude = None
+) -> Response:
+    """The city, to be searched without a network. One that is too large comes by district, around the position.
+
+    Its table of contents comes first, so that `Range` can fetch only the parts that have changed.
+    """
+    pack = await backend.packs.run(backend.service.packs.get, city, position_of(lat, lon))
+    tag = read_preamble(pack).id
+    return unless_cached(request, tag, partial(in_range, request, tag, pack), policy=REVALIDATE)
 
 
 @router.get("/v1/vocabularies/{id}", response_class=Response, responses=download_of(BYTES, "The vocabulary."))

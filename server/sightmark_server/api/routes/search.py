@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from pydantic_core import to_json
 
 from sightmark.answer import DEFAULT_TOP, Answer
+from sightmark.answering import Taken
 from sightmark.errors import InputError
 from sightmark.photos import Photo, read_photo
 from sightmark.signature.limits import DEFAULT_BYTES, MAX_BYTES
@@ -87,7 +88,7 @@ class _Listing(_Signing):
     candidates: Candidates = 0
 
 
-def _signed(backend: Backend, file: bytes, options: _Signing) -> tuple[Photo, list[searches.Query], searches.Taken]:
+def _signed(backend: Backend, file: bytes, options: _Signing) -> tuple[Photo, list[searches.Query], Taken]:
     position = position_of(options.lat, options.lon)
     city = options.city and backend.service.cities.called(options.city).id
     photo = read_photo(file, memory=DECODING_BYTES)

@@ -12,6 +12,7 @@ from sightmark.features.vocabulary import Vocabulary
 from sightmark.geo import Position
 from sightmark.hsbof.printed import scheme_named
 from sightmark.scheme_names import Measure
+from sightmark.search.correspondences import Correspondences, Probe, pair_up
 from sightmark.search.index.copies import redundant_copies
 from sightmark.search.index.entry import BACKGROUND, IndexedPhoto
 from sightmark.search.index.graph import Graph, graph_of
@@ -19,6 +20,7 @@ from sightmark.search.index.links import SURE_EVIDENCE, Links
 from sightmark.search.index.overlays import covered_blocks
 from sightmark.search.index.positions import Positions, near_to
 from sightmark.search.index.segment import Segment
+from sightmark.signature.coding import Signature
 
 ABSENT = -1  # in place of a photo's number
 _DISTRICTS = 256  # that are remembered
@@ -46,6 +48,7 @@ class CityIndex:
         self._collections = list(collections)
         self.vocabulary = vocabulary
         self.scheme = scheme_named(vocabulary.scheme, measure)
+        self.kinds = self.scheme.kind, "code"  # of the calibrations, without and with a learned code
         self.links = links or Links.empty()
         self.model_id = model_id
         self._parts = [part for part in parts if len(part[0].photo_ids)]
@@ -128,6 +131,23 @@ class CityIndex:
         np.maximum.at(strongest, (foreign[told].astype(int), sources[told]), values[told])
         return strongest
 
+    def votes(self, signature: Signature) -> Floats:
+        """A first score for every photo, deleted ones too, from the inverted lists alone. Higher is better."""
+        if not len(signature.words) or not self.segments:
+            return np.zeros(len(self.live), np.float32)
+        weighted = self.scheme.weights(signature.words, self.vocabulary)
+        scores = [self.scheme.scores(segment, *weighted, self.vocabulary) for segment in self.segments]
+        return np.concatenate(scores, dtype=np.float32)
+
+    def correspondences(self, signature: Signature, probe: Probe, numbers: Ints) -> Correspondences:
+        """Between the signature, of which `probe` was made, and the photos with these rising numbers."""
+        parts = []
+        for segment, within, share in self.by_segment(numbers):
+            with segment.records(within) as records:
+                part = pair_up(probe, *records)
+            parts.append(part._replace(reference=part.reference + share.start))
+        return Correspondences._make(map(np.concatenate, zip(*parts, strict=True))) if len(parts) > 1 else parts[0]
+
     def overlays_at(self, numbers: Ints) -> Bools | None:
         """(photos, blocks): where each is covered by an overlay. None if none is."""
         overlaid, covered = self._overlays
@@ -161,9 +181,14 @@ class CityIndex:
         at = np.minimum(np.searchsorted(ids, photo_ids), len(ids) - 1)
         return np.where(ids[at] == photo_ids, numbers[at], ABSENT)
 
-    def photo_at(self, number: int) -> IndexedPhoto:
+    def segment_at(self, number: int) -> tuple[Segment, int]:
+        """And the photo's number within it."""
         part = int(np.searchsorted(self.starts, number, side="right")) - 1
-        photo = self.segments[part].photo_at(number - int(self.starts[part]))
+        return self.segments[part], number - int(self.starts[part])
+
+    def photo_at(self, number: int) -> IndexedPhoto:
+        segment, within = self.segment_at(number)
+        photo = segment.photo_at(within)
         return photo if self.coded[number] else photo._replace(entry=photo.entry.with_code(None))
 
     def codes_at(self, numbers: Ints) -> Floats:

@@ -60,12 +60,13 @@ class Entry:
         keypoints, words, odds, fine = (part[:count] for part in (self.keypoints, self.words, self.odds, self.fine))
         return replace(self, keypoints=keypoints, words=words, odds=odds, fine=fine)
 
-    def as_query(self, vocabulary: Vocabulary) -> Query:
+    def as_query(self, vocabulary: Vocabulary, model_tag: int = 0) -> Query:
         """The photo as a phone would describe it."""
         words = self.words[:, 0].astype(np.int64)
         sizes = SMALLEST_SIZE * 2 ** OCTAVE[self.keypoints[:, 2]]
         keypoints = COORDINATE[self.keypoints[:, :2]], sizes, SCORE[self.keypoints[:, 3]]
-        return Query(vocabulary, self.frame, *keypoints, words, *residuals_of(self.fine, words, vocabulary), self.code)
+        residuals = residuals_of(self.fine, words, vocabulary)
+        return Query(vocabulary, self.frame, *keypoints, words, *residuals, self.code, model_tag)
 
     def to_record(self) -> bytes:
         return b"".join(part.tobytes() for part in (self.words, self.odds, self.keypoints, self.fine))

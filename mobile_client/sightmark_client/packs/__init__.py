@@ -1,0 +1,1 @@
+"""Cities that are kept for use without a network: fetching, storing and searching their packs."""
