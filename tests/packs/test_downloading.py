@@ -111,7 +111,7 @@ def test_an_update_fetches_what_changed_and_drops_what_was_deleted(own_town, con
         relay.meddle = change_once
         assert client.download(town.city).city.name == "Changed twice"
 
-        operator.delete(url).raise_for_status()
+        operator.delete(url, params={"confirm": town.city}).raise_for_status()
         with pytest.raises(NotFoundError):
             client.download(town.city)
         assert client.packs() == []
