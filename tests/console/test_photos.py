@@ -139,7 +139,7 @@ def test_a_landmark_that_is_deleted_while_its_photos_upload_stays_deleted(signed
         expect(dialog(page)).to_contain_text("its 3 photos")
         confirm(page, "Delete landmark")
         expect(heading(page)).to_have_text("Owntown")
-    expect(page.locator(".upload")).to_contain_text("It has been deleted.")
+    expect(page.locator(".upload")).to_contain_text("The rest were not sent: Hall is deleted.")
     assert counts(operator, city) == {"fort": 1}
 
 

@@ -21,7 +21,7 @@ from sightmark_server.api.monitoring import Monitor
 from sightmark_server.api.origins import AllowedOrigins
 from sightmark_server.api.parameters import RawPaths
 from sightmark_server.api.rate import RateLimit
-from sightmark_server.api.reference import DESCRIPTION, with_requests
+from sightmark_server.api.reference import DESCRIPTION, for_people
 from sightmark_server.api.routes import (
     arrival,
     cities,
@@ -85,7 +85,7 @@ def create_app(settings: Settings, *, pin: str | None = None, listening: str = "
         console,
     ):  # busiest first
         app.include_router(module.router)
-    app.openapi = cache(lambda: with_requests(FastAPI.openapi(app)))  # type: ignore[method-assign]
+    app.openapi = cache(lambda: for_people(FastAPI.openapi(app)))  # type: ignore[method-assign]
     return app
 
 

@@ -1,4 +1,4 @@
-"""Finishes the OpenAPI document for people: each operation gets a request to copy."""
+"""Finishes the OpenAPI document for people: each operation gets a request to copy, and its body's fields in a list."""
 
 import json
 import shlex
@@ -14,20 +14,30 @@ _USUAL_OPTIONS = ("city", "landmark", "confirm")  # few requests do without them
 DESCRIPTION = """\
 Names the landmark in a photo from a signature of a few hundred bytes. This page shows [openapi.json](openapi.json).
 
+## Requests
+
 Each route has a request to copy. The operator's routes need `Authorization: Bearer TOKEN`. Where the operator has set \
 search keys, the others under `/v1` need one in the same header. Paths take ids, percent-encoded. Every failure has \
 the body `{"error": {"code": "not_found", "message": "..."}}`."""
 
 
-def with_requests(document: Node) -> Node:
+def for_people(document: Node) -> Node:
     for path, operations in document["paths"].items():
         for method, operation in operations.items():
             operation["summary"] = operation["summary"].capitalize()
             for parameter in operation.get("parameters", ()):
                 parameter["schema"] = _without_null(parameter["schema"])
-            request = " \\\n  ".join(_curl(method, path, operation, document["components"]["schemas"]))
+            if body := _json_body(operation, document):
+                meanings = (f"- `{name}`: {field.get('description', '')}" for name, field in body["properties"].items())
+                operation["requestBody"]["description"] = "\n".join([body.get("description", ""), "", *meanings])
+            request = " \\\n  ".join(_curl(method, path, operation, body))
             operation["description"] = f"{operation.get('description', '')}\n\n```sh\n{request}\n```".lstrip()
     return document
+
+
+def _json_body(operation: Node, document: Node) -> Node | None:
+    content = operation.get("requestBody", {}).get("content", {}).get("application/json")
+    return document["components"]["schemas"][content["schema"]["$ref"].rpartition("/")[2]] if content else None
 
 
 def _without_null(schema: Node) -> Node:
@@ -36,7 +46,7 @@ def _without_null(schema: Node) -> Node:
     return kinds[0] | {key: value for key, value in schema.items() if key != "anyOf"} if len(kinds) == 1 else schema
 
 
-def _curl(method: str, path: str, operation: Node, schemas: Node) -> Iterator[str]:
+def _curl(method: str, path: str, operation: Node, body: Node | None) -> Iterator[str]:
     given = [each for each in operation.get("parameters", ()) if each["required"] or each["name"] in _USUAL_OPTIONS]
     steps, query = (
         {each["name"]: _example(each["schema"]) for each in given if each["in"] == part} for part in ("path", "query")
@@ -45,13 +55,11 @@ def _curl(method: str, path: str, operation: Node, schemas: Node) -> Iterator[st
     yield "curl " + ("" if method == "get" else f"-X {method.upper()} ") + f"'{address}'"
     if operation.get("security") == [{"token": []}]:
         yield '-H "Authorization: Bearer $(sightmark token)"'
-    body = operation.get("requestBody", {}).get("content", {})
-    if "application/json" in body:
-        fields = schemas[body["application/json"]["schema"]["$ref"].rpartition("/")[2]]["properties"]
-        values = {name: value for name, field in fields.items() if (value := _example(field)) is not None}
+    if body:
+        values = {name: value for name, field in body["properties"].items() if (value := _example(field)) is not None}
         yield f"--json {shlex.quote(json.dumps(values, ensure_ascii=False))}"
-    elif body:
-        yield "-F photo=@snapshot.jpg" if "multipart/form-data" in body else "--data-binary @snapshot.sig"
+    elif raw := operation.get("requestBody"):
+        yield "-F photo=@snapshot.jpg" if "multipart/form-data" in raw["content"] else "--data-binary @snapshot.sig"
     answers = operation["responses"].get("200", {}).get("content", {}).values()
     if any(answer.get("schema", {}).get("format") == "binary" for answer in answers):
         yield "--output download"

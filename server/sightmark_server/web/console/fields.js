@@ -7,6 +7,7 @@ import { field } from "./dialogs.js";
 import { count, position, said, sameName } from "./format.js";
 
 const SUGGESTIONS = 50;
+const BACKGROUND = { id: null, name: "the background" };
 
 export const positionField = (label, name, value, hint) =>
   field(label, { name, value: position(value), placeholder: "51.752, -1.258", dir: "ltr" }, hint);
@@ -68,10 +69,12 @@ export function landmarkPicker(city, { background = false } = {}) {
     show(
       list,
       page.error && h("p.problem", {}, page.error.message),
+      background &&
+        "the background".includes(name.toLowerCase()) &&
+        option("The background", "never named", () => BACKGROUND),
       page.landmarks.map((each) => option(said`${each.name}`, count(each.photos, "photo"), () => each, isMeant(each))),
       page.next && h("p.muted", {}, "There are more: type a part of the name."),
       name !== "" && !exact.length && !page.error && option(said`A new landmark, “${name}”`, "", make),
-      background && option("The background", "never named", () => ({ id: null, name: "the background" })),
     );
   }
 

@@ -15,6 +15,9 @@ export const time = (iso) => new Date(iso).toLocaleString(undefined, { dateStyle
 
 export const position = (at) => (at ? `${+at.lat.toFixed(6)}, ${+at.lon.toFixed(6)}` : "");
 
+/** Without the folder that it was imported from, which bears the name of another day. */
+export const photoName = ({ id, name }) => name.split("/").pop() || `Photo ${id}`;
+
 export const sameName = (one, other) => one.localeCompare(other, "en", { sensitivity: "base" }) === 0;
 
 /** A sentence with names in it: said`Delete ${name}?`. Each is set apart, so that an Arabic one reorders nothing else. */

@@ -61,7 +61,7 @@ async function render() {
   if (turn !== latest) return; // the user has moved on meanwhile
   const isNewPage = shownRoute !== null && shownRoute !== address;
   document.title = `${title} · Sightmark`;
-  replaceInPlace(main, () => showUploads(show(main, content), { isNewPage }));
+  replaceInPlace(main, () => showUploads(show(main, content)));
   if (isNewPage) main.focus({ preventScroll: true });
   if (hasMoved) restoreScroll();
   for (const link of document.querySelectorAll(".top nav a")) {

@@ -14,7 +14,7 @@ const panel = h("section.stack", { "aria-label": "Uploads" });
 const running = new Set();
 
 function rememberRunning() {
-  const counts = [...running].map(({ place, sent, total }) => ({ place, sent, total }));
+  const counts = [...running].map(({ place, sent, files }) => ({ place, sent, total: files.length }));
   sessionStorage.setItem(UNFINISHED, JSON.stringify(counts));
 }
 
@@ -54,75 +54,80 @@ const advice = (city) =>
 /** Whether the next file would fail as this one did: its landmark is gone, or the server, or the right to upload. */
 const failsAll = ({ status }) => ![400, 408, 413, 422].includes(status);
 
-/** Sends the files one by one to the landmark, or with null to the background. A bad file does not stop the rest. */
-export async function upload(city, landmark, files) {
-  const [to, query, place] = landmark
-    ? [
-        path`/v1/cities/${city.id}/landmarks/${landmark.id}/photos`,
-        {},
-        { address: landmarkAddress(city.id, landmark.id), name: landmark.name },
-      ]
-    : [
-        path`/v1/cities/${city.id}/photos`,
-        { background: true },
-        { address: `${cityAddress(city.id)}/background`, name: `the background of ${city.name}` },
-      ];
-  const job = { place, sent: 0, total: files.length, stopper: new AbortController() };
-  const { card, body, button, finish } = report(place);
-  const progress = h("progress", { max: files.length, value: 0, "aria-label": "Photos uploaded" });
-  const tally = h("small", { "aria-hidden": "true" });
-  const remarks = [];
-  let added = 0;
-  let obstacle = null;
-
-  async function send(file) {
-    const options = { query: { ...query, name: file.name }, body: file, signal: job.stopper.signal };
-    try {
-      const result = await call("POST", to, options);
-      added += result.added;
-      for (const text of result.added ? result.warnings : ["already here"]) remarks.push({ file, text });
-    } catch (error) {
-      if (failsAll(error)) throw error;
-      remarks.push({ file, text: error.message, failed: true });
-    }
+/** The route that takes the photos, and the page that shows them. */
+function destination(city, landmark) {
+  if (landmark) {
+    const place = { address: landmarkAddress(city.id, landmark.id), name: landmark.name };
+    return { to: path`/v1/cities/${city.id}/landmarks/${landmark.id}/photos`, place };
   }
+  const place = { address: `${cityAddress(city.id)}/background`, name: `the background of ${city.name}` };
+  return { to: path`/v1/cities/${city.id}/photos?background=true`, place };
+}
 
+/** Sends the job's files one by one. A bad file does not stop the rest, but an `obstacle` does. */
+async function send(job, onprogress) {
+  const outcome = { added: 0, remarks: [], obstacle: null };
+  for (const file of job.files) {
+    onprogress();
+    try {
+      const options = { query: { name: file.name }, body: file, signal: job.stopper.signal };
+      const { added, warnings } = await call("POST", job.to, options);
+      outcome.added += added;
+      for (const text of added ? warnings : ["already here"]) outcome.remarks.push({ file, text });
+    } catch (error) {
+      if (failsAll(error)) return { ...outcome, obstacle: error };
+      outcome.remarks.push({ file, text: error.message, failed: true });
+    }
+    job.sent += 1;
+  }
+  return outcome;
+}
+
+/** Why the job ended early, and a button that gives the rest to `resume`. */
+function interruption({ place, files, sent, stopper }, obstacle, resume) {
+  if (obstacle.status === 404) return h("p.problem", {}, said`The rest were not sent: ${place.name} is deleted.`);
+  const rest = [...files.slice(sent + 1), files[sent]]; // last, in case the fault was this file's after all
+  return [
+    h("p.problem", {}, stopper.signal.aborted ? "Stopped." : obstacle.message),
+    h("div.actions", {}, h("button", { onclick: () => resume(rest) }, `Send the other ${number(rest.length)}`)),
+  ];
+}
+
+/** Uploads to the landmark, or with null to the background, and reports on it. */
+export async function upload(city, landmark, files) {
+  const job = { ...destination(city, landmark), files, sent: 0, stopper: new AbortController() };
+  const { card, body, button, finish } = report(job.place);
+  const progress = h("progress", { max: files.length, "aria-label": "Photos uploaded" });
+  const tally = h("small", { "aria-hidden": "true" }); // a screen reader would speak each step
   show(body, h("p", {}, `Uploading ${count(files.length, "photo")}…`), progress, tally);
   show(button, h("button", { onclick: () => job.stopper.abort() }, "Stop"));
-  running.add(job);
-  await staying(async () => {
-    for (; job.sent < files.length; job.sent += 1) {
-      rememberRunning();
-      progress.value = job.sent;
-      show(tally, `${number(job.sent)} done`);
-      await send(files[job.sent]);
-    }
-  }).catch((error) => (obstacle = error));
-  running.delete(job);
-  if (!isLeaving) rememberRunning();
 
-  const rest = files.slice(job.sent);
-  function resume() {
+  function onprogress() {
+    rememberRunning();
+    progress.value = job.sent;
+    show(tally, `${number(job.sent)} done`);
+  }
+
+  function resume(rest) {
     card.remove();
     upload(city, landmark, rest);
   }
-  const gone = obstacle?.status === 404;
-  const why = gone ? "It has been deleted." : job.stopper.signal.aborted ? "Stopped." : obstacle?.message;
+
+  running.add(job);
+  const { added, remarks, obstacle } = await staying(() => send(job, onprogress));
+  running.delete(job);
+  if (!isLeaving) rememberRunning();
   finish(
     h("p", {}, `Added ${number(added)} of ${count(files.length, "photo")}.`),
-    obstacle && h("p.problem", {}, why),
-    obstacle &&
-      !gone &&
-      h("div.actions", {}, h("button", { onclick: resume }, `Send the other ${number(rest.length)}`)),
+    obstacle && interruption(job, obstacle, resume),
     notesOn(remarks),
     !obstacle && added > 0 && landmark?.photos === 0 && advice(city),
   );
-  if (`#${route()}/`.startsWith(`${cityAddress(city.id)}/`)) refresh();
+  refresh();
 }
 
-/** Puts the reports where the page has a place for them, or else at its top. A new page drops those that were seen. */
-export function showUploads(main, { isNewPage }) {
-  if (isNewPage) for (const card of panel.querySelectorAll(".finished")) card.remove();
+/** Puts the reports where the page has a place for them, or else at its top. */
+export function showUploads(main) {
   for (const link of panel.querySelectorAll(".place")) link.hidden = link.hash === `#${route()}`;
   const slot = main.querySelector(".uploads-here");
   if (slot) slot.replaceWith(panel);
@@ -136,6 +141,9 @@ let isLeaving = false;
 addEventListener("pagehide", () => (isLeaving = true));
 addEventListener("pageshow", () => (isLeaving = false));
 
+addEventListener("hashchange", () => {
+  for (const seen of panel.querySelectorAll(".finished")) seen.remove();
+});
 addEventListener("signout", () => {
   for (const job of running) job.stopper.abort();
   show(panel);

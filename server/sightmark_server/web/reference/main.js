@@ -11,9 +11,8 @@ followDevice();
 const text = await (await fetch("openapi.json")).text();
 SwaggerUIBundle({
   spec: { ...JSON.parse(text.replaceAll(USUAL_ADDRESS, server)), servers: [{ url: server }] },
-  domNode: document.querySelector("main"),
-  deepLinking: true,
-  defaultModelRendering: "model", // each field's meaning, with the example a click away
+  dom_id: "#reference",
   defaultModelsExpandDepth: -1,
+  syntaxHighlight: false,
   validatorUrl: null, // or it would show the document to a site of its makers
 });

@@ -5,6 +5,7 @@ import { path } from "../../common/http.js";
 import { toast } from "../../common/toast.js";
 import { call, get } from "../api.js";
 import { count, said, time } from "../format.js";
+import { isOperator } from "../session.js";
 
 const POLL_MS = 1000;
 const asked = new Set(); // cities that this tab has asked to boost: they may still be waiting their turn
@@ -47,7 +48,7 @@ export async function boosting(city) {
     draw({});
     try {
       const report = await call("POST", address);
-      if (!card.isConnected) toast(said`${city.name} is boosted. ${describe(report)}`, 10);
+      if (!card.isConnected && isOperator()) toast(said`${city.name} is boosted. ${describe(report)}`, 10);
     } catch (error) {
       toast(said`${city.name} was not boosted. ${error.message}`, 15);
     }

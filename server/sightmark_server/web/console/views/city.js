@@ -105,7 +105,7 @@ const noLandmarks = (city) =>
 export const landmarksView = (id) =>
   cityPage(id, "Landmarks", async (city) => {
     const add = h("button.filled", { onclick: () => addLandmark(city) }, "Add a landmark");
-    if (!city.landmarks) return [noLandmarks(city), h("div.actions", {}, add)];
+    if (!city.landmarks) return [h("div.actions", {}, add), noLandmarks(city)];
     const [box, results] = await filtered("Find a landmark", (q) =>
       listing({
         from: path`/v1/cities/${id}/landmarks`,

@@ -7,14 +7,14 @@ import { refresh } from "../address.js";
 import { call } from "../api.js";
 import { ask } from "../dialogs.js";
 import { landmarkPicker } from "../fields.js";
-import { count, number, said } from "../format.js";
+import { count, number, photoName, said } from "../format.js";
 import { staying } from "../leaving.js";
 import { action } from "../widgets.js";
 
 const BATCH = 200; // the most photos that the server changes at once
 const UNDO_SECONDS = 30;
 
-const called = (photos) => (photos.length === 1 && photos[0].name) || count(photos.length, "photo");
+const called = (photos) => (photos.length === 1 ? photoName(photos[0]) : count(photos.length, "photo"));
 
 /** A change to many photos. What a failed `run` has `done` stays done, and another goes on with the rest. */
 function batches(city, photos) {

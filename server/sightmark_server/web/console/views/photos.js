@@ -4,7 +4,7 @@ import { h, show } from "../../common/dom.js";
 import { path } from "../../common/http.js";
 import { getItems } from "../api.js";
 import { dropZone } from "../drop.js";
-import { count, number } from "../format.js";
+import { count, number, photoName } from "../format.js";
 import { filtered, listing } from "../listing.js";
 import { selection } from "../selection.js";
 import { thumbnail } from "../thumbnails.js";
@@ -22,7 +22,7 @@ export function uploadZone(city, landmark) {
 
 function badge(photo, landmark) {
   if (photo.landmark !== null && photo.hidden) return "Hidden from visitors";
-  return landmark?.cover === photo.id && (landmark.cover_chosen ? "Cover" : "Cover, until you choose");
+  return landmark?.cover === photo.id && (landmark.cover_chosen ? "Cover" : "Cover for now");
 }
 
 function tile(city, photo, { landmark, background }, checkbox) {
@@ -36,7 +36,7 @@ function tile(city, photo, { landmark, background }, checkbox) {
       {},
       checkbox,
       thumbnail(city.id, photo.id),
-      h("div", {}, h("b", { dir: "auto" }, photo.name || `Photo ${photo.id}`), h("small", { dir: "auto" }, about)),
+      h("div", {}, h("b", { dir: "auto", title: photo.name }, photoName(photo)), h("small", { dir: "auto" }, about)),
       note && h("small.photo-note", {}, note),
     ),
   );

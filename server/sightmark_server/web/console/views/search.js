@@ -43,7 +43,7 @@ export async function searchView() {
   const page = await get("/v1/cities", { limit: 200 });
   const title = "Try a photo";
   if (!page.cities.length) {
-    return { title, content: [h("h1", {}, title), noCities(), h("div.actions", {}, addCityButton())] };
+    return { title, content: [h("div.row", {}, h("h1", {}, title), addCityButton()), noCities()] };
   }
 
   const options = h(
