@@ -4,6 +4,7 @@ import math
 import threading
 import time
 from dataclasses import dataclass, replace
+from urllib.parse import unquote
 
 import httpx
 
@@ -155,7 +156,8 @@ class Arrivals:
         except ValueError:
             raise reply.unexpected() from None
         if known and reply.status == httpx.codes.NOT_MODIFIED:
-            return SavedCity(details or known.details, known.word_list, model_id)
+            name = unquote(reply.headers.get("Sightmark-Name", "")) or known.details.name
+            return SavedCity(details or replace(known.details, name=name), known.word_list, model_id)
         if "Sightmark-City" not in reply.headers:
             raise reply.unexpected()
         word_list = WordList.from_bytes(reply.body)

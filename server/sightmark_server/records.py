@@ -139,6 +139,7 @@ class ServedList:
     """A city's word list, and what else a client must know on arrival."""
 
     city: str
+    city_name: str
     id: str
     data: bytes
     model_id: str | None

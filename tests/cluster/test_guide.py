@@ -52,6 +52,10 @@ def test_from_the_poster_to_an_answer_with_no_photo_on_disk(installation, town, 
             link = page.get_by_role("link", name="Open the guide").get_attribute("href")
             assert link == f"{url}/guide/Biel%2FBienne%20%C3%A9#key=sesame"
 
+            page.get_by_role("link", name="API").click()
+            page.get_by_text("Search by photo").click()
+            expect(page.locator(".opblock-description pre")).to_contain_text(f"'{url}/v1/search?")
+
             allow_position(page)
             page.goto("guide#key=sesame")
             expect(page).to_have_url(link)

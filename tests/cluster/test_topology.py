@@ -10,8 +10,11 @@ from contextlib import ExitStack
 import httpx
 import pytest
 
+from benchmarks.browser import chromium
 from tests.cluster import stack
+from tests.console.operating import run_a_city, sign_in
 from tests.store.workshop import CITY, eventually, references, signature
+from tests.support.browser import faultless
 from tests.support.installation import Installation
 
 pytestmark = pytest.mark.cluster
@@ -61,6 +64,12 @@ def test_two_servers_behind_nginx(service, backends, town, views, tmp_path):
         gained = [searches_at(http) - earlier for http, earlier in zip((one, two), spread, strict=True)]
         assert sorted(gained) == [0, 5]
         assert front.get("/metrics").status_code == 404
+
+        # The console works through it.
+        with chromium() as browser, faultless(browser, url, ignore_https_errors=True) as page:
+            page.goto("/")
+            sign_in(page, token)
+            run_a_city(page, town, "New Town")
 
         # The city's own server is killed under load.
         done, acknowledged, serial = threading.Event(), [], itertools.count()

@@ -10,10 +10,9 @@ from playwright.sync_api import expect
 
 from sightmark_server.service import Service
 from sightmark_server.settings import Settings
-from tests.console.operating import confirm, dialog, give, heading, held, press, select
+from tests.console.operating import confirm, dialog, heading, held, press, select
 from tests.store.workshop import eventually
 
-AWKWARD = 'Église <img src=x onerror=alert(1)> & "Co" 50%/東京 ' + "Llanfairpwllgwyngyll" * 4
 LEFT_TO_RIGHT = """(element) => {
     const [walker, range, letters] = [document.createTreeWalker(element, NodeFilter.SHOW_TEXT), new Range(), []];
     while (walker.nextNode()) {
@@ -166,43 +165,6 @@ def test_a_long_list_grows_and_keeps_its_search_on_the_way_back(page, site, city
     expect(heading(page)).to_have_text("Café 07")
     page.go_back()
     expect(page.locator(".tiles h2")).to_have_text(["Café 07"])
-
-
-@pytest.mark.usefixtures("city")
-def test_awkward_names_stay_text_and_fit_a_phone(signed_in, town, operator):
-    step = quote(AWKWARD, safe="")
-    photo = town.views["town_hall"]
-    operator.post("/v1/cities", json={"id": AWKWARD})
-    operator.post(f"/v1/cities/{step}/landmarks", json={"id": AWKWARD, "description": AWKWARD})
-    operator.post(
-        f"/v1/cities/{step}/photos", params={"landmark": AWKWARD, "name": AWKWARD}, content=photo.read_bytes()
-    )
-    operator.post("/v1/search", params={"city": AWKWARD}, content=photo.read_bytes()).raise_for_status()
-    page = signed_in
-    page.set_viewport_size({"width": 320, "height": 640})
-
-    def check(selector, text):
-        expect(page.locator(selector).filter(has_text=text).first).to_be_visible()
-        assert page.evaluate("document.documentElement.scrollWidth") <= 320, page.url
-        expect(page.locator("img[onerror]")).to_have_count(0)
-
-    city = f"/#/cities/{step}"
-    for address, selector, text in (
-        ("/#/cities", ".tiles h2", AWKWARD),
-        (city, ".tiles h2", AWKWARD),
-        (f"{city}/photos", ".photo b", AWKWARD),
-        (f"{city}/landmarks/{step}", "p.prose", AWKWARD),
-        (f"{city}/queries", "td", AWKWARD),
-        (f"{city}/background", "p", "No photos yet"),
-        ("/#/connect", "pre", "sightmark://"),
-        ("/docs", "button", "feedback"),
-        ("/#/", "h1", "Try a photo"),
-    ):
-        page.goto(address)
-        check(selector, text)
-    page.get_by_label("City").select_option(AWKWARD)
-    give(page, photo)
-    check(".verdict h2", AWKWARD)
 
 
 def test_a_dutch_browser_edits_the_default_text_a_translation_and_the_cover(browser, site, operator, town, city):

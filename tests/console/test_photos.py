@@ -105,7 +105,11 @@ def test_undoing_a_move_puts_each_photo_back_under_its_own_landmark(signed_in, o
     press(page, "Move")
     page.keyboard.press("Enter")
     expect(page.get_by_role("alert")).to_have_text("Choose a landmark, or the background.")
+    page.keyboard.type("for")
+    expect(page.get_by_role("radio")).to_have_count(2)  # Fort, and a new landmark
+    expect(page.get_by_role("radio", checked=True)).to_have_count(0)
     assert counts(operator, city) == {"fort": 1, "hall": 1}
+    page.get_by_label("Find or name a landmark").fill("back")
     page.get_by_role("radio", name="The background").check()
     confirm(page, "Move")
     expect(page.locator(".photo div small")).to_have_text(["Background"] * 2)

@@ -26,12 +26,15 @@ def curl(request, site, folder):
 
 
 def test_the_page_gives_a_request_that_runs_and_sends_one_itself(page, site, town, tmp_path):
+    page.set_viewport_size({"width": 320, "height": 640})
     page.goto("/")
     page.get_by_role("link", name="API").click()
     search = page.locator("#operations-Search-search_by_photo")
     search.get_by_text("Search by photo").click()
     size = search.locator("tr[data-param-name=bytes]")
     expect(size).to_contain_text(re.compile("size limit.*Default value : 512", re.DOTALL))
+
+    assert page.evaluate("document.documentElement.scrollWidth") <= 320
 
     (tmp_path / "snapshot.jpg").write_bytes(town.views["old_fort"].read_bytes())
     request = search.locator(".opblock-description pre").inner_text().replace("oxford", town.city)

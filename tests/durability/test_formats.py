@@ -36,6 +36,7 @@ def test_a_kept_backup_restores_whole(version, settings):
         held = ("時計塔", "Hoog.", True) if int(version) >= 3 else ("Clock Tower", "", False)
         assert (tower.name, tower.description, tower.cover_chosen) == held
         assert service.pictures.thumbnail(CITY, tower.cover)
+        assert (service.boosting(CITY).last is not None) == (int(version) >= 5)
         assert service.landmarks.edit(CITY, tower.id, names={"de": "Uhrturm"}).names["de"] == "Uhrturm"
         offered = [(each.id, each.name) for each in service.offers.page(CITY).items]
         assert [name for _, name in offered] == ["Gewächshaus"] * (int(version) >= 4)

@@ -15,7 +15,7 @@ NewId = Annotated[
     ),
 ]
 Translations = Annotated[
-    dict[Text, Text | None], Field(description="By language. Null removes one, and those left out stay.")
+    dict[Text, Text | None], Field(description="Translations, by language. Null removes one, and those left out stay.")
 ]
 
 
@@ -38,7 +38,9 @@ def _position(given: Degrees | str) -> Position:
 
 GivenPosition = Annotated[
     Annotated[Degrees | Text, AfterValidator(_position)] | None,
-    Field(description="Also as the text `LAT,LON`. Null derives it.", examples=[{"lat": 51.752, "lon": -1.258}]),
+    Field(
+        description="Degrees, also as the text `LAT,LON`. Null derives it.", examples=[{"lat": 51.752, "lon": -1.258}]
+    ),
 ]
 
 

@@ -23,6 +23,7 @@ EXPOSED = (
     "Sightmark-City",
     "Sightmark-List",
     "Sightmark-Model",
+    "Sightmark-Name",
 )
 PREFLIGHT_SECONDS = 7200  # the longest that Chromium keeps one
 

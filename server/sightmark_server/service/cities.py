@@ -100,7 +100,7 @@ class Cities:
         with self._stores.catalogue.read() as sql:
             row = find_city(sql, city)
             word_list = current_list(sql, row, self._stores.vocabularies.get(row.vocabulary_id))
-        return ServedList(row.id, word_list.id, word_list.to_bytes(), row.served_model_id)
+        return ServedList(row.id, row.name, word_list.id, word_list.to_bytes(), row.served_model_id)
 
 
 def set_fields(change: Change, fields: CityFields) -> None:

@@ -108,8 +108,8 @@ class Photos:
                 _refuse_copies(sql, edit.city, moving, target)
             if moving:
                 move_photos(edit, dict.fromkeys(moving, label), importing=False)
-        for old in moving if label else ():
-            link_if_copy(self._stores, city, old.id)
+        if label and len(moving) == 1:  # it costs a search for each, so many are left to the next round of linking
+            link_if_copy(self._stores, city, moving[0].id)
 
     def delete(self, city: str, *ids: str) -> None:
         """All or none."""

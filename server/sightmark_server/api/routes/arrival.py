@@ -19,7 +19,9 @@ from sightmark_server.records import ServedList
 router = APIRouter(tags=["Arrival"], responses=documented(404))
 
 _WORD_LIST = download_of(
-    BYTES, "The list. `Sightmark-City` gives the city's id, percent-encoded, and `Sightmark-Model` the model's, if any."
+    BYTES,
+    "The list. `Sightmark-City` and `Sightmark-Name` give the city's id and name, percent-encoded, "
+    "and `Sightmark-Model` the model's id, if there is one.",
 )
 
 
@@ -45,7 +47,7 @@ def word_list_at_a_position(
 
 
 def _word_list(request: Request, served: ServedList) -> Response:
-    headers = {"Sightmark-City": quote(served.city, safe="")}
+    headers = {"Sightmark-City": quote(served.city, safe=""), "Sightmark-Name": quote(served.city_name, safe="")}
     if served.model_id:
         headers["Sightmark-Model"] = served.model_id
     respond = partial(Response, served.data, media_type=BYTES)

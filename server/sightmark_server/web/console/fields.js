@@ -2,11 +2,12 @@
 
 import { h, show } from "../common/dom.js";
 import { path } from "../common/http.js";
-import { call, get } from "./api.js";
+import { call, get, getItems } from "./api.js";
 import { field } from "./dialogs.js";
 import { count, position, said, sameName } from "./format.js";
 
 const SUGGESTIONS = 50;
+const SEARCHED = 1000; // names that hold the text, among which the one that is just that text is looked for
 const BACKGROUND = { id: null, name: "the background" };
 
 export const positionField = (label, name, value, hint) =>
@@ -57,24 +58,25 @@ export function landmarkPicker(city, { background = false } = {}) {
     return h("label", {}, radio, h("span", {}, label), h("small", {}, note));
   }
 
+  /** Only a whole name chooses by itself: a part of one may be meant as a new landmark's. */
   async function draw() {
     const name = box.value.trim();
-    const page = await get(from, { q: name, limit: SUGGESTIONS }).catch((error) => ({ error, landmarks: [] }));
+    const found = getItems({ from, key: "landmarks", query: { q: name } }, name ? SEARCHED : SUGGESTIONS + 1);
+    const { items = [], error } = await found.catch((error) => ({ error }));
     if (box.value.trim() !== name) return;
-    const exact = page.landmarks.filter((each) => sameName(each.name, name));
-    const meant = exact.length ? exact : page.landmarks;
-    const isMeant = (each) => name !== "" && meant.length === 1 && meant[0] === each;
+    const exact = items.filter((each) => sameName(each.name, name));
+    const shown = [...new Set([...exact, ...items])].slice(0, SUGGESTIONS);
+    const isMeant = (each) => exact.length === 1 && exact[0] === each;
     const make = () => call("POST", from, { json: { name } });
+    const withBackground = background && BACKGROUND.name.includes(name.toLowerCase());
     choice = null;
     show(
       list,
-      page.error && h("p.problem", {}, page.error.message),
-      background &&
-        "the background".includes(name.toLowerCase()) &&
-        option("The background", "never named", () => BACKGROUND),
-      page.landmarks.map((each) => option(said`${each.name}`, count(each.photos, "photo"), () => each, isMeant(each))),
-      page.next && h("p.muted", {}, "There are more: type a part of the name."),
-      name !== "" && !exact.length && !page.error && option(said`A new landmark, “${name}”`, "", make),
+      error && h("p.problem", {}, error.message),
+      withBackground && option("The background", "never named", () => BACKGROUND),
+      shown.map((each) => option(said`${each.name}`, count(each.photos, "photo"), () => each, isMeant(each))),
+      items.length > shown.length && h("p.muted", {}, "There are more: type a part of the name."),
+      name !== "" && !exact.length && !error && option(said`A new landmark, “${name}”`, "", make),
     );
   }
 

@@ -28,7 +28,7 @@ function report(place) {
     show(body, content);
     show(button, h("button", { onclick: () => card.remove() }, "Dismiss"));
   }
-  return { card, body, button, finish };
+  return { card, link, body, button, finish };
 }
 
 function notesOn(remarks) {
@@ -71,7 +71,8 @@ async function send(job, onprogress) {
     onprogress();
     try {
       const options = { query: { name: file.name }, body: file, signal: job.stopper.signal };
-      const { added, warnings } = await call("POST", job.to, options);
+      const { photo, added, warnings } = await call("POST", job.to, options);
+      job.place.name = photo.landmark_name ?? job.place.name; // it may be renamed meanwhile
       outcome.added += added;
       for (const text of added ? warnings : ["already here"]) outcome.remarks.push({ file, text });
     } catch (error) {
@@ -96,7 +97,7 @@ function interruption({ place, files, sent, stopper }, obstacle, resume) {
 /** Uploads to the landmark, or with null to the background, and reports on it. */
 export async function upload(city, landmark, files) {
   const job = { ...destination(city, landmark), files, sent: 0, stopper: new AbortController() };
-  const { card, body, button, finish } = report(job.place);
+  const { card, link, body, button, finish } = report(job.place);
   const progress = h("progress", { max: files.length, "aria-label": "Photos uploaded" });
   const tally = h("small", { "aria-hidden": "true" }); // a screen reader would speak each step
   show(body, h("p", {}, `Uploading ${count(files.length, "photo")}…`), progress, tally);
@@ -104,6 +105,7 @@ export async function upload(city, landmark, files) {
 
   function onprogress() {
     rememberRunning();
+    show(link, said`To ${job.place.name}`);
     progress.value = job.sent;
     show(tally, `${number(job.sent)} done`);
   }
