@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from sightmark_server.service import Service
 from sightmark_server.settings import Settings
-from tests.console.operating import give, heading, press, run_a_city, sign_in, verdict
+from tests.console.operating import give, heading, photos, press, run_a_city, sign_in, verdict
 from tests.model.conftest import model_file, weights  # noqa: F401
 from tests.support.installation import Installation
 
@@ -48,14 +48,18 @@ def test_signing_out_clears_the_screen_and_a_search_key_then_searches(signed_in,
     expect(heading(page)).to_have_text("Sign in first")
 
 
-def test_with_the_model_a_city_is_run_and_a_code_alone_is_explained(signed_in, site, town, city, model_file):  # noqa: F811
+def test_with_the_model_an_upload_is_named_and_found_by_its_code_alone(signed_in, site, town, city, model_file):  # noqa: F811
     with Service(Settings(data=site.installation.data)) as service:
         service.models.install(model_file)
-    page = signed_in
-    page.goto("/")
-    run_a_city(page, town, "Model Town")
-    page.goto("/#/?city=own&bytes=64")
-    give(page, town.references / "old_fort/front.jpg")
+    page, photo = signed_in, town.references / "clock_tower/front.jpg"
+    page.goto("/#/cities/own/landmarks/fort")
+    give(page, photo)
+    expect(photos(page)).to_have_count(2)
+    page.goto("/#/?city=own")
+    expect(heading(page)).to_have_text("Try a photo")
+    give(page, photo)
+    expect(verdict(page)).to_have_text("Fort")
+    page.get_by_label("Signature size").select_option("64")
     expect(page.locator(".verdict")).to_contain_text(re.compile(r"send [3-6]\d bytes"))
     expect(page.locator("figcaption")).to_contain_text("only the learned code")
     expect(page.locator(".tiles li").first).to_contain_text("Fort")
