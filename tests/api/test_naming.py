@@ -52,10 +52,10 @@ def test_a_new_name_is_taken_and_given(operator, photo_ids, files):
     )
 
 
-def test_a_client_that_has_been_to_a_city_learns_its_new_name(keyed_server, operator, photo_ids, tmp_path):
+def test_a_client_that_has_been_to_a_city_learns_its_new_name(site, operator, photo_ids, tmp_path):
     for name in ("Second", "Ünter/東京", "Second"):
         operator.patch(CITY, json={"name": name})
-        with Client(keyed_server.url, key="first-key", cache=tmp_path) as client:
+        with Client(site.url, key="first-key", cache=tmp_path) as client:
             assert client.arrive("first").details.name == name
 
 
