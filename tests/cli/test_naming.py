@@ -1,5 +1,7 @@
 """After a renaming, the commands take the new name and print it."""
 
+import re
+
 IN_TOWN = "--city", "New Town"
 
 
@@ -21,3 +23,14 @@ def test_a_name_that_is_in_use_is_warned_of(in_town, town):
     assert "Old Fort (old_fort) has that name" in in_town("landmark", "add", "Old Fort", "--city", town.city).err
     assert "Gate (gate) has" in in_town("landmark", "edit", "town_hall", "--city", town.city, "--name", "gate").err
     assert "Demoville has that name" in in_town("city", "add", "twin", "--name", town.city).err
+
+
+def test_an_answer_is_printed_with_the_new_names_also_offline(in_town, own_town, town):
+    in_town("city", "edit", town.city, "--name", "New Town")
+    in_town("landmark", "edit", "clock_tower", *IN_TOWN, "--name", "Belfry")
+    with own_town.serving() as server:
+        asking = "query", town.views["clock_tower"], *IN_TOWN, "--server", server.url, "--top", 1
+        online = in_town(*asking).out
+        in_town("download", *IN_TOWN, "--server", server.url)
+    for printed in (online, in_town(*asking, "--offline").out):
+        assert re.fullmatch(r".*: Belfry \(\d+% sure\) in New Town, .*\n.* photo \d+  Belfry\n", printed)

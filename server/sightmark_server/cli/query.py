@@ -1,5 +1,6 @@
 """`query`, `sign` and `download`: the traveller's side, which needs none of the server's libraries."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -60,7 +61,7 @@ def query(
     """
     refuse_both(at=at, no_position=no_position)
     refuse_both(accuracy=accuracy, no_position=no_position)
-    from sightmark_server.cli.traveller import Failure, arrival_for, ask_all, connect
+    from sightmark_server.cli.traveller import Failure, Names, arrival_for, ask_all, connect
 
     failed = False
     with connect(
@@ -74,6 +75,7 @@ def query(
                 return search(photo, city=city, offline=True)
             return search(photo, arrival_for(client, None if no_position else photo.position, city or at))
 
+        names = Names(client, offline=offline, language=language)
         answers = ask_all(photos, ask, one_place=bool(city or at))
         for path, answer in zip(photos, answers, strict=True):
             if isinstance(answer, Failure):
@@ -87,7 +89,7 @@ def query(
             elif as_json:
                 say_json({"photo": str(path)} | answer.to_dict())
             else:
-                _show(path, answer, with_references=top is not None)
+                _show(path, answer, names.of, with_references=top is not None)
     if failed:
         raise Exit(1)
 
@@ -119,7 +121,7 @@ def sign(
         arrival = arrival_for(client, picture.position, at or city)
         signature = client.sign(picture, arrival, budget=budget)
     output.write_bytes(signature)
-    say(f"Wrote {len(signature):,} bytes for {arrival.city} to {output}.")
+    say(f"Wrote {len(signature):,} bytes for {arrival.details.name} to {output}.")
 
 
 def download(
@@ -160,8 +162,9 @@ def verdict(answer: Answer) -> str:
     return f"{answer.match.name} ({min(answer.match.confidence, 0.99):.0%} sure)"
 
 
-def _show(path: Path, answer: Answer, *, with_references: bool) -> None:
+def _show(path: Path, answer: Answer, name_of: Callable[..., str], *, with_references: bool) -> None:
     sent = f"{answer.bytes:,} bytes sent" if answer.bytes else "nothing sent"
-    say(f"{path}: {verdict(answer)} in {answer.city}, {sent}")
+    say(f"{path}: {verdict(answer)} in {name_of(answer.city)}, {sent}")
     for reference in answer.references if with_references else ():
-        say(f"  {reference.score:8.2f}  photo {reference.photo}  {reference.landmark or '(background)'}")
+        label = name_of(answer.city, reference.landmark) if reference.landmark else "(background)"
+        say(f"  {reference.score:8.2f}  photo {reference.photo}  {label}")

@@ -1,7 +1,7 @@
 """The client as the commands use it: many photos at once, and errors that name the options."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,6 +34,31 @@ _ADVICE: dict[type[SightmarkError], str] = {
 class Failure(NamedTuple):
     error: SightmarkError
     for_all: bool  # it fails every photo alike, and is not waited for again
+
+
+class Names:
+    """Those behind an answer's ids, each asked for once. An answer is worth showing without, so then the id does."""
+
+    def __init__(self, client: Client, *, offline: bool, language: str | None) -> None:
+        self._client = client
+        self._known: dict[tuple[str, str | None], str] = {}
+        self._offline = offline
+        self._language = language
+
+    def of(self, city: str, landmark: str | None = None) -> str:
+        if (city, landmark) not in self._known:
+            self._known[city, landmark] = landmark or city
+            with suppress(SightmarkError):
+                self._look_up(city, landmark)
+        return self._known[city, landmark]
+
+    def _look_up(self, city: str, landmark: str | None) -> None:
+        if not self._offline:
+            found = self._client.landmark(city, landmark) if landmark else self._client.city(city)
+            self._known[city, landmark] = found.name
+        elif pack := self._client.pack(city):
+            self._known |= {(city, each.id): each.name for each in pack.landmarks(self._language)}
+            self._known[city, None] = pack.city.name
 
 
 def connect(
