@@ -70,6 +70,8 @@ def test_two_servers_behind_nginx(service, backends, town, views, tmp_path):
             page.goto("/")
             sign_in(page, token)
             run_a_city(page, town, "New Town")
+        found = front.get(f"/v1/cities/{CITY}/photos", params={"q": "CLOCK TOWER"}).json()["photos"]
+        assert [photo["landmark_name"] for photo in found] == ["Clock Tower"] * 3
 
         # The city's own server is killed under load.
         done, acknowledged, serial = threading.Event(), [], itertools.count()
