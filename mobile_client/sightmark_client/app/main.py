@@ -26,7 +26,9 @@ def run(
     """
     on_android = "ANDROID_PRIVATE" in os.environ
     if on_android:
-        home = Path(os.environ["ANDROID_PRIVATE"]) / "sightmark"  # Beside the app's code, which an update replaces.
+        from sightmark_client.app.devices.android_phone import AndroidPhone, no_backup_folder
+
+        home = move_home(Path(os.environ["ANDROID_PRIVATE"]) / "sightmark", no_backup_folder() / "sightmark")
     elif sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER"))):
         raise SightmarkError("the app needs a screen, and there is none here: DISPLAY is not set")
     cache = home / "cache" if home else cache_folder()
@@ -38,14 +40,17 @@ def run(
     from sightmark_client.app.ui.window import SightmarkApp
 
     navigation = Navigation()
-    device: Device = Desktop(navigation)
-    if on_android:
-        from sightmark_client.app.devices.android_phone import AndroidPhone
-
-        device = AndroidPhone(home, background=BACKGROUND_HEX)
+    device: Device = AndroidPhone(home, background=BACKGROUND_HEX) if on_android else Desktop(navigation)
     guide = Guide(device, navigation, home=home, cache=cache, samples=list_folder(samples).photos if samples else ())
     guide.start(server, key)
     SightmarkApp(guide).run()
+
+
+def move_home(earlier: Path, home: Path) -> Path:
+    """Take over what version 0.2.0 kept in another folder."""
+    if earlier.is_dir() and not home.exists():
+        earlier.rename(home)
+    return home
 
 
 def prepare_kivy(home: Path) -> None:

@@ -22,17 +22,22 @@ from sightmark_client.app.devices.device import DeviceEvents, Shot, Source
 from sightmark_client.app.words import WordedPhotoError, say
 from sightmark_client.files import write_atomically
 
-Activity = autoclass("android.app.Activity")
 Intent = autoclass("android.content.Intent")
 ImageDecoder = autoclass("android.graphics.ImageDecoder")
+MainActivity = autoclass("org.sightmark.MainActivity")
 MediaStore = autoclass("android.provider.MediaStore")
 SystemClock = autoclass("android.os.SystemClock")
 Uri = autoclass("android.net.Uri")
 
 COARSE, FINE = "android.permission.ACCESS_COARSE_LOCATION", "android.permission.ACCESS_FINE_LOCATION"
 MEDIA_LOCATION = "android.permission.ACCESS_MEDIA_LOCATION"
-CAMERA_REQUEST, GALLERY_REQUEST = 1, 2
+CAMERA_REQUEST, GALLERY_REQUEST = 1, MainActivity.GALLERY_REQUEST
 FIX_EVERY_MS = 15_000
+
+
+def no_backup_folder() -> Path:
+    """Android copies it neither into a backup nor to a new phone."""
+    return Path(mActivity.getNoBackupFilesDir().getAbsolutePath())
 
 
 class AndroidPhone:
@@ -54,6 +59,7 @@ class AndroidPhone:
         run_on_ui_thread(self._fit_window)()
         self._opened(mActivity.getIntent())
         self._collect_photo()
+        self._collect_choice()
 
     def languages(self) -> tuple[str, ...]:
         return accepted(autoclass("android.os.LocaleList").getDefault().toLanguageTags())
@@ -137,11 +143,15 @@ class AndroidPhone:
         if not replayed and (link := intent.getDataString()):
             self._events.link_opened(link)
 
-    def _returned(self, request: int, result: int, intent: Any) -> None:
+    def _returned(self, request: int, _result: int, _intent: Any) -> None:
         if request == CAMERA_REQUEST:
             self._collect_photo()
-        elif request == GALLERY_REQUEST and result == Activity.RESULT_OK and intent and intent.getDataString():
-            self._events.photo_chosen(self._shot(intent.getDataString(), Source.GALLERY))
+        elif request == GALLERY_REQUEST:
+            self._collect_choice()
+
+    def _collect_choice(self) -> None:
+        if link := MainActivity.takeChosenPhoto():
+            self._events.photo_chosen(self._shot(link, Source.GALLERY))
 
     def _collect_photo(self) -> None:
         """Hand on what the camera wrote. If it wrote nothing, take the empty entry out of the gallery."""
@@ -170,7 +180,7 @@ class AndroidPhone:
             return file.read(limit)
 
     def _decode(self, link: str, data: bytes, *, side: int) -> Photo:
-        """Pillow on the phone reads neither HEIC nor AVIF, so Android makes an upright JPEG of those."""
+        """Pillow on the phone reads no HEIC, AVIF or WebP, so Android makes an upright JPEG of those."""
         with contextlib.suppress(PhotoError):
             return read_photo(data, side=side)
         try:
