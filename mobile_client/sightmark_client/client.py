@@ -4,6 +4,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
+from dataclasses import asdict
 from pathlib import Path
 from typing import Self, TypeAlias
 
@@ -247,12 +248,13 @@ class Client:
             hint = f"give the id of one with that name: {listed(named)}" if named else self._on_offer()
             raise NotFoundError(f"{error} ({hint})") from error
 
-    def landmarks(self, city: str, matching: str = "", *, limit: int = 100_000) -> list[Landmark]:
-        """A city's landmarks in order of id, or those with `matching` in a name of any language."""
-        city_id = self.city(city).id
-        return self._connection.listing(
-            "cities", city_id, "landmarks", kind=Landmark, limit=limit, headers=self._connection.reading, q=matching
-        )
+    def landmarks(
+        self, city: str, matching: str = "", *, near: PositionLike | None = None, limit: int = 100_000
+    ) -> list[Landmark]:
+        """A city's landmarks, or those with `matching` in a name of any language: by id, or else nearest first."""
+        path, reading = ("cities", self.city(city).id, "landmarks"), self._connection.reading
+        where = {} if near is None else asdict(Position.of(near).rounded())
+        return self._connection.listing(*path, kind=Landmark, limit=limit, headers=reading, q=matching, **where)
 
     def landmark(self, city: str, landmark: str) -> Landmark:
         return self._connection.get(

@@ -1,9 +1,11 @@
-import shutil
-
 import pytest
 
 from sightmark.geo import Position
+from sightmark_client import Pairing
 from sightmark_client.app import words
+from sightmark_client.app.state.preferences import Preferences
+from tests.api.talking import connect
+from tests.app.village import Village
 from tests.client.relay import Relay
 from tests.client.servers import homes, overlapping, overlapping_data, secured, server_with_model  # noqa: F401
 
@@ -39,15 +41,32 @@ def abroad(town):
 
 @pytest.fixture(scope="session")
 def two_cities(imported_town, town, abroad, tmp_path_factory):
-    """A server whose second city has the town's photos too."""
-    name, centre = abroad
-    installation = imported_town.copy(tmp_path_factory.mktemp("two-cities"))
-    folder = installation.home / "photos"
-    for building in town.landmarks[:3]:
-        shutil.copytree(town.references / building.id, folder / building.id)
-    installation.run("import", folder, "--city", name, "--at", f"{centre.lat},{centre.lon}")
-    with installation.serving() as server:
+    """A server whose second city has the town's photos too. A test that changes anything does so in a `village`."""
+    with imported_town.copy(tmp_path_factory.mktemp("two-cities")).serving() as server:
+        with connect(server, server.token) as operator:
+            Village(operator, town, abroad[0], centre=vars(abroad[1])).build(*town.landmarks[:3])
         yield server
+
+
+@pytest.fixture
+def village(two_cities, town):
+    """A third city, with no position and the town's first landmark."""
+    with connect(two_cities, two_cities.token) as operator:
+        yield (made := Village(operator, town, "Village").build(town.landmarks[0]))
+        operator.delete(made.path, params={"confirm": made.id})
+
+
+@pytest.fixture
+def visit_village(launch, relay, village, tmp_path):
+    """Starts the app on a phone that was in the village last time."""
+
+    def start():
+        Preferences(tmp_path / "app" / "preferences", Pairing(relay.url), city=village.id).save()
+        running = launch()
+        running.see("Ready")
+        return running
+
+    return start
 
 
 @pytest.fixture
@@ -64,6 +83,14 @@ def app(launch, relay, town):
     running.guide.moved(town.centre)
     running.see("Ready")
     return running
+
+
+@pytest.fixture
+def packed(app, town):
+    """The same, with the town's pack."""
+    app.tap("Download")
+    app.see("Works offline")
+    return app
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""Started by test_apk.py in the phone's environment: runs the APK's main, and asks about a photo twice."""
+"""Started by test_apk.py in the phone's environment: runs the APK's main, and asks about a photo three times."""
 
 import json
 import runpy
@@ -44,6 +44,9 @@ def use_the_app():
     mainthread(guide.visit.model.accept)()
     wait(lambda: guide.visit.model.in_use)
     ask(2)
+    mainthread(guide.visit.packs.accept)(wait(lambda: next(iter(guide.visit.packs.offers.values()), None)))
+    wait(lambda: guide.visit.pack)
+    ask(3)
     mainthread(finish)()
 
 

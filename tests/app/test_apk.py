@@ -27,7 +27,9 @@ def test_the_apk_holds_the_core_and_the_client_and_nothing_else():
     assert held == needed | {Path("main.pyc"), Path("sitecustomize.pyc")}
 
 
-def test_the_app_answers_from_those_files_without_and_with_the_model(server_with_model, town, building, tmp_path):
+def test_the_app_answers_from_those_files_without_and_with_the_model_and_from_a_pack(
+    server_with_model, town, building, tmp_path
+):
     environment = os.environ | {"SIGHTMARK_APP_HOME": str(tmp_path), "SDL_VIDEODRIVER": "offscreen"}
     with Relay(server_with_model.url) as relay:
         command = [PHONE_PYTHON, "-I", Path(__file__).with_name("in_apk.py"), APK, relay.url, town.views[building.id]]
@@ -35,6 +37,6 @@ def test_the_app_answers_from_those_files_without_and_with_the_model(server_with
     assert done.returncode == 0, done.stderr
     report = json.loads(done.stdout.splitlines()[-1])
     assert report["opencv"] == "4.12.0"
-    assert report["answers"] == [building.id, building.id]
+    assert report["answers"] == [building.id] * 3
     assert building.name in report["screen"]
     assert [decode(body).code is not None for body in relay.bodies] == [False, True]

@@ -1,4 +1,3 @@
-import httpx
 from PIL import Image
 
 from sightmark.geo import Position
@@ -21,8 +20,11 @@ def test_without_a_position_a_city_is_picked_or_fetched_ahead(launch, relay, abr
     app.see(town.city)
     app.type("Search cities", "timisoara")
     app.until(lambda: not app.shows(town.city))
-    app.tap(f"Get {name} ready")
-    app.see("is ready for your trip")
+    app.tap(f"Take {name} offline")
+    app.see("3 landmarks · ")
+    assert app.guide.visit.client.packs() == []
+    app.tap("Download")
+    app.see("now works offline")
     app.type("Search cities", "")
     app.tap(town.city)
     app.see("Ready · 6 landmarks")
@@ -33,6 +35,7 @@ def test_without_a_position_a_city_is_picked_or_fetched_ahead(launch, relay, abr
     assert app.shows(town.city)
     app.guide.moved(centre)
     app.see(f"Welcome to {name}")
+    app.see("Works offline · 3 landmarks")
 
 
 def test_a_choice_stands_until_the_traveller_moves_on(app, relay, abroad, town, building):
@@ -40,11 +43,11 @@ def test_a_choice_stands_until_the_traveller_moves_on(app, relay, abroad, town, 
     app.tap("Change city")
     app.tap(name)
     app.guide.moved(Position(town.centre.lat + 0.02, town.centre.lon))
-    app.until(lambda: len(relay.asked_for("lat=")) == 2)
+    app.until(lambda: len(relay.asked_for("/cities?lat=")) == 2)
     app.see("Ready · 3 landmarks")
     app.photograph(town.views[building.id])
     app.see("sent instead of")
-    assert app.guide.journal.sightings[0].city == name
+    assert app.latest.answered_in == name
 
     app.press_back()
     app.tap("Change city")
@@ -52,24 +55,29 @@ def test_a_choice_stands_until_the_traveller_moves_on(app, relay, abroad, town, 
     app.see("Ready · 6 landmarks")
 
 
-def test_a_newer_list_and_a_dropped_city_are_noticed(launch, own_town, town):
-    with own_town.serving() as server:
-        operator = httpx.Client(base_url=server.url, headers={"Authorization": f"Bearer {server.token}"}, timeout=60)
-        app = launch(server.url)
-        app.see("Ready")
-        whereabouts = app.guide.visit.whereabouts
-        first_list = whereabouts.arrival.word_list.id
+def test_a_new_landmark_a_newer_list_and_a_dropped_city_are_noticed(visit_village, village, town, building):
+    app, operator = visit_village(), village.operator
+    app.see(building.name)
+    village.build(town.landmarks[1])
+    app.pause_and_resume()
+    app.see("Ready · 2 landmarks")
+    app.see(town.landmarks[1].name)
 
-        operator.delete(f"/v1/cities/{town.city}", params={"confirm": town.city}).raise_for_status()
-        operator.post("/v1/cities", json={"id": town.city}).raise_for_status()
-        app.pause_and_resume()
-        app.see("Ready · 0 landmarks")
-        assert whereabouts.arrival.word_list.id != first_list
+    whereabouts = app.guide.visit.whereabouts
+    first_list = whereabouts.arrival.word_list.id
+    operator.post(f"{village.path}/boost").raise_for_status()
+    app.pause_and_resume()
+    app.until(lambda: whereabouts.arrival.word_list.id != first_list)
 
-        operator.delete(f"/v1/cities/{town.city}", params={"confirm": town.city}).raise_for_status()
-        app.pause_and_resume()
-        app.see("Choose a city")
-        operator.close()
+    operator.delete(village.path, params={"confirm": village.id}).raise_for_status()
+    operator.post("/v1/cities", json={"id": village.id}).raise_for_status()
+    app.pause_and_resume()
+    app.see("Ready · 0 landmarks")
+    app.see("Point at a landmark")
+
+    operator.delete(village.path, params={"confirm": village.id}).raise_for_status()
+    app.pause_and_resume()
+    app.see("Choose a city")
 
 
 def test_a_gallery_photo_is_searched_where_it_was_taken(app, abroad, town, building):
@@ -77,7 +85,7 @@ def test_a_gallery_photo_is_searched_where_it_was_taken(app, abroad, town, build
     app.see("Ready · 3 landmarks")
     app.photograph(town.views[building.id], "Gallery")
     app.see(building.description)
-    assert app.guide.journal.sightings[0].city == town.city
+    assert app.latest.answered_in == town.city
 
 
 def test_a_gallery_photo_without_a_position_shows_the_city_first(app, relay, abroad, town, building, tmp_path):
@@ -87,7 +95,7 @@ def test_a_gallery_photo_without_a_position_shows_the_city_first(app, relay, abr
     assert app.shows(town.city)
     assert relay.bodies == []
     app.tap("Search")
-    app.see(building.name)
+    app.see(building.description)
     assert len(relay.bodies) > 1
     assert app.shows(f"{sum(map(len, relay.bodies)):,} bytes sent")
 
@@ -95,7 +103,7 @@ def test_a_gallery_photo_without_a_position_shows_the_city_first(app, relay, abr
     app.tap("Change city")
     app.tap(abroad[0])
     app.see("sent instead of")
-    assert app.guide.journal.sightings[0].city == abroad[0]
+    assert app.latest.answered_in == abroad[0]
 
 
 def test_a_photo_is_searched_in_every_city_around_unless_one_was_chosen(launch, overlapping, homes, town):
@@ -108,11 +116,11 @@ def test_a_photo_is_searched_in_every_city_around_unless_one_was_chosen(launch, 
         app.photograph(town.views[landmark], button)
         app.see("sent instead of")
         sighting = app.guide.journal.sightings[0]
-        assert (sighting.match.landmark, sighting.city, sighting.city_name) == (landmark, *[homes[landmark]] * 2)
+        assert (sighting.match.landmark, sighting.answered_in, sighting.city_name) == (landmark, *[homes[landmark]] * 2)
         app.press_back()
 
     app.tap("Change city")
     app.tap("Far")
     app.photograph(town.views[landmark])
     app.see("sent instead of")
-    assert app.guide.journal.sightings[0].city == "Far"
+    assert app.latest.answered_in == "Far"

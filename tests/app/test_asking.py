@@ -8,12 +8,8 @@ from PIL import Image
 
 from sightmark.geo import Position
 from sightmark.signature.coding import decode
-from tests.api.talking import connect
+from tests.app.test_correcting import feedback_sent
 from tests.client.relay import Relay
-
-
-def feedback_sent(relay):
-    return [json.loads(request.body) for request in relay.asked_for("/feedback")]
 
 
 def rewriting(relay, text, **fields):
@@ -29,7 +25,7 @@ def rewriting(relay, text, **fields):
 
 @pytest.mark.quick
 def test_one_tap_gives_the_whole_answer(app, relay, town, building):
-    from sightmark_client.app.ui.images import PhotoView, Thumbnail
+    from sightmark_client.app.ui.photo_view import PhotoView
 
     here = Position(building.position.lat - 0.0027, building.position.lon + 0.000013)
     app.guide.moved(here)
@@ -40,15 +36,16 @@ def test_one_tap_gives_the_whole_answer(app, relay, town, building):
     assert app.shows("sure")
     assert app.shows("300 m north of you")
     assert app.shows(f"{len(body)} bytes sent instead of {town.views[building.id].stat().st_size / 1000:.0f} KB")
-    app.until(lambda: app.widgets(PhotoView)[0].pixels is not None and app.widgets(Thumbnail)[0].texture)
-    assert app.widgets(PhotoView)[0].region == app.guide.journal.sightings[0].match.region is not None
+    app.until(lambda: app.widgets(PhotoView)[0].pixels is not None and app.pictures())
+    assert app.widgets(PhotoView)[0].region == app.latest.match.region is not None
 
     app.tap("Map")
     app.tap("Read more")
     assert app.device.links[0].startswith(f"geo:{building.position.lat:.6f},{building.position.lon:.6f}?")
     assert app.device.links[1] == building.link
     app.tap("Right")
-    app.until(lambda: app.guide.journal.sightings[0].verdict.sent)
+    app.press_back()
+    app.until(lambda: app.latest.verdict.sent)
     assert feedback_sent(relay) == [{"right": True, "landmark": building.id}]
 
     # All that left the device: a signature, the verdict, and positions to two decimals.
@@ -59,24 +56,19 @@ def test_one_tap_gives_the_whole_answer(app, relay, town, building):
     assert all(len(sent[axis].partition(".")[2]) <= 2 for sent in positions for axis in ("lat", "lon"))
 
 
-def test_another_candidate_can_be_looked_at_and_chosen(app, relay, town, building):
-    app.photograph(town.views[building.id])
-    app.see("Other possibilities")
-    other = app.guide.journal.sightings[0].answer.candidates[0]
-    app.tap(other.name)
-    app.see(next(each.description for each in town.landmarks if each.id == other.landmark))
-    app.tap("This is the one")
-    app.until(lambda: feedback_sent(relay))
-    assert feedback_sent(relay) == [{"right": False, "landmark": other.landmark}]
-
-
-def test_data_saver_loads_no_thumbnail(app, relay, town, building):
+def test_data_saver_loads_no_thumbnail(launch, relay, town, building):
+    app = launch(relay.url)
     app.tap("Settings")
     app.tap("Data saver")
     app.press_back()
+    app.guide.moved(town.centre)
+    app.tap(building.name)
+    app.see(building.description)
     app.photograph(town.views[building.id])
     app.see(building.description)
     app.tap("Wrong")
+    app.see(town.landmarks[1].name)
+    app.guide.navigation.go_home()
     app.until(lambda: feedback_sent(relay))
     assert not relay.asked_for("/thumbnail")
 
@@ -94,7 +86,7 @@ def test_strange_blank_and_broken_photos_get_advice(app, relay, town, tmp_path):
     (tmp_path / "notes.jpg").write_text("not a photo")
     app.photograph(tmp_path / "notes.jpg", "Take another")
     app.see("That photo cannot be used")
-    assert app.shows("Point at a landmark")
+    assert app.shows("Ready")
 
     Image.new("RGB", (2500, 500), "gray").save(tmp_path / "sweep.jpg")
     app.photograph(tmp_path / "sweep.jpg")
@@ -108,7 +100,7 @@ def test_a_slow_search_shows_progress_and_can_be_cancelled(app, relay, town, bui
     app.see("Asking the guide")
     app.tap("Cancel")
     release.set()
-    assert app.shows("Point at a landmark")
+    assert app.shows("Ready")
 
     app.photograph(town.views[town.landmarks[1].id])
     app.see(town.landmarks[1].description)
@@ -131,10 +123,13 @@ def test_the_model_is_downloaded_only_after_its_size_is_shown(launch, server_wit
     with Relay(server_with_model.url) as relay:
         app = launch(relay.url)
         size = httpx.get(f"{server_with_model.url}/v1/model").json()["bytes"]
+        app.see("Take Demoville offline")
+        assert not app.shows("Sharper recognition"), "one question at a time"
+        app.tap("Not now")
         app.see(f"download of {size / 1000:.0f} KB")
         app.tap("Not now")
         app.photograph(town.views[building.id])
-        app.see(building.name)
+        app.see(building.description)
         assert not relay.asked_for("/models/")
 
         app = launch()
@@ -146,29 +141,28 @@ def test_the_model_is_downloaded_only_after_its_size_is_shown(launch, server_wit
         app.see("Downloaded and in use")
         app.press_back()
         app.photograph(town.views[building.id])
-        app.see(building.name)
+        app.see(building.description)
         assert [decode(body).code is not None for body in relay.bodies] == [False, True]
 
 
-def test_a_hidden_best_photo_gives_way_to_the_cover_or_to_none(launch, own_town, town, building):
+def test_a_hidden_best_photo_gives_way_to_the_cover_or_to_none(visit_village, village, relay, town, building):
     from sightmark_client.app.ui.images import Thumbnail
 
-    with own_town.serving() as server, connect(server, server.token) as operator, Relay(server.url) as relay:
-        city, view = f"/v1/cities/{town.city}", town.views[building.id]
-        best = operator.post("/v1/search", content=view.read_bytes()).json()["match"]["photo"]
-        operator.patch(f"{city}/photos/{best}", json={"hidden": True})
-        cover = operator.get(f"{city}/landmarks/{building.id}").json()["cover"]
-        app = launch(relay.url)
-        app.see("Ready")
-        app.photograph(view)
-        app.see(building.description)
-        app.until(lambda: app.widgets(Thumbnail)[0].texture)
-        assert relay.asked_for(f"/photos/{cover}/thumbnail")
+    view = town.views[building.id]
+    asked = village.operator.post("/v1/search", params={"city": village.id}, content=view.read_bytes())
+    village.change(f"/photos/{asked.json()['match']['photo']}", hidden=True)
+    cover = village.get(f"/landmarks/{building.id}")["cover"]
+    app = visit_village()
+    app.pictures()
+    relay.requests.clear()
+    app.photograph(view)
+    app.see(building.description)
+    app.pictures()
+    assert relay.asked_for(f"/photos/{cover}/thumbnail")
 
-        for photo in operator.get(f"{city}/photos", params={"landmark": building.id}).json()["photos"]:
-            operator.patch(f"{city}/photos/{photo['id']}", json={"hidden": True})
-        app.photograph(view, "Take another")
-        app.until(lambda: len(app.guide.journal.sightings) == 2 and app.shows(building.description))
-        app.until(lambda: all(other.texture for other in app.widgets(Thumbnail)[1:]))  # they load in turn
-        assert app.widgets(Thumbnail)[0].texture is None
-        assert not app.shows("no picture")
+    village.change(f"/photos/{cover}", hidden=True)
+    app.photograph(view, "Take another")
+    app.until(lambda: len(app.guide.journal.sightings) == 2 and app.shows(building.description))
+    app.until(lambda: app.guide.pictures._failed)
+    assert app.widgets(Thumbnail)[0].texture is None
+    assert not app.shows("no picture")

@@ -46,7 +46,7 @@ def test_the_file_dialog(desktop, town, building):
 
 
 def test_the_webcam(desktop, town, building, tmp_path):
-    from sightmark_client.app.ui.images import PhotoView
+    from sightmark_client.app.ui.photo_view import PhotoView
 
     app = desktop()
     app.tap("Take a photo")

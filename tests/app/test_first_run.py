@@ -1,6 +1,12 @@
 import socket
+import ssl
+from base64 import b64decode
 from dataclasses import replace
 from urllib.parse import urlencode
+
+import cv2
+import httpx
+import numpy as np
 
 from sightmark_client import Pairing
 from sightmark_client.app.state.preferences import Preferences
@@ -50,6 +56,25 @@ def test_a_pairing_link_brings_the_certificate_and_the_key(launch, secured, town
     app = launch()
     app.see("Ready")
     assert app.shows(town.city), "the only city is chosen by itself"
+
+
+def test_the_app_pairs_from_the_consoles_own_link(launch, secured, town, building):
+    url, authority, _ = secured
+    token = {"Authorization": f"Bearer {(authority.parent / 'data' / 'token').read_text().strip()}"}
+    trust = ssl.create_default_context(cafile=authority)
+    pairing = httpx.get(f"{url}/v1/pairing", headers=token, verify=trust, trust_env=False).json()  # As Connect does.
+    assert pairing["server"] == url
+    qr = cv2.imdecode(np.frombuffer(b64decode(pairing["qr"].partition(",")[2]), np.uint8), cv2.IMREAD_GRAYSCALE)
+    scanned = cv2.QRCodeDetectorAruco().detectAndDecode(qr)[0]
+    assert scanned == pairing["link"]
+
+    app = launch()
+    app.guide.link_opened(scanned)
+    app.see("127.0.0.1")
+    app.tap("Connect")
+    app.see("Ready")
+    app.photograph(town.views[building.id])
+    app.see(building.description)
 
 
 def test_plain_http_to_another_machine_needs_the_users_word(launch, relay, monkeypatch):

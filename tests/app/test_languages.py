@@ -11,8 +11,6 @@ from sightmark.translations import translation
 from sightmark_client.app import words
 from sightmark_client.app.state import wording
 from sightmark_client.locales import system_languages
-from sightmark_server import Sightmark
-from tests.client.relay import Relay
 
 
 @pytest.mark.parametrize(
@@ -89,31 +87,30 @@ def test_the_app_follows_the_devices_language(launch, relay, monkeypatch):
 
 
 def test_an_answer_has_the_cover_and_follows_the_language_also_in_the_history(
-    launch, own_town, town, building, monkeypatch
+    visit_village, village, town, building, monkeypatch
 ):
-    from sightmark_client.app.ui.images import Thumbnail
-
-    with Sightmark(own_town.data) as guide:
-        cover = guide.photos(town.city, landmark=building.id)[-1].id
-        texts = {"names": {"nl": "Toren", "ja": "時計塔"}, "descriptions": {"nl": "Hoog."}}
-        guide.edit_landmark(building.id, city=town.city, cover=cover, **texts)
+    asked = village.operator.post(
+        "/v1/search", params={"city": village.id}, content=town.views[building.id].read_bytes()
+    )
+    (cover,) = {photo["id"] for photo in village.get("/photos")["photos"]} - {asked.json()["match"]["photo"]}
+    texts = {"names": {"nl": "Toren", "ja": "時計塔"}, "descriptions": {"nl": "Hoog."}}
+    village.change(f"/landmarks/{building.id}", cover=cover, **texts)
     monkeypatch.setenv("LANGUAGE", "nl_BE")
-    with own_town.serving() as server, Relay(server.url) as relay:
-        app = launch(relay.url)
-        app.see("Ready")
-        app.photograph(town.views[building.id])
-        app.see("Hoog.")
-        assert app.shows("Toren")
-        app.until(lambda: app.widgets(Thumbnail)[0].texture)
-        (sighting,) = app.guide.journal.sightings
-        shown = app.guide.journal.thumbnail_path(sighting.id, sighting.match.photo).read_bytes()
-        assert sighting.match.photo != cover
-        assert shown == app.guide.visit.client.thumbnail(town.city, cover)
+    app = visit_village()
+    app.until(lambda: app.tiles == ["Toren"])
+    app.photograph(town.views[building.id])
+    app.see("Hoog.")
+    assert app.shows("Toren")
+    app.pictures()
+    shown = app.guide.journal.thumbnail_path(app.latest.id, app.latest.match.photo).read_bytes()
+    assert app.latest.match.photo != cover
+    assert shown == app.guide.visit.client.thumbnail(village.id, cover)
 
-        app.press_back()
-        monkeypatch.setenv("LANGUAGE", "ja")
-        app.pause_and_resume()
-        app.tap("履歴")
-        app.tap("Toren")
-        app.see("時計塔")
-        assert app.shows(building.description)
+    app.press_back()
+    monkeypatch.setenv("LANGUAGE", "ja")
+    app.pause_and_resume()
+    app.until(lambda: app.tiles == ["時計塔"])
+    app.tap("履歴")
+    app.tap("Toren")
+    app.see("時計塔")
+    assert app.shows(building.description)

@@ -14,15 +14,26 @@ def test_a_photo_waits_through_a_restart_and_is_searched_where_it_was_taken(app,
     app.tap("History")
     app.tap("Clear history")
     app.tap("Clear")
-    assert app.shows("Saved for later"), "clearing the history keeps the queue"
+    assert len(app.guide.journal.waiting) == 1, "clearing the history keeps the queue"
+    app.see("Saved for later")
     app.press_back()
 
     relay.go_online()
     app.pause_and_resume()
     app.see("In your history")
     (sighting,) = app.guide.journal.sightings
-    assert (sighting.city, sighting.position, sighting.match.landmark) == (*abroad, building.id)
+    assert (sighting.answered_in, sighting.position, sighting.match.landmark) == (*abroad, building.id)
     assert not app.shows("waiting")
+
+    app = launch()
+    app.tap("1 new answer")
+    app.until(lambda: "New" in app.texts)
+    app.tap(building.name)
+    app.press_back()
+    app.see(building.name)
+    assert "New" not in app.texts
+    app.press_back()
+    assert not app.shows("new answer")
 
 
 def test_the_queue_retries_by_itself_and_counts_every_byte(launch, relay, town, building, monkeypatch):
@@ -32,21 +43,24 @@ def test_the_queue_retries_by_itself_and_counts_every_byte(launch, relay, town, 
     app.guide.moved(town.centre)
     relay.once("/search", lambda reply: replace(reply, cut_at=0))
     app.photograph(town.views[building.id])
-    app.see(building.name)
+    app.see(building.description)
     assert len(relay.bodies) == 2
+    assert not app.latest.is_new, "the user saw it arrive"
     assert app.shows(f"{sum(map(len, relay.bodies)):,} bytes sent")
 
 
 def test_history_reads_offline_holds_a_verdict_and_is_cleared(app, launch, relay, town, building, tmp_path):
     app.photograph(town.views[building.id])
     app.see(building.description)
+    app.pictures()
     relay.go_offline()
 
     app = launch()
     app.tap("History")
     app.tap(building.name)
     assert app.shows(building.description)
-    app.tap("Wrong")
+    app.pictures()
+    app.tap("Right")
     relay.go_online()
     app = launch()
     app.until(lambda: app.guide.journal.sightings[0].verdict.sent)

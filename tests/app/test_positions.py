@@ -47,6 +47,7 @@ def test_a_new_photo_has_the_phones_fix_and_a_gallery_photo_only_its_own(app, re
     assert (new.position, new.match.landmark, sent(relay)["lat"]) == (HERE, building.id, "35.0")
     assert 8 <= new.accuracy < 100
     app.tap("Right")
+    app.press_back()
     app.until(lambda: relay.asked_for("/feedback"))
     assert json.loads(relay.asked_for("/feedback")[0].body) == {"right": True, "landmark": building.id}
 

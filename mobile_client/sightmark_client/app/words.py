@@ -28,8 +28,12 @@ def say(key: str, /, *, count: int = 0, **values: str) -> str:
     return _spoken.say(key, count=count, **values)
 
 
-def amount(unit: str, number: float, decimals: int = 0) -> str:
-    return say(unit, number=_spoken.number(number, decimals))
+def number(value: float, decimals: int = 0) -> str:
+    return _spoken.number(value, decimals)
+
+
+def amount(unit: str, value: float, decimals: int = 0) -> str:
+    return say(unit, number=number(value, decimals))
 
 
 def cause_of(error: OSError) -> str:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache
 from typing import NamedTuple, TypeAlias
 
 from PIL import Image, ImageDraw
@@ -61,11 +60,13 @@ def _doorway(x: float, top: float, half: float, bottom: float) -> Stroke:
 _CLOUD: Stroke = [Arc(7, 14.5, 4, 90, 265), Arc(12, 10.5, 5.3, 180, 345), Arc(17, 14, 4.5, 275, 450), (7, 18.5)]
 
 ICONS: dict[str, list[Stroke]] = {  # On a grid of 24.
+    "again": [[Arc(12, 12, 7.5, 20, 320), (19.5, 9)], *_lines("19.5,4 19.5,9 14.5,9")],
     "back": _lines("19,12 5,12 | 11,6 5,12 11,18"),
     "camera": [*_lines("3,8 7,8 9,5 15,5 17,8 21,8 21,19 3,19 3,8"), _circle(12, 13, 3.3)],
     "check": _lines("5,12.5 10,17.5 19,7"),
     "close": _lines("6,6 18,18 | 18,6 6,18"),
     "compass": [_circle(12, 12, 9), *_lines("15.5,8.5 13.5,13.5 8.5,15.5 10.5,10.5 15.5,8.5")],
+    "crop": _lines("7,2.5 7,17 21.5,17 | 2.5,7 17,7 17,21.5"),
     "down": _lines("7,10 12,15 17,10"),
     "download": _lines("12,4 12,15 | 7.5,11 12,15.5 16.5,11 | 5,20 19,20"),
     "folder": _lines("3,6 9.5,6 11.5,8.5 21,8.5 21,19 3,19 3,6"),
@@ -98,6 +99,7 @@ ICONS: dict[str, list[Stroke]] = {  # On a grid of 24.
     "sparkle": _lines("12,3 14.3,9.7 21,12 14.3,14.3 12,21 9.7,14.3 3,12 9.7,9.7 12,3"),
     "sun": [_circle(12, 12, 4), *zip(Arc(12, 12, 7.3).points(8), Arc(12, 12, 9.3).points(8), strict=True)],
     "trash": _lines("4.5,7 19.5,7 | 9.5,7 9.5,4 14.5,4 14.5,7 | 6.5,7 7.5,20 16.5,20 17.5,7"),
+    "undo": [[(4.5, 9), Arc(14.5, 14, 5, 270, 450), (9, 19)], *_lines("8.5,5 4.5,9 8.5,13")],
     "up": _lines("12,19 12,5 | 6,11 12,5 18,11"),
     "warning": _lines("12,4 21.5,20 2.5,20 12,4 | 12,10.5 12,14 | 12,17 12,17.1"),
 }
@@ -144,13 +146,4 @@ def mask(strokes: list[Stroke], pixels: int, *, grid: float = 24, pen: float = P
         draw.line(points, fill=255, width=round(2 * radius))
         for point in points:
             draw.circle(point, radius - 0.5, fill=255)
-    return image.reduce(_OVERSAMPLING)
-
-
-@cache
-def rounded_square(pixels: int, *, radius: float) -> Image.Image:
-    """White on black, like `mask`."""
-    side = pixels * _OVERSAMPLING
-    image = Image.new("L", (side, side))
-    ImageDraw.Draw(image).rounded_rectangle((0, 0, side - 1, side - 1), radius * _OVERSAMPLING, fill=255)
     return image.reduce(_OVERSAMPLING)

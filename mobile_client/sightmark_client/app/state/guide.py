@@ -1,13 +1,11 @@
 """The root of the app's state: what outlives a server, and where the device's events come in."""
 
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
-from sightmark.errors import InputError, NotFoundError
+from sightmark.errors import InputError
 from sightmark.geo import Fix, Position
-from sightmark.photos import Photo
-from sightmark_client import Client, Landmark, Match, Pairing
+from sightmark_client import Landmark, Pairing
 from sightmark_client.app.devices.device import Device, Shot
 from sightmark_client.app.state.journal import Journal
 from sightmark_client.app.state.links import map_link, web_link
@@ -15,7 +13,6 @@ from sightmark_client.app.state.navigation import Navigation, Page, Question
 from sightmark_client.app.state.pictures import Pictures
 from sightmark_client.app.state.preferences import Preferences
 from sightmark_client.app.state.setup import Setup
-from sightmark_client.app.state.sighting import Sighting
 from sightmark_client.app.state.visit import Visit
 from sightmark_client.app.state.workers import Workers
 from sightmark_client.app.words import say, speak
@@ -67,7 +64,7 @@ class Guide:
         speak(self.languages)
         if self.visit:
             self.visit.speak(self.languages)
-            self.visit.retry_now()
+            self.visit.resume()
 
     def close(self) -> None:
         self.device.pause()
@@ -104,16 +101,9 @@ class Guide:
         text = say("clear_text")
         self.navigation.question = Question(say("clear_title"), text, say("clear"), self.journal.clear_history)
 
-    def thumbnail(self, sighting: Sighting, match: Match) -> Photo | None:
-        """A landmark's cover, once it has loaded. In data-saver mode it is never asked for."""
-        fetch = None
-        if self.visit and self.visit.server == sighting.server and not self.preferences.data_saver:
-            fetch = partial(_cover_of, self.visit.client, sighting.city or "", match)
-        return self.pictures.get(self.journal.thumbnail_path(sighting.id, match.photo), fetch=fetch)
-
-    def open_map(self, match: Match) -> None:
-        if match.position:
-            self.device.open_link(map_link(match.position, match.name, for_map_app=self.device.is_phone))
+    def open_map(self, landmark: Landmark) -> None:
+        if landmark.position:
+            self.device.open_link(map_link(landmark.position, landmark.name, for_map_app=self.device.is_phone))
 
     def read_more(self, landmark: Landmark) -> None:
         if link := web_link(landmark.link):
@@ -123,7 +113,7 @@ class Guide:
 
     def photo_chosen(self, shot: Shot) -> None:
         self._workers.post(
-            lambda: self.visit.viewer.take_in(shot) if self.visit else self.navigation.tell(say("connect_first"))
+            lambda: self.visit.intake.take(shot) if self.visit else self.navigation.tell(say("connect_first"))
         )
 
     def moved(self, position: Position, accuracy: float | None = None, age: float = 0) -> None:
@@ -155,7 +145,7 @@ class Guide:
     def _connected(self, pairing: Pairing) -> None:
         preferences = self.preferences
         if preferences.pairing and preferences.pairing.server != pairing.server:
-            preferences.city = None
+            preferences.city, preferences.declined_packs = None, []
         preferences.pairing = pairing
         self._begin_visit(pairing)
         preferences.save()
@@ -163,14 +153,8 @@ class Guide:
     def _begin_visit(self, pairing: Pairing) -> None:
         if self.visit:
             self.visit.close()
-        self.visit = Visit(pairing, self.preferences, self.journal, self.navigation, self._cache)
+        self.visit = Visit(pairing, self.preferences, self.journal, self.navigation, self.pictures, self._cache)
         self.visit.speak(self.languages)
-        self.navigation.start_from(Page.HOME)
+        self.navigation.go_home()
         if self.preferences.use_position:
             self.device.ask_for_position()
-
-
-def _cover_of(client: Client, city: str, match: Match) -> bytes:
-    if not (cover := client.landmark(city, match.landmark).cover):
-        raise NotFoundError("the landmark has no picture to show")
-    return client.thumbnail(city, cover)

@@ -16,9 +16,11 @@ from sightmark_client.app.state.sighting import Sighting, Status
 from sightmark_client.files import file_name, read_checked, write_atomically, write_checked
 
 PHOTO_SIDE = 1000  # Sharp on a phone's screen, and a 12-megapixel JPEG decodes to it at a quarter of its size.
+SHARP_SIDE = 2000  # For crops: a third of it is still as large as a search needs.
+SHARP_LIMIT = 20  # The newest photos are kept that sharp too, in about 20 MB.
 HISTORY_LIMIT = 500  # About 100 MB. Waiting photos are never dropped.
 
-_RECORD = "sighting"
+_RECORD, _SHARP = "sighting", "sharp.jpg"
 
 
 class Journal:
@@ -40,17 +42,36 @@ class Journal:
     def photo_path(self, sighting_id: str) -> Path:
         return self._folder / sighting_id / "photo.jpg"
 
+    def sharpest_path(self, sighting_id: str) -> Path:
+        sharp = self._folder / sighting_id / _SHARP
+        return sharp if sharp.exists() else self.photo_path(sighting_id)
+
+    def seen(self, server: str, city: str) -> frozenset[str]:
+        """The landmarks that a photo in the history shows."""
+        if (server, city) not in self._seen:
+            there = (each.landmark for each in self.sightings if (each.server, each.answered_in) == (server, city))
+            self._seen[server, city] = frozenset(landmark.id for landmark in there if landmark)
+        return self._seen[server, city]
+
+    def showing(self, server: str, city: str, landmark: str) -> tuple[Sighting, ...]:
+        there = (each for each in self.sightings if (each.server, each.answered_in) == (server, city))
+        return tuple(each for each in there if each.landmark and each.landmark.id == landmark)
+
     def thumbnail_path(self, sighting_id: str, reference_photo: str) -> Path:
         return self._folder / sighting_id / f"{file_name(reference_photo)}.jpg"
 
     def store_photo(self, sighting_id: str, photo: Photo) -> None:
         """Safe on any thread. The sighting exists once it is added."""
-        jpeg = io.BytesIO()
-        Image.fromarray(photo.rgb).save(jpeg, "JPEG", quality=93)
-        write_atomically(self.photo_path(sighting_id), jpeg.getvalue())
+        _write_jpeg(self.photo_path(sighting_id), photo)
+
+    def store_sharp(self, sighting_id: str, photo: Photo) -> None:
+        """Safe on any thread."""
+        _write_jpeg(self._folder / sighting_id / _SHARP, photo)
 
     def add(self, sighting: Sighting) -> None:
-        self._put(sighting)
+        self.put(sighting)
+        for older in self.sightings[SHARP_LIMIT : 2 * SHARP_LIMIT]:
+            (self._folder / older.id / _SHARP).unlink(missing_ok=True)
         finished = [each for each in self.sightings if each.status is not Status.WAITING]
         for oldest in finished[HISTORY_LIMIT:]:
             self.remove(oldest.id)
@@ -58,7 +79,7 @@ class Journal:
     def update(self, sighting_id: str, **changes: Any) -> None:
         """Does nothing if the sighting has been deleted meanwhile."""
         if (sighting := self.get(sighting_id)) and (changed := replace(sighting, **changes)) != sighting:
-            self._put(changed)
+            self.put(changed)
 
     def remove(self, sighting_id: str) -> None:
         self._by_id.pop(sighting_id, None)
@@ -70,7 +91,7 @@ class Journal:
             if sighting.status is not Status.WAITING:
                 self.remove(sighting.id)
 
-    def _put(self, sighting: Sighting) -> None:
+    def put(self, sighting: Sighting) -> None:
         self._by_id[sighting.id] = sighting  # First, so that a full disk does not also cost the answer on screen.
         self._arrange()
         write_checked(self._folder / sighting.id / _RECORD, json.dumps(asdict(sighting)).encode())
@@ -78,6 +99,14 @@ class Journal:
     def _arrange(self) -> None:
         self.sightings = tuple(sorted(self._by_id.values(), key=lambda sighting: -sighting.taken_at))
         self.waiting = tuple(sighting for sighting in reversed(self.sightings) if sighting.status is Status.WAITING)
+        self.new = tuple(sighting for sighting in self.sightings if sighting.is_new)
+        self._seen: dict[tuple[str, str], frozenset[str]] = {}
+
+
+def _write_jpeg(path: Path, photo: Photo) -> None:
+    jpeg = io.BytesIO()
+    Image.fromarray(photo.rgb).save(jpeg, "JPEG", quality=93)
+    write_atomically(path, jpeg.getvalue())
 
 
 def _read(folder: Path) -> Sighting | None:

@@ -17,6 +17,7 @@ class Preferences:
     data_saver: bool = False
     use_position: bool = True  # The device's and those in photos.
     declined_model: str | None = None
+    declined_packs: list[str] = field(default_factory=list)  # Cities of this server.
 
     @classmethod
     def load(cls, path: Path) -> "Preferences":

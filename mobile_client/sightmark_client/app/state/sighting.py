@@ -3,16 +3,17 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from sightmark.answer import Region
 from sightmark.geo import Position
 from sightmark_client import Answer, Landmark, Match
 from sightmark_client.app.devices.device import Source
 
-WORTH_A_GUESS = 0.1  # Below this confidence, a photo that is not known gets no suggestion.
+WORTH_A_GUESS = 0.1  # Below this confidence, a candidate is not suggested.
 
 
 class Status(StrEnum):
     NEEDS_CITY = "needs city"  # The user has yet to say where to search.
-    WAITING = "waiting"  # In the queue, or being answered.
+    WAITING = "waiting"  # In the queue, or being answered. If it has an answer, that is a pack's, and unsure.
     ANSWERED = "answered"
     NO_DETAIL = "no detail"
     FAILED = "failed"
@@ -29,6 +30,8 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Sighting:
+    """Stored as JSON, so a new field needs a default."""
+
     id: str
     taken_at: float
     source: Source
@@ -45,24 +48,50 @@ class Sighting:
     verdict: Verdict | None = None
     languages: tuple[str, ...] = ()  # The user's, when `landmarks` were loaded.
     accuracy: float | None = None  # Of `position` when the photo was taken, in metres.
+    crop: Region | None = None  # The part that is searched.
+    is_new: bool = False  # It left the queue while the user was elsewhere, and has not been opened since.
+    offered: bool = False  # The photo itself was sent to the operator.
+
+    @property
+    def answered_in(self) -> str:
+        """The city whose landmarks the answer speaks of."""
+        return self.answer.city if self.answer else self.city or ""
+
+    @property
+    def named(self) -> Match | None:
+        """What the search named, whatever the user thinks of it."""
+        return self.answer.match if self.answer else None
+
+    @property
+    def overruled(self) -> bool:
+        return self.verdict is not None and not self.verdict.right
 
     @property
     def match(self) -> Match | None:
-        """The landmark that the user chose, or else the one that the server named."""
-        chosen = self.verdict.landmark if self.verdict else None
-        return self.option(chosen) or (self.answer.match if self.answer else None)
+        """What the search named, unless the user has called it wrong."""
+        return None if self.overruled else self.named
 
     @property
-    def options(self) -> tuple[Match, ...]:
-        """The match and the other candidates, best first."""
-        if self.answer is None:
-            return ()
-        if self.answer.match:
-            return (self.answer.match, *self.answer.candidates)
-        return tuple(candidate for candidate in self.answer.candidates if candidate.confidence >= WORTH_A_GUESS)
+    def landmark(self) -> Landmark | None:
+        """What the photo shows: the user's choice, or else the match."""
+        chosen = self.verdict.landmark if self.verdict else None
+        landmark = chosen or (self.match.landmark if self.match else None)
+        return self.described(landmark) if landmark else None
 
-    def option(self, landmark: str | None) -> Match | None:
-        return next((option for option in self.options if option.landmark == landmark), None)
+    @property
+    def guesses(self) -> tuple[Match, ...]:
+        """Candidates that are worth a look, best first."""
+        return tuple(each for each in self.answer.candidates if each.confidence >= WORTH_A_GUESS) if self.answer else ()
 
-    def details_of(self, match: Match) -> Landmark | None:
-        return next((landmark for landmark in self.landmarks if landmark.id == match.landmark), None)
+    def candidate(self, landmark: str) -> Match | None:
+        matches = (self.answer.match, *self.answer.candidates) if self.answer else ()
+        return next((match for match in matches if match and match.landmark == landmark), None)
+
+    def details_of(self, landmark: str) -> Landmark | None:
+        return next((details for details in self.landmarks if details.id == landmark), None)
+
+    def described(self, landmark: str) -> Landmark:
+        """Until its details are loaded, with what the answer says of it."""
+        match = self.candidate(landmark)
+        brief = Landmark(landmark, match.name, position=match.position) if match else Landmark(landmark, landmark)
+        return self.details_of(landmark) or brief

@@ -1,148 +1,148 @@
-"""The sighting on screen: taking a photo in, deciding where to search, and what the user does with the answer."""
+"""The sighting on screen, and what the user does with it: judging its answer, asking again, deleting it."""
 
-import time
-import uuid
 from dataclasses import dataclass, field
+from typing import Any
 
-from sightmark.geo import Fix
-from sightmark.photos import refuse_panorama
-from sightmark_client import City, Match
-from sightmark_client.app.devices.device import Shot, Source
-from sightmark_client.app.state import wording
+from sightmark.answer import Region
+from sightmark_client import City, Landmark
 from sightmark_client.app.state.asking import Asking, Stage
 from sightmark_client.app.state.city_list import CityList
+from sightmark_client.app.state.cropping import WHOLE
 from sightmark_client.app.state.follow_up import FollowUp
-from sightmark_client.app.state.journal import PHOTO_SIDE, Journal
-from sightmark_client.app.state.navigation import Navigation, Page
-from sightmark_client.app.state.preferences import Preferences
-from sightmark_client.app.state.sighting import Sighting, Status
+from sightmark_client.app.state.intake import Intake
+from sightmark_client.app.state.journal import Journal
+from sightmark_client.app.state.landmarks import Entry
+from sightmark_client.app.state.navigation import Navigation, Page, Question
+from sightmark_client.app.state.sighting import Sighting, Status, Verdict
 from sightmark_client.app.state.whereabouts import Whereabouts
-from sightmark_client.app.state.workers import Job, Workers
 from sightmark_client.app.words import say
 
 
 @dataclass(eq=False)
 class Viewer:
-    _preferences: Preferences
     _journal: Journal
     _navigation: Navigation
-    _workers: Workers
     _whereabouts: Whereabouts
     _cities: CityList
+    _intake: Intake
     _asking: Asking
     _follow_up: FollowUp
-    _id: str = ""
-    _landmark: str | None = None
-    _opening: set[str] = field(default_factory=set)
+    _before: dict[str, Sighting] = field(default_factory=dict)  # Those that are being asked again, as they were.
+
+    @property
+    def id(self) -> str:
+        """Of the sighting that is open, also under other pages."""
+        return self._navigation.subject_of(Page.SIGHTING) or ""
 
     @property
     def sighting(self) -> Sighting | None:
-        return self._journal.get(self._id)
+        return self._journal.get(self.id)
 
     @property
     def stage(self) -> Stage | None:
-        """None when no work is being done on it."""
-        return Stage.OPENING if self._id in self._opening else self._asking.stages.get(self._id)
+        """None when there is no progress to show."""
+        return Stage.OPENING if self.id in self._intake.opening else self._asking.stage_of(self.id)
 
-    @property
-    def shown(self) -> Match | None:
-        """The answer, or the other candidate that the user is looking at."""
-        sighting = self.sighting
-        return (sighting.option(self._landmark) or sighting.match) if sighting else None
-
-    @property
-    def way(self) -> str:
-        """Distance and direction to the landmark that is shown, where they are known."""
-        sighting, shown = self.sighting, self.shown
-        if not (sighting and shown and shown.position):
-            return ""
-        if here := self._whereabouts.position:
-            return say("way_from_you", way=wording.way(here, shown.position))
-        return say("way_from_photo", way=wording.way(sighting.position, shown.position)) if sighting.position else ""
-
-    def take_in(self, shot: Shot) -> None:
-        sighting_id = uuid.uuid4().hex
-        here, city_here = self._whereabouts.fix, self._whereabouts.city_here
-        by_position = here is not None and not self._whereabouts.by_hand
-
-        def store(_job: Job) -> tuple[int, Fix | None]:
-            data = shot.read()
-            photo = refuse_panorama(shot.decode(data, side=PHOTO_SIDE))
-            self._journal.store_photo(sighting_id, photo)
-            return len(data), photo.fix if self._preferences.use_position else None
-
-        def stored(found: tuple[int, Fix | None]) -> None:
-            if sighting_id not in self._opening:  # Cancelled meanwhile.
-                self._journal.remove(sighting_id)
-                return
-            self._opening.remove(sighting_id)
-            size, fix = found
-            if shot.source is Source.CAMERA:
-                fix, city = here or fix, city_here
+    def tick(self) -> None:
+        """A name is not given up for a search that could not be made."""
+        for sighting_id in self._before.keys() - self._asking.stages.keys():
+            before, now = self._before.pop(sighting_id), self._journal.get(sighting_id)
+            if now and before.landmark and now.status is not Status.ANSWERED:
+                self._journal.put(before)
+                self._navigation.tell(now.problem)
             else:
-                city = None if fix and shot.source is Source.GALLERY else self._whereabouts.city
-            # A city that the phone's position found is shown, but those that overlap it are searched too.
-            alone = None if city is None or (by_position and shot.source is Source.CAMERA) else city.id
-            self._add(sighting_id, shot.source, size, fix, alone, city.name if city else "")
-
-        def failed(error: Exception) -> None:
-            if sighting_id in self._opening:
-                self._discard(sighting_id)
-                self._navigation.tell(say("photo_unusable", problem=wording.problem(error)))
-
-        self._opening.add(sighting_id)
-        self._id, self._landmark = sighting_id, None
-        self._navigation.start_from(Page.HOME, Page.SIGHTING)
-        self._workers.start(store, stored, failed)
+                self._follow_up.send_verdict(before)
 
     def open(self, sighting: Sighting) -> None:
-        self._id = sighting.id
-        self.look_at(sighting.match)
-        self._navigation.open(Page.SIGHTING)
+        self._navigation.open(Page.SIGHTING, sighting.id)
+        self._journal.update(sighting.id, is_new=False)
+        self._describe()
 
-    def look_at(self, match: Match | None) -> None:
-        self._landmark = match.landmark if match else None
-        if match and (sighting := self.sighting):
-            self._follow_up.describe(sighting, match)
+    def look_at(self, landmark: Landmark) -> None:
+        """Open the page of the sighting's landmark, or of one that it might be."""
+        if sighting := self.sighting:
+            self._follow_up.describe(sighting, landmark.id)
+            self._navigation.open(Page.LANDMARK, Entry(sighting.answered_in, landmark, sighting.id))
 
-    def judge(self, *, right: bool) -> None:
-        if (sighting := self.sighting) and (shown := self.shown):
-            self._follow_up.judge(sighting, shown, right=right)
+    def confirm(self) -> None:
+        # The landmark is named too: the server logged its own answer, before the exact position had a say.
+        if (sighting := self.sighting) and sighting.named:
+            self._judge(Verdict(True, sighting.named.landmark))
+
+    def reject(self) -> None:
+        self._judge(Verdict(False))
+
+    def choose(self, landmark: Landmark) -> None:
+        """To call another landmark right is to call the answer wrong, and to say what it should have been."""
+        if (sighting := self.sighting) is None:
+            return
+        if sighting.candidate(landmark.id) is None:
+            self._follow_up.note(sighting, landmark)
+        self._judge(Verdict(sighting.named is not None and sighting.named.landmark == landmark.id, landmark.id))
+        self._navigation.back_to(Page.SIGHTING)
+
+    def undo(self) -> None:
+        """A photo that a pack was unsure of goes back into the queue."""
+        if (sighting := self.sighting) and sighting.answer:
+            final = sighting.named or sighting.answer.query
+            self._journal.update(self.id, verdict=None, status=Status.ANSWERED if final else Status.WAITING)
+            self._describe()
 
     def search(self) -> None:
-        """Ask now, in the city that the sighting has."""
-        self._landmark = None
-        self._journal.update(self._id, status=Status.WAITING, answer=None, landmarks=(), verdict=None)
-        self._asking.ask(self._id, self._whereabouts.arrival)
+        """Ask now, in the city that the sighting has. For a second opinion, the server goes before the pack."""
+        self._ask(server_first=self._whereabouts.online)
+
+    def crop(self, region: Region) -> None:
+        self._navigation.back_to(Page.SIGHTING)
+        self._ask(crop=None if region == WHOLE else region)
 
     def change_city(self) -> None:
         self._cities.open(self._search_in, for_photo=True)
 
-    def discard(self) -> None:
-        self._discard(self._id)
+    def cancel(self) -> None:
+        """Stop the search. A photo that was asked about before gets its last answer back."""
+        if before := self._before.pop(self.id, None):
+            self._asking.cancel(self.id)
+            self._journal.put(before)
+        else:
+            self.discard()
 
-    def _add(
-        self, sighting_id: str, source: Source, size: int, fix: Fix | None, city: str | None, city_name: str
-    ) -> None:
-        # A gallery photo that does not say where it was taken may be from anywhere, so the user confirms the city.
-        located = fix is not None or (city is not None and source is not Source.GALLERY)
-        status = Status.WAITING if located else Status.NEEDS_CITY
-        position, accuracy = (fix.position, fix.accuracy) if fix else (None, None)
-        self._journal.add(
-            Sighting(sighting_id, time.time(), source, size, position, city, city_name, status, accuracy=accuracy)
-        )
-        self._asking.ask(sighting_id, self._whereabouts.arrival)
+    def delete(self) -> None:
+        self._navigation.question = Question(say("delete_title"), say("delete_text"), say("delete"), self.discard)
+
+    def discard(self) -> None:
+        sighting_id = self.id
+        if sighting := self.sighting:
+            self._follow_up.send_verdict(sighting)
+        self._intake.opening.discard(sighting_id)
+        self._asking.cancel(sighting_id)
+        self._navigation.forget(sighting_id)
+        if sighting_id:
+            self._journal.remove(sighting_id)
+
+    def _judge(self, verdict: Verdict) -> None:
+        self._asking.cancel(self.id)
+        self._before.pop(self.id, None)
+        self._journal.update(self.id, verdict=verdict, status=Status.ANSWERED, problem="")
+        self._describe()
+
+    def _describe(self) -> None:
+        if (sighting := self.sighting) and sighting.landmark:
+            self._follow_up.describe(sighting, sighting.landmark.id)
+
+    def _ask(self, *, server_first: bool = False, **changes: Any) -> None:
+        if (sighting := self.sighting) is None:
+            return
+        self._asking.cancel(sighting.id)
+        if sighting.answer:
+            self._before.setdefault(sighting.id, sighting)
+        fresh = {"status": Status.WAITING, "problem": "", "answer": None, "landmarks": (), "verdict": None}
+        if sighting.answer and not self._whereabouts.uses_position:
+            changes.setdefault("city", sighting.answered_in)
+        self._journal.update(sighting.id, **fresh, **changes)
+        self._asking.ask(sighting.id, self._whereabouts.arrival, server_first=server_first)
 
     def _search_in(self, city: City) -> None:
-        self._asking.cancel(self._id)
-        self._journal.update(self._id, city=city.id, city_name=city.name, problem="")
-        self.search()
+        self._ask(city=city.id, city_name=city.name)
         if self._whereabouts.city is None:
             self._whereabouts.choose(city)
-
-    def _discard(self, sighting_id: str) -> None:
-        self._opening.discard(sighting_id)
-        self._asking.cancel(sighting_id)
-        self._journal.remove(sighting_id)
-        if sighting_id == self._id:
-            self._navigation.close(Page.SIGHTING)

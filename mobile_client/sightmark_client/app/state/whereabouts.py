@@ -1,6 +1,7 @@
 """Which city the traveller is in, and whether the app is ready for it."""
 
 import time
+from dataclasses import replace
 from enum import Enum, auto
 
 from sightmark.errors import NotFoundError
@@ -47,9 +48,13 @@ class Whereabouts:
         self.problem = ""
 
     @property
+    def uses_position(self) -> bool:
+        return self._preferences.use_position
+
+    @property
     def fix(self) -> Fix | None:
         """Where the device is, unless that was too long ago or the user would rather not tell."""
-        return self._tracker.fix if self._preferences.use_position else None
+        return self._tracker.fix if self.uses_position else None
 
     @property
     def position(self) -> Position | None:
@@ -151,7 +156,8 @@ class Whereabouts:
 
         def arrive(_job: Job) -> Arrival | None:
             if city_id is not None:
-                return self._client.arrive(city_id)
+                arrival = self._client.arrive(city_id)  # Its details are the cache's while the word list is the same.
+                return replace(arrival, details=self._client.city(city_id)) if arrival.online else arrival
             cities = self._client.cities(limit=2)  # With only one, there is nothing to choose.
             return self._client.arrive(cities[0].id) if len(cities) == 1 else None
 

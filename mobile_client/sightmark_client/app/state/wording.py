@@ -3,7 +3,14 @@
 import time
 import unicodedata
 
-from sightmark.errors import MismatchError, NotFoundError, PanoramaError, PhotoError, SightmarkError, TooLargeError
+from sightmark.errors import (
+    MismatchError,
+    NotFoundError,
+    PanoramaError,
+    PhotoError,
+    SightmarkError,
+    TooLargeError,
+)
 from sightmark.geo import Position
 from sightmark.translations import FALLBACK
 from sightmark_client import (
@@ -11,6 +18,7 @@ from sightmark_client import (
     BusyError,
     CertificateError,
     DownloadError,
+    PackOffer,
     ServerError,
     UnauthorizedError,
     UnavailableError,
@@ -63,6 +71,11 @@ def plain(text: str, *, limit: int = 1500) -> str:
     return text if kept == text else kept + "…"
 
 
+def folded(text: str) -> str:
+    """So that "timisoara" finds Timișoara."""
+    return "".join(char for char in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(char))
+
+
 def problem(error: Exception) -> str:
     if isinstance(error, WordedPhotoError):
         return str(error)
@@ -84,7 +97,20 @@ def size(number: int) -> str:
     return amount("kilobytes", number / 1e3) if number < 999_500 else amount("megabytes", number / 1e6, 1)
 
 
+def progress(fraction: float, total: int) -> str:
+    return say("progress", percent=amount("percent", int(100 * fraction)), size=size(total))
+
+
+def pack_offer(offer: PackOffer) -> str:
+    what = say("pack_district" if offer.district else "pack_text")
+    return f"{what}\n{say('landmarks', count=offer.landmarks)} · {size(offer.bytes)}"
+
+
 def cost(sighting: Sighting) -> str:
+    if sighting.offered:
+        return say("was_offered")
+    if not sighting.bytes_sent:
+        return say("nothing_sent")
     return say("cost", sent=size(sighting.bytes_sent), photo=size(sighting.photo_bytes))
 
 
@@ -92,6 +118,13 @@ def sureness(confidence: float) -> str:
     """Never 100%: no answer is certain."""
     words = say(next((key for least, key in _SURENESS if confidence >= least), "unlikely"))
     return f"{words} · {amount('percent', 100 * min(confidence, 0.99))}" if confidence >= 0.01 else words
+
+
+def way_to(landmark: Position | None, here: Position | None, taken_at: Position | None = None) -> str:
+    """From the user or else from their photo's spot, where any of it is known."""
+    if landmark and here:
+        return say("way_from_you", way=way(here, landmark))
+    return say("way_from_photo", way=way(taken_at, landmark)) if landmark and taken_at else ""
 
 
 def way(start: Position, end: Position) -> str:
@@ -103,14 +136,18 @@ def way(start: Position, end: Position) -> str:
 
 
 def headline(sighting: Sighting) -> str:
-    return sighting.match.name if sighting.match else say(_HEADLINES[sighting.status])
+    if sighting.landmark:
+        return sighting.landmark.name
+    if sighting.named:
+        return say("not_this", name=sighting.described(sighting.named.landmark).name)
+    return say("unsure" if sighting.answer and sighting.status is Status.WAITING else _HEADLINES[sighting.status])
 
 
 def explanation(sighting: Sighting) -> str:
     """For a photo that has no landmark to show."""
     usual = {
         Status.NEEDS_CITY: sighting.problem or say("which_city_text"),
-        Status.WAITING: say("saved_text", problem=sighting.problem),
+        Status.WAITING: say("unsure_text") if sighting.answer else say("saved_text", problem=sighting.problem),
         Status.ANSWERED: say("not_known_text"),
         Status.NO_DETAIL: say("no_detail_text"),
     }

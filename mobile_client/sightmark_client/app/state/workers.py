@@ -49,14 +49,9 @@ class Workers:
         self.closed = False
 
     def start(
-        self,
-        work: Callable[[Job], T],
-        done: Callable[[T], object],
-        failed: Callable[[Exception], object],
-        *,
-        in_turn: "threading.Lock | None" = None,
+        self, work: Callable[[Job], T], done: Callable[[T], object], failed: Callable[[Exception], object]
     ) -> Job:
-        """Jobs that share `in_turn` run one at a time. Others never wait, not even for a cancelled job that hangs."""
+        """No job waits for another, not even for a cancelled one that hangs."""
         job = Job(self)
 
         def outcome() -> Callable[[], object]:
@@ -72,7 +67,7 @@ class Workers:
             return lambda: done(result)
 
         def run() -> None:
-            with contextlib.suppress(CancelledError), in_turn or contextlib.nullcontext():
+            with contextlib.suppress(CancelledError):
                 job.check()
                 job.report(outcome())
 

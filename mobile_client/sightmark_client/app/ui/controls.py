@@ -73,11 +73,28 @@ class Tappable(ButtonBehavior, Row):
 
 
 def button(label: str, action: Action, *, icon: str | None = None, main: bool = False, quiet: bool = False) -> Widget:
-    ink = theme.ON_ACCENT if main else theme.ACCENT if quiet else theme.TEXT
-    colour = theme.ACCENT if main else None if quiet else theme.RAISED
+    ink, colour = _inks(main, quiet)
     content = (Icon(icon, 20, ink) if icon else None, Text(label, theme.BODY, ink, bold=True, hug=True))
     strut = Widget(size_hint_y=None, height=dp(theme.TOUCH))
     return Tappable(label, action, strut, *content, Widget(), spacing=8, colour=colour, radius=theme.TOUCH / 2)
+
+
+def chip(label: str, action: Action, icon: str | None = None, *, main: bool = False, quiet: bool = False) -> Widget:
+    """A small button. What takes the tap is as high as any other."""
+    ink, colour = _inks(main, quiet)
+    content = Icon(icon, 16, ink) if icon else None, Text(label, 14, ink, bold=True, hug=True)
+    face = Row(*content, spacing=5, padding=(10, 9, 13, 9) if icon else (16, 9), colour=colour, radius=18, hug=True)
+    return Tappable(label, action, face, padding=(0, 7), hug=True)
+
+
+def _inks(main: bool, quiet: bool) -> tuple[Colour, Colour | None]:
+    """Of a button's label, and of its face."""
+    return (theme.ON_ACCENT, theme.ACCENT) if main else (theme.ACCENT, None) if quiet else (theme.TEXT, theme.RAISED)
+
+
+def pill(label: str, colour: Colour, icon: str | None = None) -> Widget:
+    content = Icon(icon, 14, theme.BACKGROUND) if icon else None, Text(label, 12, theme.BACKGROUND, bold=True, hug=True)
+    return Row(*content, spacing=3, padding=(7 if icon else 10, 4, 10, 4), colour=colour, radius=12, hug=True)
 
 
 def icon_button(
@@ -131,9 +148,10 @@ class Meter(Drawn):
 
     fraction = NumericProperty(0)
 
-    def __init__(self, read: Callable[[], float]) -> None:
-        super().__init__(size_hint_y=None, height=dp(6))
-        self._read, self._target = read, 0.0
+    def __init__(self, read: Callable[[], float], colour: Colour = theme.ACCENT, *, height: float = 6) -> None:
+        super().__init__(size_hint_y=None, height=dp(height))
+        self._read, self._colour = read, colour
+        self.fraction = self._target = read()
         self.bind(fraction=self.redraw)
 
     def refresh(self) -> None:
@@ -143,9 +161,11 @@ class Meter(Drawn):
             Animation(fraction=target, duration=0.3, transition="out_quad").start(self)
 
     def draw(self) -> None:
-        for colour, width in ((theme.RAISED, self.width), (theme.ACCENT, self.width * self.fraction)):
-            Color(*colour)
-            SmoothRoundedRectangle(pos=self.pos, size=(max(width, self.height), self.height), radius=[dp(3)])
+        for colour, width in ((theme.RAISED, self.width), (self._colour, self.width * self.fraction)):
+            if width:
+                Color(*colour)
+                size = max(width, self.height), self.height
+                SmoothRoundedRectangle(pos=self.pos, size=size, radius=[self.height / 2])
 
 
 class Toggle(Drawn):

@@ -1,20 +1,18 @@
-"""Widgets that show pixels: icons, the illustration, thumbnails, and a photo with its recognised region."""
+"""Widgets that show pixels: icons, the illustration and thumbnails."""
 
 from collections.abc import Callable
 from functools import cache
 
 import cv2
 import numpy as np
-from kivy.graphics import Color, Rectangle, SmoothLine
+from kivy.graphics import Color, Rectangle, RoundedRectangle, SmoothRoundedRectangle
 from kivy.graphics.texture import Texture
 from kivy.metrics import dp
 from kivy.uix.widget import Widget
 from PIL import Image, ImageOps
 
-from sightmark.answer import Region
 from sightmark.arrays import Pixels
 from sightmark.brand import drawings
-from sightmark.photos import Photo
 from sightmark_client.app.ui import theme
 from sightmark_client.app.ui.theme import Colour
 
@@ -28,6 +26,11 @@ def texture_of(pixels: Pixels) -> Texture:
     return texture
 
 
+def _for_rounded(pixels: Pixels) -> Texture:
+    """Unlike a `Rectangle`, a `RoundedRectangle` puts a texture's first row at the top."""
+    return texture_of(np.ascontiguousarray(pixels[::-1]))
+
+
 def _stencil(mask: Image.Image) -> Texture:
     """White where the pen went, so that it can be drawn in any colour."""
     white = Image.new("RGB", mask.size, "white")
@@ -38,6 +41,13 @@ def _stencil(mask: Image.Image) -> Texture:
 @cache
 def _icon(name: str, pixels: int) -> Texture:
     return _stencil(drawings.mask(drawings.ICONS[name], pixels))
+
+
+@cache
+def _scrim() -> Texture:
+    black = np.zeros((64, 1, 4), np.uint8)
+    black[:, 0, 3] = np.interp(np.linspace(0, 1, 64), (0.35, 0.55, 0.75, 1), (0, 50, 150, 215))
+    return _for_rounded(black)
 
 
 @cache
@@ -94,70 +104,40 @@ class Scene(Drawn):
 
 
 class Thumbnail(Drawn):
-    """The middle of a photo, as a rounded square. An icon stands in until `read` gives one."""
+    """The middle of a picture, with round corners. An icon stands in until `read` gives one.
 
-    def __init__(self, read: Callable[[], Photo | None], size: float = 56) -> None:
-        self._read, self._shape = read, drawings.rounded_square(round(dp(size)), radius=dp(12))
-        super().__init__(size_hint=(None, None), size=self._shape.size)
-        self._blank = _stencil(self._shape)
+    A `scrim` darkens its foot, for text to stand on.
+    """
+
+    def __init__(
+        self, read: Callable[[], Pixels | None], width: float = 56, height: float | None = None, *, scrim: bool = False
+    ) -> None:
+        super().__init__(size_hint=(None, None), size=(round(dp(width)), round(dp(height or width))))
+        self._read, self._scrim, self._radius = read, scrim, [dp(16 if scrim else 12)]
         self.texture: Texture | None = None
 
     def refresh(self) -> None:
-        if self.texture is None and (photo := self._read()) is not None:
-            square = ImageOps.fit(Image.fromarray(photo.rgb), self._shape.size)
-            square.putalpha(self._shape)
-            self.texture = texture_of(np.asarray(square))
+        if self.texture is None and (pixels := self._read()) is not None:
+            scale = min(1, pixels.shape[1] / self.width, pixels.shape[0] / self.height)  # The GPU does any enlarging.
+            size = max(round(self.width * scale), 1), max(round(self.height * scale), 1)
+            self.texture = _for_rounded(np.asarray(ImageOps.fit(Image.fromarray(pixels), size)))
             self.redraw()
 
     def draw(self) -> None:
-        corner, side = (round(self.x), round(self.y)), round(dp(24))
-        Color(*(theme.WHITE if self.texture else theme.RAISED))
-        Rectangle(texture=self.texture or self._blank, pos=corner, size=self.size)
+        shape = {"pos": (round(self.x), round(self.y)), "size": self.size, "radius": self._radius}
         if self.texture is None:
-            inset = (self.width - side) // 2
-            Color(*theme.FAINT)
-            Rectangle(texture=_icon("logo", side), pos=(corner[0] + inset, corner[1] + inset), size=(side, side))
-
-
-class PhotoView(Drawn):
-    """A whole photo over a blur of itself. Outside `region` it is shaded."""
-
-    def __init__(
-        self, read: Callable[[], Pixels | None], read_region: Callable[[], Region | None] = lambda: None
-    ) -> None:
-        super().__init__()
-        self._read, self._read_region = read, read_region
-        self.pixels: Pixels | None = None
-        self.region: Region | None = None
-
-    def refresh(self) -> None:
-        pixels, region = self._read(), self._read_region()
-        if pixels is self.pixels and region == self.region:
+            Color(*theme.RAISED)
+            SmoothRoundedRectangle(**shape)
+            if self.height >= self.width or not self._scrim:
+                draw_placeholder(self.center, 24)
             return
-        if pixels is not None and pixels is not self.pixels:
-            blur = cv2.GaussianBlur(cv2.resize(pixels, (32, 32), interpolation=cv2.INTER_AREA), (0, 0), 3)
-            self._texture, self._blur = texture_of(pixels), texture_of(np.asarray(blur))
-        self.pixels, self.region = pixels, region
-        self.redraw()
+        Color(*theme.WHITE)
+        RoundedRectangle(texture=self.texture, **shape)
+        if self._scrim:
+            RoundedRectangle(texture=_scrim(), **shape)
 
-    def draw(self) -> None:
-        if self.pixels is None:
-            Color(*theme.SURFACE)
-            Rectangle(pos=self.pos, size=self.size)
-            return
-        Color(0.3, 0.3, 0.3)
-        Rectangle(texture=self._blur, pos=self.pos, size=self.size)
-        scale = min(self.width / self._texture.width, self.height / self._texture.height)
-        width, height = self._texture.width * scale, self._texture.height * scale
-        x, y = self.center_x - width / 2, self.center_y - height / 2
-        Color(*((0.55, 0.55, 0.58) if self.region else theme.WHITE))
-        Rectangle(texture=self._texture, pos=(x, y), size=(width, height))
-        if self.region:
-            left, top, right, bottom = (min(max(edge, 0.01), 0.99) for edge in self.region)
-            corner = (x + left * width, y + (1 - bottom) * height)
-            size = (max((right - left) * width, dp(8)), max((bottom - top) * height, dp(8)))
-            lit = (left, 1 - bottom, right, 1 - bottom, right, 1 - top, left, 1 - top)
-            Color(*theme.WHITE)
-            Rectangle(texture=self._texture, pos=corner, size=size, tex_coords=lit)
-            Color(*theme.ACCENT)
-            SmoothLine(rounded_rectangle=(*corner, *size, dp(4)), width=dp(1.6))
+
+def draw_placeholder(centre: tuple[float, float], size: float) -> None:
+    side = round(dp(size))
+    Color(*theme.FAINT)
+    Rectangle(texture=_icon("logo", side), pos=[round(at - side / 2) for at in centre], size=(side, side))

@@ -3,12 +3,10 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Generic, TypeVar
 
-from kivy.effects.scroll import ScrollEffect
 from kivy.graphics import Color, SmoothRoundedRectangle
 from kivy.metrics import dp
 from kivy.uix.anchorlayout import AnchorLayout
 from kivy.uix.boxlayout import BoxLayout
-from kivy.uix.scrollview import ScrollView
 from kivy.uix.widget import Widget
 
 from sightmark_client.app.ui import theme
@@ -20,7 +18,7 @@ _UNSET = object()
 
 
 class Box(BoxLayout):
-    """As high as its children unless `fill`. Children that are None are left out. Lengths are in dp."""
+    """As high as its children unless `fill`, and with `hug` as wide. Children that are None are left out. In dp."""
 
     def __init__(
         self,
@@ -30,6 +28,7 @@ class Box(BoxLayout):
         colour: Colour | None = None,
         radius: float = 20,
         fill: bool = False,
+        hug: bool = False,
         **options: Any,
     ) -> None:
         sides = [dp(side) for side in padding] if isinstance(padding, Sequence) else dp(padding)
@@ -37,6 +36,9 @@ class Box(BoxLayout):
         if not fill:
             self.height = 0
             self.bind(minimum_height=self.setter("height"))
+        if hug:
+            self.size_hint_x = None
+            self.bind(minimum_width=self.setter("width"))
         if colour:
             with self.canvas.before:
                 self.paint = Color(*colour)
@@ -81,10 +83,10 @@ class Live(Column, Generic[T]):
 
 
 def refresh_all(widget: Widget) -> None:
-    """Bring every widget that follows the state up to date, parents first."""
+    """Bring every widget that follows the state up to date: parents first, and from the top."""
     if refresh := getattr(widget, "refresh", None):
         refresh()
-    for child in widget.children:
+    for child in reversed(widget.children):
         refresh_all(child)
 
 
@@ -95,13 +97,6 @@ def gap(height: float) -> Widget:
 def centred(widget: Widget) -> Widget:
     widget.pos_hint = {"center_x": 0.5}
     return widget
-
-
-def scrolling(content: Widget) -> Widget:
-    view = ScrollView(do_scroll_x=False, effect_cls=ScrollEffect, bar_color=theme.MUTED, bar_width=dp(3))
-    view.bar_inactive_color, view.scroll_wheel_distance = theme.FAINT, dp(60)
-    view.add_widget(content)
-    return view
 
 
 def narrow(content: Widget, *, width: float = theme.COLUMN, anchor: str = "center") -> Widget:

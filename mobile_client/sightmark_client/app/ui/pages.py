@@ -1,8 +1,10 @@
 """The parts that pages share: a frame with a title, cards, list rows, and what is laid over a page."""
 
+from kivy.effects.scroll import ScrollEffect
 from kivy.graphics import Color, Rectangle
 from kivy.metrics import dp
 from kivy.uix.anchorlayout import AnchorLayout
+from kivy.uix.scrollview import ScrollView
 from kivy.uix.widget import Widget
 
 from sightmark_client.app.state.navigation import Navigation, Question
@@ -16,14 +18,40 @@ from sightmark_client.app.words import say
 SIDES = (theme.MARGIN, 0)
 
 
-def titled(title: str, back: Action, *body: Widget | None, action: Widget | None = None) -> Widget:
-    heading = Text(title, 20, bold=True, one_line=True)
-    bar = Row(icon_button("back", say("back"), back), heading, action, spacing=4, padding=8)
-    return narrow(Column(bar, *body, fill=True))
+def titled(
+    title: str, back: Action, *body: Widget | None, action: Widget | None = None, width: float = theme.COLUMN
+) -> Widget:
+    words = Text(title, 20, bold=True, one_line=True)
+    bar = Row(icon_button("back", say("back"), back), words, action, spacing=4, padding=8)
+    return narrow(Column(bar, *body, fill=True), width=width)
 
 
 def card(*children: Widget | None) -> Widget:
     return Column(*children, spacing=12, padding=16, colour=theme.SURFACE)
+
+
+def heading(text: str) -> Widget:
+    return Text(text, theme.TITLE, bold=True)
+
+
+def menu(*rows: Widget | None) -> Widget:
+    return Column(*rows, padding=(0, 4), colour=theme.SURFACE)
+
+
+def menu_row(icon: str, title: str, action: Action, detail: str = "", *, ink: Colour = theme.TEXT) -> Widget:
+    lower = Text(detail, theme.SMALL, theme.MUTED) if detail else None
+    words = Column(Text(title, theme.BODY, ink, bold=True), lower, spacing=3)
+    glyph = Icon(icon, 22, theme.ACCENT if detail else ink)
+    return Tappable(title, action, glyph, words, spacing=14, padding=(16, 10 if detail else 13))
+
+
+def strip(*children: Widget) -> Widget:
+    """A row that scrolls sideways. Its children are all of one height."""
+    row = Row(*children, spacing=8, hug=True)
+    view = ScrollView(do_scroll_y=False, effect_cls=ScrollEffect, bar_width=0, size_hint_y=None)
+    row.bind(height=view.setter("height"))
+    view.add_widget(row)
+    return view
 
 
 def two_lines(title: str, detail: str, *, colour: Colour = theme.MUTED, wrap: bool = False) -> Widget:
@@ -49,7 +77,7 @@ def nothing_here(icon: str, title: str, text: str) -> Widget:
 
 def toast(text: str) -> Widget:
     note = Row(Text(text[:240], colour=theme.BACKGROUND), padding=(16, 14), colour=theme.TEXT, radius=14)
-    return narrow(Column(note, padding=(theme.MARGIN, 0, theme.MARGIN, 132)), anchor="bottom")
+    return narrow(Column(note, padding=(theme.MARGIN, 0, theme.MARGIN, 124)), anchor="bottom")
 
 
 class Dialog(AnchorLayout):

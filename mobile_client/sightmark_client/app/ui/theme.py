@@ -31,5 +31,5 @@ HEADLINE, TITLE, BODY, SMALL = 26, 18, 15, 13
 
 MARGIN = 20
 TOUCH = 48  # The least that a thumb can hit.
-COLUMN = 520  # Pages grow no wider than this,
+COLUMN, WIDE = 520, 900  # Pages of text and of pictures grow no wider than this,
 TWO_PANES = 760  # but from this width the photo stands beside its answer.

@@ -21,10 +21,15 @@ from sightmark_client.app.state.navigation import Page
 from sightmark_client.app.ui import theme
 from sightmark_client.app.ui.layout import Live, refresh_all
 from sightmark_client.app.ui.pages import Dialog, toast
+from sightmark_client.app.ui.screens.choice import choice_screen
 from sightmark_client.app.ui.screens.cities import cities_screen
+from sightmark_client.app.ui.screens.crop import crop_screen
 from sightmark_client.app.ui.screens.files import FilesScreen
-from sightmark_client.app.ui.screens.history import HistoryScreen
+from sightmark_client.app.ui.screens.hero import picture_screen
+from sightmark_client.app.ui.screens.history import history_screen
 from sightmark_client.app.ui.screens.home import home_screen
+from sightmark_client.app.ui.screens.landmark import landmark_screen
+from sightmark_client.app.ui.screens.offer import offer_screen
 from sightmark_client.app.ui.screens.settings import settings_screen
 from sightmark_client.app.ui.screens.setup import setup_screen
 from sightmark_client.app.ui.screens.sighting import sighting_screen
@@ -53,7 +58,11 @@ class SightmarkApp(App):
         self._frames = Clock.schedule_interval(self._next_frame, FRAME_SECONDS)
         root = FloatLayout()
         root.add_widget(
-            Live(lambda: (navigation.page, guide.visit, guide.languages), lambda now: [self._screen(now[0])], fill=True)
+            Live(
+                lambda: (navigation.stop, guide.visit, guide.languages),
+                lambda now: [self._screen(now[0].page)],
+                fill=True,
+            )
         )
         root.add_widget(Live(lambda: navigation.notice, lambda text: [toast(text)] if text else [], fill=True))
         root.add_widget(
@@ -96,13 +105,18 @@ class SightmarkApp(App):
             Page.HOME: home_screen,
             Page.SIGHTING: sighting_screen,
             Page.CITIES: cities_screen,
-            Page.HISTORY: HistoryScreen,
+            Page.LANDMARK: landmark_screen,
+            Page.CHOICE: choice_screen,
+            Page.CROP: crop_screen,
+            Page.OFFER: offer_screen,
+            Page.PICTURE: picture_screen,
+            Page.HISTORY: history_screen,
             Page.SETTINGS: settings_screen,
         }
         return screens[page](guide, visit)
 
     def _leave_page(self) -> None:
-        self.guide.pictures.forget()
+        self.guide.pictures.retry()
         if self._webcam:
             self._webcam.close()
         for widget in self.root.walk() if self.root else ():

@@ -10,12 +10,15 @@ from kivy.uix.widget import Widget
 from sightmark_client.app.devices.desktop import Desktop
 from sightmark_client.app.devices.folders import list_folder, shot_of, typed_path
 from sightmark_client.app.state.guide import Guide
+from sightmark_client.app.state.navigation import Page, Stop
+from sightmark_client.app.state.pictures import on_disk
 from sightmark_client.app.state.wording import plain
 from sightmark_client.app.ui import theme
 from sightmark_client.app.ui.controls import Field, Tappable, Text, button, icon_button
 from sightmark_client.app.ui.images import Thumbnail
-from sightmark_client.app.ui.layout import Column, Live, Row, scrolling
+from sightmark_client.app.ui.layout import Column, Live, Row
 from sightmark_client.app.ui.pages import SIDES, badge, list_row, nothing_here, titled
+from sightmark_client.app.ui.scrolling import Scroller
 from sightmark_client.app.words import say
 
 PAGE = 60
@@ -30,13 +33,12 @@ class FilesScreen(Column):
         )
 
     def _folder(self, folder: Path) -> list[Widget]:
-        self._guide.pictures.forget()
         self._listing, self._count = list_folder(folder), PAGE
         path_field = Field(say("folder_or_file"), text=plain(str(folder)))
         path_field.input.bind(on_text_validate=lambda typed: self._open(typed_path(typed.text)))
         up = icon_button("up", say("parent_folder"), partial(self._open, folder.parent), colour=theme.SURFACE)
         entries = Live(lambda: self._count, self._entries, padding=(theme.MARGIN, 10))
-        return [Row(up, path_field, spacing=8, padding=SIDES), scrolling(entries)]
+        return [Row(up, path_field, spacing=8, padding=SIDES), Scroller(entries, Stop(Page.FILES))]
 
     def _entries(self, count: int) -> list[Widget | None]:
         folders = self._listing.folders[:count]
@@ -52,7 +54,7 @@ class FilesScreen(Column):
         return [*rows, tiles, button(say("show_more"), self._show_more, quiet=True) if has_more else None]
 
     def _tile(self, path: Path) -> Widget:
-        picture = Thumbnail(partial(self._guide.pictures.get, path), TILE)
+        picture = Thumbnail(partial(self._guide.pictures.get, on_disk(path)), TILE)
         content = Column(picture, Text(path.name, 12, theme.MUTED, centre=True, one_line=True), spacing=4)
         return Tappable(path.name, partial(self._open, path), content, size_hint_x=None, width=dp(TILE))
 

@@ -1,17 +1,20 @@
-"""The server, data saver, position, the learned model, and what leaves the device."""
+"""The server, data saver, position, the downloads, and what leaves the device."""
 
 from functools import partial
 
 from kivy.uix.widget import Widget
 
+from sightmark_client import Pack
+from sightmark_client.app.state import wording
 from sightmark_client.app.state.guide import Guide
 from sightmark_client.app.state.visit import Visit
 from sightmark_client.app.ui import theme
-from sightmark_client.app.ui.controls import Tappable, Toggle, fact
+from sightmark_client.app.ui.controls import Tappable, Toggle, fact, icon_button
 from sightmark_client.app.ui.images import Icon
-from sightmark_client.app.ui.layout import Column, Live, Row, scrolling
-from sightmark_client.app.ui.pages import card, titled, two_lines
-from sightmark_client.app.ui.screens.model_card import model_card
+from sightmark_client.app.ui.layout import Column, Live, Row, gap
+from sightmark_client.app.ui.pages import card, heading, menu, menu_row, titled, two_lines
+from sightmark_client.app.ui.screens.downloads import model_card, pack_card
+from sightmark_client.app.ui.scrolling import Scroller
 from sightmark_client.app.words import say
 
 
@@ -41,9 +44,33 @@ def settings_screen(guide: Guide, visit: Visit) -> Widget:
         ),
         Live(lambda: guide.preferences.data_saver, data_saver),
         Live(lambda: guide.preferences.use_position, position),
+        gap(0),
+        heading(say("downloads")),
+        _packs(visit),
         Live(lambda: visit.model.in_use, model),
         Row(fact("lock", say("privacy"), size=theme.SMALL), padding=(16, 4)),
         spacing=12,
         padding=(theme.MARGIN, 4),
     )
-    return titled(say("settings"), guide.back, scrolling(body))
+    return titled(say("settings"), guide.back, Scroller(body, guide.navigation.stop))
+
+
+def _packs(visit: Visit) -> Widget:
+    packs = visit.packs
+
+    def row(pack: Pack) -> Widget:
+        detail = f"{say('landmarks', count=pack.city.landmarks)} · {wording.size(pack.bytes)}"
+        remove = icon_button("trash", say("remove_title", city=pack.city.name), partial(packs.remove, pack))
+        words = Icon("check", 22, theme.GOOD), two_lines(pack.city.name, detail)
+        return Row(*words, remove, spacing=14, padding=(16, 6, 4, 6))
+
+    def build(_now: object) -> list[Widget]:
+        another = menu_row("download", say("download_city"), partial(visit.cities.open, visit.whereabouts.choose))
+        return [
+            menu(*map(row, (packs.stored or {}).values()), another),
+            *(pack_card(packs, city) for city in packs.offers),
+        ]
+
+    for pack in (packs.stored or {}).values():
+        packs.check(pack.city)
+    return Live(lambda: (packs.stored, tuple(packs.offers)), build, spacing=12)

@@ -7,9 +7,9 @@ from sightmark_client.app.state.guide import Guide
 from sightmark_client.app.state.navigation import Page
 from sightmark_client.app.ui import theme
 from sightmark_client.app.ui.controls import button
-from sightmark_client.app.ui.images import PhotoView
 from sightmark_client.app.ui.layout import Live, Row, centred, gap
 from sightmark_client.app.ui.pages import nothing_here, titled
+from sightmark_client.app.ui.photo_view import PhotoView
 from sightmark_client.app.ui.screens.home import shutter
 from sightmark_client.app.words import say
 
