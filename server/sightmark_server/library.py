@@ -44,6 +44,8 @@ from sightmark_server.records import (
 )
 from sightmark_server.service.service import Service
 from sightmark_server.settings import Settings, load_settings
+from sightmark_server.sorting import sorter
+from sightmark_server.sorting.sorter import SortReport
 from sightmark_server.store.catalogue.database import SQLITE_FILE
 
 StrPath: TypeAlias = str | PathLike[str]
@@ -87,6 +89,28 @@ class Sightmark:
         if service:
             service.close()
 
+    def sort_folder(
+        self,
+        folder: StrPath,
+        output: StrPath,
+        *,
+        sift_only: bool = False,
+        workers: int | None = None,
+        progress: Progress | None = None,
+    ) -> SortReport:
+        """Copy a heap of photos into `output`, with a folder for each thing that they show, ready to rename and import.
+
+        `output` must be new or empty. Of your data only the model is read.
+        """
+        return sorter.sort_folder(
+            _path(folder),
+            _path(output),
+            model_path=None if sift_only else self._model_file(),
+            workers=_checked_workers(workers, "sorting"),
+            avoid=self.settings.data,
+            progress=progress,
+        )
+
     def import_folder(
         self,
         folder: StrPath,
@@ -104,8 +128,6 @@ class Sightmark:
 
         `language` is that of the landmarks' default text.
         """
-        if workers is not None and workers < 1:
-            raise InputError(f"an import takes at least 1 worker, not {workers}")
         return importer.import_folder(
             self._service,
             _path(folder),
@@ -114,7 +136,7 @@ class Sightmark:
             language=language,
             background=background,
             vocabulary=_read_vocabulary(vocabulary) if vocabulary else None,
-            workers=workers,
+            workers=_checked_workers(workers, "an import"),
             ray_address=ray,
             progress=progress,
         )
@@ -349,9 +371,6 @@ class Sightmark:
     ) -> Evaluation:
         """Measure how well `folder/LANDMARK/*` works, in temporary cities. Of your data only the model is read."""
         asked, unnamed, unknown = (_path(each) if each else None for each in (queries, background, strangers))
-        has_data = self.settings.database_url or (self.settings.data / SQLITE_FILE).exists()  # and none is to be made
-        model = self._service.models.current() if has_data and not sift_only else None
-        model_file = self._service.models.path(model.id) if model else None
         return evaluate_folders(
             _path(folder),
             asked,
@@ -359,7 +378,7 @@ class Sightmark:
             unknown,
             _sizes(budgets),
             folds,
-            model_file,
+            None if sift_only else self._model_file(),
             progress,
             use_position=use_position,
         )
@@ -397,6 +416,11 @@ class Sightmark:
             self._opened = self._opened or Service(self.settings)
             return self._opened
 
+    def _model_file(self) -> Path | None:
+        has_data = self.settings.database_url or (self.settings.data / SQLITE_FILE).exists()  # and none is to be made
+        model = self._service.models.current() if has_data else None
+        return self._service.models.path(model.id) if model else None
+
     def _id(self, city: str) -> str:
         return self.city(city).id
 
@@ -428,6 +452,12 @@ def _given(**fields: Any) -> Any:
     lasting = "name", "description", "names", "descriptions", "takes_offers"
     given = {key: value for key, value in fields.items() if value is not (None if key in lasting else ...)}
     return given | {key: Position.of(given[key]) for key in ("centre", "position") if given.get(key) is not None}
+
+
+def _checked_workers(workers: int | None, job: str) -> int | None:
+    if workers is not None and workers < 1:
+        raise InputError(f"{job} takes at least 1 worker, not {workers}")
+    return workers
 
 
 def _sizes(budgets: Iterable[int]) -> list[int]:

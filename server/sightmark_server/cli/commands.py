@@ -14,6 +14,7 @@ from sightmark_server.cli.importing import import_photos
 from sightmark_server.cli.output import say
 from sightmark_server.cli.query import download, query, sign
 from sightmark_server.cli.serve import serve
+from sightmark_server.cli.sorting import sort
 
 
 def _group(summary: str, members: dict[str, Callable[..., None]]) -> typer.Typer:
@@ -35,6 +36,7 @@ commands = _group(
     "Name the landmark in a photo from a few hundred bytes. Start with `sightmark demo`.",
     {
         "demo": demo,
+        "sort": sort,
         "import": import_photos,
         "serve": serve,
         "query": query,

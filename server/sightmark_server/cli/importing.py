@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from sightmark_server.cli.cities import DefaultLanguage, MeasureOption, SchemeOption, VocabularyFile, index_city
 from sightmark_server.cli.local import library
-from sightmark_server.cli.options import Centre, CityName, refuse_both
+from sightmark_server.cli.options import Centre, CityName, Workers, refuse_both
 from sightmark_server.cli.output import counted, progress, say, warn
 
 if TYPE_CHECKING:
@@ -25,9 +25,7 @@ def import_photos(
     scheme: SchemeOption = None,
     measure: MeasureOption = None,
     vocabulary: VocabularyFile = None,
-    workers: Annotated[
-        int | None, Option(min=1, max=4096, metavar="N", help="Photos to work on at once. By default, one a core.")
-    ] = None,
+    workers: Workers = None,
     ray: Annotated[
         str | None, Option(metavar="ADDRESS", help="Extract on the running Ray cluster at this address.")
     ] = None,
@@ -54,11 +52,11 @@ def import_photos(
         index_city(guide, city, scheme, measure)
 
 
-def show_skipped(skipped: "list[Skipped]") -> None:
+def show_skipped(skipped: "list[Skipped]", heading: str = "Skipped") -> None:
     from sightmark_server.importing.report import by_cause
 
     if skipped:
-        say(f"Skipped {len(skipped):,}:")
+        say(f"{heading} {len(skipped):,}:")
     for line in by_cause(skipped):
         say(f"  {line}")
 

@@ -36,6 +36,9 @@ Centre = Annotated[Position | None, at_option("The city's centre. Without one, i
 AsJson = Annotated[bool, Option("--json", help="Print one line of JSON for each.")]
 Reading = Annotated[str | None, Option(metavar="CODE", help="Give names in this language, such as nl or pt-BR.")]
 Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask for confirmation.")]
+Workers = Annotated[
+    int | None, Option(min=1, max=4096, metavar="N", help="Photos to work on at once. By default, one a core.")
+]
 Certificate = Annotated[
     Path | None, Option(exists=True, dir_okay=False, metavar="FILE", help="The server's HTTPS certificate (PEM).")
 ]

@@ -1,5 +1,7 @@
 """Imports a folder into a city. Photos are known by their pictures, so a repeat does only what is left to do."""
 
+import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
@@ -12,20 +14,20 @@ from sightmark.features.vocabulary import Vocabulary
 from sightmark.geo import Position
 from sightmark.photos import read_file
 from sightmark_server.cores import ahead, core_count
-from sightmark_server.importing.folders.scan import LOOSE, Skipped, scan_flat, scan_landmarks
+from sightmark_server.importing.folders.scan import LOOSE, Skipped, Source, scan_flat, scan_landmarks
 from sightmark_server.importing.listing import every, landmarks_by_folder
 from sightmark_server.importing.matching.groups import groups_in
 from sightmark_server.importing.matching.landmarks import FolderMatch
 from sightmark_server.importing.matching.photos import New, reconcile
 from sightmark_server.importing.matching.survey import Pictures, Seen, survey
-from sightmark_server.importing.report import ImportReport, by_cause
+from sightmark_server.importing.report import ImportReport, by_cause, nothing_usable
 from sightmark_server.importing.workers.local import Pending, Workers, local_workers
 from sightmark_server.progress import counter
 from sightmark_server.records import Progress
 from sightmark_server.service import Service
 from sightmark_server.service.imports import ImportJob, Offer
 from sightmark_server.store.catalogue.languages import clean_language
-from sightmark_server.store.catalogue.names import folded_city
+from sightmark_server.store.catalogue.names import folded_city, storable
 from sightmark_server.store.extent import FAR_KM
 from sightmark_server.store.extraction import Extracted, digest_of
 
@@ -57,14 +59,14 @@ def import_folder(
     language = language and clean_language(language)
     scan = (scan_flat if background else scan_landmarks)(folder, avoid=service.settings.data)
     if not scan.files and (not scan.tables or any(reason == LOOSE for _, reason in scan.skipped)):
-        raise _unusable(folder, scan.skipped)
+        raise nothing_usable(folder, scan.skipped)
     with _city_unless_empty(service, city):
         if vocabulary and service.cities.vocabulary(city).id != vocabulary.id:
             service.schemes.use_vocabulary(city, vocabulary)
         with service.imports.begin(city, centre, language) as job, ExitStack() as stack:
             report, holdings = ImportReport(job.city, len(scan.files)), job.holdings()
             if not scan.files and not holdings.folders:
-                raise _unusable(folder, scan.skipped)
+                raise nothing_usable(folder, scan.skipped)
             recipe = job.vocabulary, job.model_path
             count = core_count() if ray_address is not None else workers or core_count()
             local = stack.enter_context(local_workers(*recipe, count=count, photos=len(scan.files)))
@@ -93,14 +95,15 @@ def import_folder(
             advance(_SURVEY_SHARE * report.found)
             repeated = any(pictures.known_copies(each) for each in seen)
             if scan.files and not (report.added or report.present or report.removed or repeated):
-                raise _unusable(folder, report.skipped)
+                raise nothing_usable(folder, report.skipped)
             if matched.renamed:
                 job.follow(matched.renamed)
             for table in scan.tables:
-                _describe(table, landmarks_by_folder(service, city) | matched.landmarks, job, report)
+                _describe(table, landmarks_by_folder(service, city) | matched.landmarks, scan.files, job, report)
             job.finish()
     report.close()
     report.warnings += _doubts_on_positions(service, report.city)
+    report.warnings += _unnamed_groups(service, report.city)
     return report
 
 
@@ -122,13 +125,6 @@ def _city_unless_empty(service: Service, city: str) -> Iterator[None]:
             if made and not ((left := service.cities.get(city)).photos or left.landmarks):
                 service.cities.delete(city)
         raise
-
-
-def _unusable(folder: Path, skipped: list[Skipped]) -> InputError:
-    causes = by_cause(sorted(skipped), few=1)
-    if any(reason == LOOSE for _, reason in skipped):
-        causes.append(f"put each landmark's photos in a folder of its own: {folder / 'LANDMARK'}/")
-    return InputError(f"no photo in {folder} could be used: {'; '.join(causes) or 'it holds no photo'}")
 
 
 def _counted(items: Iterable[T], advance: Callable[[int], None], amount: int) -> Iterator[T]:
@@ -167,7 +163,9 @@ def _add(news: Iterable[New], job: ImportJob, pool: Workers, report: ImportRepor
         commit()
 
 
-def _describe(path: Path, landmarks: Mapping[str, str], job: ImportJob, report: ImportReport) -> None:
+def _describe(
+    path: Path, landmarks: Mapping[str, str], files: Iterable[Source], job: ImportJob, report: ImportReport
+) -> None:
     """`landmarks` holds the ids by what a row may call them."""
     from sightmark_server.importing.table.landmarks import read_landmark_table
     from sightmark_server.importing.table.spreadsheet import loosely
@@ -175,8 +173,12 @@ def _describe(path: Path, landmarks: Mapping[str, str], job: ImportJob, report: 
     # A row under a landmark's old name must not make a row under the new one ambiguous.
     current = {loosely(name) for name, landmark in landmarks.items() if name != landmark}
     names = [name for name, landmark in landmarks.items() if name != landmark or loosely(name) not in current]
+    folders = defaultdict(set)
+    for source in files:
+        folders[storable(source.path.name)].add(str(source.landmark))
+    holders = {file: only for file, (only, *others) in folders.items() if not others and only in landmarks}
     try:
-        table = read_landmark_table(path, names, job.language)
+        table = read_landmark_table(path, names, job.language, holders)
     except InputError as error:
         report.skipped.append(Skipped(path.name, str(error)))
         return
@@ -200,3 +202,9 @@ def _doubts_on_positions(service: Service, city: str) -> Iterator[str]:
         km, farthest = far[-1]
         others = f", and {len(far) - 1:,} more lie over {FAR_KM:.0f} km away" if len(far) > 1 else ""
         yield f'"{farthest}" lies {km:,.0f} km from the centre of {imported.name}{others}: check the positions'
+
+
+def _unnamed_groups(service: Service, city: str) -> list[str]:
+    landmarks = every(partial(service.landmarks.page, city, q="group"))
+    advice = "visitors will see this name, which `sort` gave: write another in landmarks.csv, and import again"
+    return by_cause((each.name, advice) for each in landmarks if re.fullmatch(r"Group \d{3,}", each.name))

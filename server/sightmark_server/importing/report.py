@@ -4,9 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from pathlib import Path
 
+from sightmark.errors import InputError
 from sightmark.search.index.entry import MIN_GOOD_KEYPOINTS
-from sightmark_server.importing.folders.scan import Skipped, Source
+from sightmark_server.importing.folders.scan import LOOSE, Skipped, Source
 from sightmark_server.records import Outcome, Standing
 
 REMOVED = "deleted or moved since it was imported; `sightmark photo add` brings it back"
@@ -67,3 +69,10 @@ def warnings_about(outcome: Outcome) -> list[str]:
         others = " and ".join("the background" if other is None else f'"{other}"' for other in outcome.also_under)
         warnings.append(f"the same photo is also under {others}; delete the wrong one")
     return warnings
+
+
+def nothing_usable(folder: Path, skipped: list[Skipped]) -> InputError:
+    causes = by_cause(sorted(skipped), few=1)
+    if any(reason == LOOSE for _, reason in skipped):
+        causes.append(f"put each landmark's photos in a folder of its own: {folder / 'LANDMARK'}/")
+    return InputError(f"no photo in {folder} could be used: {'; '.join(causes) or 'it holds no photo'}")

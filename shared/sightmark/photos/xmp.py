@@ -29,6 +29,19 @@ def position_in(xmp: bytes) -> Position | None:
     return None
 
 
+def sidecar_with(position: Position) -> str:
+    """An XMP file that holds nothing else."""
+    lat, lon = (
+        f"{abs(angle) // 1:.0f},{abs(angle) % 1 * 60:.6f}{letters[angle < 0]}"
+        for angle, letters in ((position.lat, "NS"), (position.lon, "EW"))
+    )
+    return (
+        '<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">'
+        '<rdf:Description rdf:about="" xmlns:exif="http://ns.adobe.com/exif/1.0/" '
+        f'exif:GPSLatitude="{lat}" exif:GPSLongitude="{lon}"/></rdf:RDF></x:xmpmeta>\n'
+    )
+
+
 def accuracy_in(xmp: bytes) -> float:
     """Of the position, in metres; 0 if it is not stated."""
     metres, divisor = map(float, found.groups(b"1")) if (found := _ACCURACY.search(xmp, 0, _MOST_BYTES)) else (0, 0)

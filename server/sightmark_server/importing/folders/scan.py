@@ -17,6 +17,8 @@ from sightmark_server.store.catalogue.names import clean_id
 from sightmark_server.store.folder_names import is_bin
 
 TABLE = "landmarks.csv"
+UNSORTED = "_unsorted"  # as `sort` writes them
+CONTACT_SHEET = "contact_sheet.html"
 LOOSE = "not in a landmark's folder"
 
 # What operating systems, network drives and spreadsheets leave behind. Nobody wants to hear of these.
@@ -107,13 +109,18 @@ class _Walk:
         for path in self.children(folder):
             if self._name(path) in groups:
                 self.add_landmarks(path, groups)
+            elif path.name == UNSORTED:
+                if any(self.children(path)):
+                    self.skip(
+                        path, "photos that `sort` could not place: move those that you want into a landmark's folder"
+                    )
             elif os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises where it may not look)
                 self.add_landmark(path)
             elif path.name.lower() == TABLE:
                 self.scan.tables.append(path)
             elif path.name.lower().startswith("landmark") and self.refusal(path):
                 self.skip(path, f"only a file named {TABLE} is read: save it under that name, as CSV")
-            elif not is_metadata(path):
+            elif not is_metadata(path) and path.name != CONTACT_SHEET:
                 self.skip(path, self.refusal(path) or LOOSE)
 
     def add_landmark(self, folder: Path) -> None:

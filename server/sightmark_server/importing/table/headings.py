@@ -13,6 +13,7 @@ HEADINGS = {
     "name": ("name", "title", "landmark name", "display name"),
     "description": ("description",),
     "link": ("link", "url", "website"),
+    "example_photo": ("example photo",),
 }
 KNOWN = (*HEADINGS, "position", "latitude", "longitude")
 TRANSLATED = ("name", "description")

@@ -4,7 +4,7 @@ import difflib
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice, zip_longest
@@ -29,6 +29,7 @@ _ERROR_VALUE = re.compile(
 )
 _STRAY_QUOTE = 'a stray quotation mark: put a cell that has one within quotation marks, and double it ("")'
 _KEYS = ("folder", "name")
+_PREFILLED = {"folder", "latitude", "longitude", "example_photo"}  # by `sort`
 _Columns = dict[int, Column]  # by their order in a row
 _Found = dict[str, list[tuple[int, Column]]]  # by their titles, each with its order
 
@@ -39,10 +40,13 @@ class LandmarkTable:
     problems: list[str] = field(default_factory=list)
 
 
-def read_landmark_table(path: Path, ids: Collection[str], language: str | None = None) -> LandmarkTable:
+def read_landmark_table(
+    path: Path, ids: Collection[str], language: str | None = None, holders: Mapping[str, str] = {}
+) -> LandmarkTable:
     """The fields of those of `ids` that the table mentions. InputError if none of it can be used.
 
-    `language` is that of the city's default text.
+    `language` is that of the city's default text. `holders` gives the landmark of each file, by the file's name: a row
+    follows its example photo if its folder has been renamed or merged into another.
     """
     try:
         if not path.is_file() or path.stat().st_size > MAX_TABLE_BYTES:
@@ -66,17 +70,28 @@ def read_landmark_table(path: Path, ids: Collection[str], language: str | None =
     rows = [row for row in sheet.rows(swallows) if row.cells not in (header.cells, units)]
     # Some programs end every row with a delimiter, though not the header.
     ended = len(rows) > 1 and all(row.width == header.width + 1 and row.spaced <= header.spaced for row in rows)
+    moved: list[tuple[Row, str, LandmarkFields]] = []
     for row in rows:
         problems: list[str] = []
         try:
             cells = _named(_aligned(row, header, columns, header.width + ended), columns)
-            landmark = matcher.landmark_of(_key_of(cells))
+            example = None if matcher.fitting(_key_of(cells)) else cells.get("example_photo")
+            holder = holders.get(example.rpartition("/")[2]) if example else None
+            if example and not holder and cells.keys() <= _PREFILLED:  # its folder was deleted
+                continue
+            landmark = holder or matcher.landmark_of(_key_of(cells))
             fields = _fields_of(_values_among(cells, problems), columns, problems)
-            if table.landmarks.setdefault(landmark, fields) != fields:
+            if holder:
+                moved.append((row, holder, fields))
+            elif table.landmarks.setdefault(landmark, fields) != fields:
                 raise InputError(f'"{landmark}" was described differently on an earlier line, which counts')
         except InputError as error:
             problems.append(str(error))
         table.problems += (f"line {row.line}: {problem}" for problem in problems)
+    for row, landmark, fields in moved:
+        table.landmarks[landmark] = merged = fields | table.landmarks.get(landmark, {})
+        if any(text != dict(merged)[key] for key, text in fields.items() if key != "position"):
+            table.problems.append(f'line {row.line}: its photo is now in "{landmark}", whose other row counts')
     return table
 
 

@@ -1,0 +1,1 @@
+"""From a heap of photos to folders that are ready to import."""
