@@ -8,7 +8,7 @@ from functools import partial
 from os import PathLike
 from pathlib import Path
 from types import EllipsisType
-from typing import Any, Self, TypeAlias
+from typing import Any, Self, TypeAlias, get_args
 
 from sightmark.answer import DEFAULT_TOP, Answer
 from sightmark.errors import FormatError, InputError
@@ -35,8 +35,12 @@ from sightmark_server.records import (
     BoostReport,
     City,
     EditedCity,
+    Failed,
     InstalledModel,
     Landmark,
+    LoggedQuery,
+    Misses,
+    MissGroup,
     OfferedPhoto,
     Progress,
     Standing,
@@ -330,6 +334,20 @@ class Sightmark:
     def delete_photo(self, photo: str, *, city: str) -> None:
         """Importing its folder again does not bring it back."""
         self._service.photos.delete(self._id(city), photo)
+
+    def misses(self, city: str, *, days: int | None = None) -> Misses:
+        """What visitors asked for most, which landmarks need photos, and which are confused: of late, with `days`."""
+        return self._service.misses.summary(self._id(city), days=days)
+
+    def miss_groups(self, city: str, *, days: int | None = None) -> list[MissGroup]:
+        """The newest queries that were missed or marked wrong, in groups that resemble one another, largest first."""
+        return self._service.misses.groups(self._id(city), days=days)
+
+    def queries(self, city: str, *, only: Failed | None = None, limit: int = 100) -> list[LoggedQuery]:
+        """The newest in the log, up to 1,000: of all, or `only` of those that were "missed" or marked "wrong"."""
+        if only not in (None, *get_args(Failed)):
+            raise InputError(f'only must be "missed", "wrong" or None, not {only!r:.50}')
+        return self._service.log.page(self._id(city), only=only, limit=limit).items
 
     def offers(self, city: str) -> list[OfferedPhoto]:
         """The photos that visitors have offered, oldest first."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
-from typing import Generic, NamedTuple, TypeAlias, TypedDict, TypeVar
+from typing import Generic, Literal, NamedTuple, TypeAlias, TypedDict, TypeVar
 
 from sightmark.geo import Position
 from sightmark.scheme_names import Measure, SchemeName
@@ -12,6 +12,8 @@ from sightmark.scheme_names import Measure, SchemeName
 T = TypeVar("T")
 Progress: TypeAlias = Callable[[int, int], None]
 """Called with the work done so far and the total."""
+Failed: TypeAlias = Literal["missed", "wrong"]
+"""A query that got no name, or one whose name a visitor marked wrong."""
 
 
 @dataclass(frozen=True)
@@ -163,6 +165,9 @@ class LoggedQuery:
     guess: str | None  # the likeliest landmark, where none was named
     guess_confidence: float | None
     position: Position | None  # to about a kilometre
+    landmark_name: str | None  # these three are today's; None if the landmark has been deleted
+    true_landmark_name: str | None
+    guess_name: str | None
 
 
 @dataclass(frozen=True)
@@ -173,8 +178,60 @@ class OfferedPhoto:
     time: datetime
     name: str  # what the visitor says it shows; may be empty
     landmark: str | None  # the one of that name or, with no name, the one in the visitor's feedback
-    guess: str | None  # the log's answer or best guess
+    guess: str | None  # the log's answer, or its best guess if that was a fair one
     position: Position | None  # the log's
+    landmark_name: str | None
+    guess_name: str | None
+
+
+@dataclass(frozen=True)
+class Named:
+    """A landmark, under today's name."""
+
+    id: str
+    name: str
+
+
+@dataclass(frozen=True)
+class Demand(Named):
+    photos: int
+    asked: int  # it was the answer and not marked wrong, or the visitor said it was this
+    reported: int  # of those, the ones that were missed or named wrongly
+    nearly: int  # further misses, of which it was a fair guess without a rival
+
+
+@dataclass(frozen=True)
+class Confusion:
+    landmarks: tuple[Named, Named]
+    corrected: int  # one was the answer, and the visitor said the other
+    undecided: int  # misses of which both were fair guesses
+
+
+@dataclass(frozen=True)
+class Misses:
+    queries: int
+    missed: int
+    wrong: int  # named, and marked wrong
+    most_asked: list[Demand]
+    need_photos: list[Demand]
+    confused: list[Confusion]
+
+
+@dataclass(frozen=True)
+class MissGroup:
+    """Queries that were missed or marked wrong, and resemble one another."""
+
+    missed: int
+    wrong: int
+    last: datetime
+    position: Position | None  # the most frequent, to about a kilometre
+    guess: Named | None  # the likeliest, of all that were not marked wrong
+    guess_confidence: float | None  # its mean over the group
+    said: Named | None  # what visitors most often said it was
+    said_by: int
+    now_named: Named | None  # the answer that its most typical query would get today, unless that was marked wrong
+    offers: list[str]  # the ids of its photos that wait
+    queries: list[str]  # the most typical first
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ class Label(NamedTuple):
 
 class Answered(NamedTuple):
     answer: Answer  # with no query id and no size
-    ranked: list[Match]  # at least the likeliest landmark, before a fix was applied
+    ranked: list[Match]  # at least the two likeliest landmarks, before a fix was applied
     near: Position | None  # the rounded position, if it counts in this city
 
 
@@ -46,7 +46,7 @@ class SearchableCity:
         position = taken.position if isinstance(taken, Fix) else taken
         near = position.rounded() if position and is_in_reach(position, self.centre, self.radius_km) else None
         fix = taken if near and isinstance(taken, Fix) else None
-        wanted = candidates_to_weigh(candidates) if fix else max(1, candidates)
+        wanted = candidates_to_weigh(candidates) if fix else max(2, candidates)
         rough = self._answer(signature, near, top, wanted, languages)
         answer = (
             weighed(rough, fix, candidates=candidates)

@@ -9,6 +9,7 @@ from tests.api.talking import connect, refusal
 OPEN_CHANGES = {"search_by_signature", "search_by_photo", "explain_a_search", "give_feedback", "offer_a_photo"}
 PRIVATE_READS = {"list_queries", "count_queries", "list_photos", "get_a_photo", "pairing_link", "check_the_token"}
 PRIVATE_READS |= {"poster_of_a_city", "follow_a_boost", "list_offers", "get_an_offered_photo"}
+PRIVATE_READS |= {"sum_up_misses", "group_misses"}
 
 
 def operations(client):

@@ -44,6 +44,9 @@ def test_a_miss_is_offered_accepted_and_then_named(upstream, relay, connect, tow
     sent = [request.body for request in relay.asked_for("/offer")]
     assert [dict(Image.open(io.BytesIO(body)).getexif()) for body in sent] == [{}] * 4
 
+    [report] = command.json("misses", "--city", town.city)
+    [group] = report["groups"]
+    assert (report["missed"], group["now_named"]["name"], group["offers"]) == (3, "Palms", [second["id"]])
     [waiting] = command.json("offer", "list", "--city", town.city, "--pictures", tmp_path / "offered")
     assert (tmp_path / "offered" / f"offered-{waiting['id']}.jpg").read_bytes() == picture
     assert "of Palms" in command.run("offer", "accept", second["id"], "--city", town.city, "--name", "palms").stdout

@@ -20,6 +20,7 @@ from tests.store.test_edits import *
 from tests.store.test_imports import *
 from tests.store.test_languages import *
 from tests.store.test_merging import test_edits_during_a_merge_survive_it
+from tests.store.test_misses import *
 from tests.store.test_models import *
 from tests.store.test_offers import *
 from tests.store.test_query_log import *

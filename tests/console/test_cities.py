@@ -104,7 +104,7 @@ def test_queries_and_feedback(signed_in, town, operator, city):
     page = signed_in
     page.goto("/#/cities/own/queries")
     expect(page.locator(".figures dd")).to_have_text(["2", "50%", "1", "1"])
-    expect(page.locator("tbody tr")).to_have_text([re.compile("Not known.*Wrong"), re.compile("hall.*Right")])
+    expect(page.locator("tbody tr")).to_have_text([re.compile("Not known.*Wrong"), re.compile("Hall.*Right")])
 
 
 def test_a_boost_is_followed_from_another_page_and_after_a_reload(signed_in, site, operator, city):

@@ -33,7 +33,7 @@ def test_an_offered_photo_has_no_metadata_and_counts_only_once_accepted(service,
     photo = service.offers.accept(CITY, offer.id)
     landmark = service.landmarks.get(CITY, named(service, town.unknown))
     assert (landmark.id, landmark.name, landmark.cover, landmark.position) == (
-        "palm_house",
+        "Palm House",
         "Palm House",
         photo.id,
         None,
@@ -57,7 +57,7 @@ def test_a_name_finds_its_landmark_in_any_language_and_never_takes_anothers_id(s
         service.offers.accept(CITY, nameless.id, landmark="typo")
     assert translated.landmark == service.offers.accept(CITY, translated.id).landmark == first
     assert nameless.guess == service.offers.accept(CITY, nameless.id, landmark=second).landmark == second
-    assert service.offers.accept(CITY, old_name.id).landmark == f"{first}_2"
+    assert service.offers.accept(CITY, old_name.id).landmark == f"{first} 2"
 
 
 def test_offers_are_off_at_first_and_then_limited(service, settings, town, views):

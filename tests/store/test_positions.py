@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from sqlalchemy import Engine, event
 
+from sightmark import answering
 from sightmark.geo import Fix, Position
-from sightmark_server.service import searches
 from tests.store.workshop import CITY, maintain, signature, taken_at
 
 
@@ -93,9 +93,9 @@ def test_only_a_changed_segment_is_read_and_only_for_a_search_with_a_position(se
 
 @pytest.mark.parametrize("kind", [Position, Fix])
 def test_the_engine_gets_a_position_rounded_and_none_from_far_outside(service, view, monkeypatch, kind):
-    given, search = [], searches.search
+    given, search = [], answering.search
     monkeypatch.setattr(
-        searches, "search", lambda *args, **named: given.append(named["near"]) or search(*args, **named)
+        answering, "search", lambda *args, **named: given.append(named["near"]) or search(*args, **named)
     )
     for position in (Position(35.00412, -40.01789), Position(36, -40)):
         service.searches.by_signature(CITY, signature(view), taken=Fix(position) if kind is Fix else position)
@@ -103,12 +103,12 @@ def test_the_engine_gets_a_position_rounded_and_none_from_far_outside(service, v
 
 
 def test_the_log_holds_the_name_given_but_no_trace_of_the_exact_position(service, building, view, monkeypatch):
-    def undecided(*args, search=searches.search, **named):
+    def undecided(*args, search=answering.search, **named):
         result = search(*args, **named)
         best, rival = (replace(each, log_odds=3, confidence=0.488) for each in result.candidates[:2])
         return replace(result, match=None, candidates=[rival, best])
 
-    monkeypatch.setattr(searches, "search", undecided)
+    monkeypatch.setattr(answering, "search", undecided)
     answer = service.searches.by_signature(CITY, signature(view), taken=Fix(building.position, 5))
     assert (answer.match.landmark, answer.candidates) == (building.id, ())
     [logged] = service.log.page(CITY).items
@@ -118,4 +118,4 @@ def test_the_log_holds_the_name_given_but_no_trace_of_the_exact_position(service
 def test_boosting_learns_the_landmark_that_was_called_right_and_not_the_one_that_was_logged(service, town, view):
     query, shown = service.searches.by_signature(CITY, signature(view)).query, town.landmarks[1].id
     service.log.feedback(CITY, query, right=True, landmark=shown)
-    assert service.log.lessons(service._stores.city(CITY), sure=0.9, limit=9) == [(signature(view), shown)]
+    assert service.log.lessons(CITY) == [(signature(view), shown)]

@@ -41,6 +41,7 @@ LandmarkId = Annotated[str, Field(examples=["all_souls"])]
 PhotoId = Annotated[str, Field(examples=["17"])]
 QueryId = Annotated[str, Field(description="Names the query in feedback.", examples=["azeFvkY2v0aQx7LwR1cT9mPq"])]
 Language = Annotated[str | None, Field(description="A BCP 47 tag; null if the city states none.", examples=["en"])]
+Name = Annotated[str | None, Field(description="Today's; null for none, or a deleted one.", examples=["All Souls"])]
 Cursor = Annotated[str | None, Field(description="The `after` of the next page; null on the last.", examples=[None])]
 
 
@@ -167,6 +168,9 @@ class Query(Schema):
     guess: str | None = Field(description="The likeliest landmark, where none was named.", examples=[None])
     guess_confidence: Fraction | None = Field(examples=[None])
     position: Position | None = Field(description="Where it was asked, to about a kilometre, if that was sent.")
+    landmark_name: Name
+    true_landmark_name: Name
+    guess_name: Name
 
 
 class Queries(Schema):
@@ -179,8 +183,10 @@ class OfferedPhoto(Schema):
     time: datetime = Field(examples=["2026-05-04T10:15:00Z"])
     name: str = Field(description="What the visitor says it shows. It may be empty.", examples=["All Souls"])
     landmark: LandmarkId | None = Field(description="The one of that name or, with no name, the one in the feedback.")
-    guess: LandmarkId | None = Field(description="The query's answer or best guess.")
+    guess: LandmarkId | None = Field(description="The query's answer, or its best guess if that was a fair one.")
     position: Position | None = Field(description="The query's, to about a kilometre.")
+    landmark_name: Name
+    guess_name: Name
 
 
 class Offers(Schema):
@@ -195,6 +201,53 @@ class Statistics(Schema):
     named: int = Field(examples=[1010])
     right: int = Field(examples=[85])
     wrong: int = Field(examples=[3])
+
+
+class Named(Schema):
+    id: LandmarkId
+    name: str = Field(examples=["All Souls"])
+
+
+class Demand(Named):
+    photos: int = Field(examples=[4])
+    asked: int = Field(description="It was the answer and not marked wrong, or visitors said it was.", examples=[120])
+    reported: int = Field(description="Of those, the ones that were missed or named wrongly.", examples=[6])
+    nearly: int = Field(description="Further misses, of which it was the one fair guess.", examples=[14])
+
+
+class Confusion(Schema):
+    landmarks: tuple[Named, Named]
+    corrected: int = Field(description="One was the answer, and the visitor said the other.", examples=[3])
+    undecided: int = Field(description="Misses of which both were fair guesses.", examples=[11])
+
+
+class Misses(Schema):
+    """Each list has its first 20."""
+
+    queries: int = Field(examples=[1200])
+    missed: int = Field(examples=[190])
+    wrong: int = Field(description="Named, and marked wrong.", examples=[3])
+    most_asked: list[Demand]
+    need_photos: list[Demand]
+    confused: list[Confusion]
+
+
+class MissGroup(Schema):
+    missed: int = Field(examples=[12])
+    wrong: int = Field(examples=[1])
+    last: datetime = Field(examples=["2026-05-04T10:15:00Z"])
+    position: Position | None = Field(description="The most frequent, to about a kilometre.")
+    guess: Named | None = Field(description="The likeliest landmark.")
+    guess_confidence: Fraction | None = Field(description="Its mean over the group.", examples=[0.31])
+    said: Named | None = Field(description="What visitors most often said it was.")
+    said_by: int = Field(description="How many did.", examples=[2])
+    now_named: Named | None = Field(description="The answer that its most typical query would get today.")
+    offers: list[str] = Field(description="The ids of its offered photos.", examples=[["52"]])
+    queries: list[QueryId]
+
+
+class MissGroups(Schema):
+    groups: list[MissGroup]
 
 
 class BoostReport(Schema):

@@ -11,6 +11,7 @@ from sightmark_server.cli.boost import boost
 from sightmark_server.cli.demo import demo
 from sightmark_server.cli.evaluate import evaluate
 from sightmark_server.cli.importing import import_photos
+from sightmark_server.cli.misses import misses
 from sightmark_server.cli.output import say
 from sightmark_server.cli.query import download, query, sign
 from sightmark_server.cli.serve import serve
@@ -43,6 +44,7 @@ commands = _group(
         "download": download,
         "sign": sign,
         "app": app,
+        "misses": misses,
         "boost": boost,
         "evaluate": evaluate,
         "check": maintenance.check,

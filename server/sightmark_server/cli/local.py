@@ -24,7 +24,7 @@ def show_records(records: Sequence[Any], columns: Sequence[str], *, as_json: boo
     if as_json:
         for record in records:
             say_json(asdict(record))
-    elif rows := [[_cell(getattr(record, column)) for column in columns] for record in records]:
+    elif rows := [[cell(getattr(record, column)) for column in columns] for record in records]:
         table([column.replace("_", " ") for column in columns], rows)
     else:
         say(if_none)
@@ -41,7 +41,7 @@ def warn_of_namesakes(record: "City | Landmark", among: "Iterable[City | Landmar
             warn(f"{titled(other)} has that name too; if the two are one place, keep only one, or they will compete")
 
 
-def _cell(value: object) -> object:
+def cell(value: object) -> object:
     if isinstance(value, Position):
         return f"{value.lat:.5f},{value.lon:.5f}"
     if isinstance(value, datetime):

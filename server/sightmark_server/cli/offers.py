@@ -31,7 +31,7 @@ def list_all(
         advice = (
             "" if guide.city(city).takes_offers else " `sightmark city edit CITY --offers` lets visitors offer them."
         )
-        columns = "id", "time", "name", "landmark", "guess", "position"
+        columns = "id", "time", "name", "landmark_name", "guess_name", "position"
         show_records(offers, columns, as_json=as_json, if_none=f"No photos wait.{advice}")
 
 

@@ -27,9 +27,8 @@ def sort(
     with library() as guide, progress("Sorting") as advance:
         report = guide.sort_folder(folder, output, sift_only=sift_only, workers=workers, progress=advance)
     grouped = counted(sum(len(group.photos) for group in report.groups), "photo")
-    say(
-        f"Sorted {grouped} into {counted(len(report.groups), 'group')}, and left {len(report.unsorted):,} in {UNSORTED}."
-    )
+    groups = counted(len(report.groups), "group")
+    say(f"Sorted {grouped} into {groups}, and left {len(report.unsorted):,} in {UNSORTED}.")
     show_skipped(report.unusable, "Of those, an import would refuse")
     show_skipped(report.skipped)
     if not (report.used_model or sift_only):

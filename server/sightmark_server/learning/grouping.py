@@ -17,10 +17,10 @@ _Neighbours: TypeAlias = list[dict[int, float]]  # for each photo: the others, w
 class GroupingOptions:
     """Chosen on the tuning photos, for pure groups first and then for few of them."""
 
+    look_alike = 0.08  # buildings of one style may have this share of the evidence that two views of one have
     rounds = 30  # labels settle within ten
     merge = 0.2  # two sides of one building are one group, if so much of the smaller's weight leads to the larger
-    weakest = -0.7  # a lone photo joins a group by a doubtful link, down to this weight,
-    margin = 0.5  # if that beats its links to all other groups by so much
+    margin = 0.5  # a doubtful link must beat the photo's links to all other groups by so much
 
 
 class Pairs(NamedTuple):
@@ -31,9 +31,22 @@ class Pairs(NamedTuple):
     weights: Floats
 
 
-def groups_of(count: int, pairs: Pairs) -> list[list[int]]:
-    """All of `count` photos, some perhaps alone. The largest group comes first, and in each its most typical photo."""
-    sure, doubtful = (_neighbours(count, pairs, above) for above in (0, GroupingOptions.weakest))
+def weights_of(first: Ints, second: Ints, evidence: Floats) -> Floats:
+    """For geometric evidence, in multiples of what chance gives. It counts for less beside both photos' best."""
+    best = np.zeros(1 + max(first.max(initial=0), second.max(initial=0)))
+    for end in (first, second):
+        np.maximum.at(best, end, evidence)
+    chance = np.maximum(1, GroupingOptions.look_alike * np.minimum(best[first], best[second]))
+    weights: Floats = np.log1p(np.square(evidence / chance))
+    return weights
+
+
+def groups_of(count: int, pairs: Pairs, weakest: float = 0) -> list[list[int]]:
+    """All of `count` photos, some perhaps alone. The largest group comes first, and in each its most typical photo.
+
+    A lone photo may join a group by a doubtful link, down to the weight `weakest`.
+    """
+    sure, doubtful = (_neighbours(count, pairs, above) for above in (0, weakest))
     labels = _with_lone_photos(_merged(_propagated(sure), sure), doubtful)
     groups = defaultdict(list)
     for photo in range(count):

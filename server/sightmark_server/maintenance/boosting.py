@@ -23,8 +23,6 @@ from sightmark_server.store.vocabularies import stored_list
 
 
 class BoostOptions:
-    sure = 0.9  # an answer without feedback is taken as true from this confidence up, where few are wrong
-    logged = 2000  # queries from the log, each of which costs a search
     # Uploads call for a new word list each time they have grown a city by this factor. All those boosts together then
     # cost a few times the last one.
     growth = 1.4
@@ -76,7 +74,7 @@ def _labelled(stores: Stores, city: CityRow, examples: Iterable[tuple[str, Photo
 
 
 def _logged(stores: Stores, city: CityRow) -> Iterator[Example]:
-    for data, landmark in stores.log.lessons(city, sure=BoostOptions.sure, limit=BoostOptions.logged):
+    for data, landmark in stores.log.lessons(city.id):
         with suppress(FormatError, NotFoundError):  # of an older release, or of a landmark that is gone
             signature = decode(data)
             if signature.vocabulary_tag == stores.vocabularies.get(city.vocabulary_id).tag and len(signature.words):

@@ -1,10 +1,8 @@
 """Photos that visitors offer after a miss. Only the operator sees one, and no search knows it, until it is accepted."""
 
-import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import count
 from typing import Any
 
 from sqlalchemy import Connection, Row, func, select
@@ -18,7 +16,7 @@ from sightmark_server.service.adding import was_deleted
 from sightmark_server.service.landmarks import Landmarks
 from sightmark_server.service.photos import Photos
 from sightmark_server.store.catalogue.database import WAIT_SECONDS, take_numbers
-from sightmark_server.store.catalogue.names import MAX_NAME, clean_name, search_text
+from sightmark_server.store.catalogue.names import clean_name, free_id, search_text
 from sightmark_server.store.catalogue.rows import find_city, landmark_or_none, page_of, photo_number
 from sightmark_server.store.catalogue.tables import (
     CityRow,
@@ -31,8 +29,8 @@ from sightmark_server.store.catalogue.tables import (
     state,
 )
 from sightmark_server.store.extraction import digest_of
+from sightmark_server.store.log_reading import FAIR_GUESS, moment, names_of
 from sightmark_server.store.query_ids import ROW_ID
-from sightmark_server.store.query_log import moment
 from sightmark_server.store.stores import Stores
 
 _WITH_LOG = offers.outerjoin(queries, (queries.c.id == offers.c.query) & (queries.c.city == offers.c.city)).outerjoin(
@@ -41,7 +39,7 @@ _WITH_LOG = offers.outerjoin(queries, (queries.c.id == offers.c.query) & (querie
 _LISTED = select(
     *offers.c["id", "time", "name"],
     feedback.c.landmark_id.label("told"),
-    func.coalesce(queries.c.landmark_id, queries.c.guess).label("guess"),
+    func.coalesce(queries.c.landmark_id, FAIR_GUESS).label("guess"),
     *queries.c["lat", "lon"],
 ).select_from(_WITH_LOG)
 
@@ -56,7 +54,7 @@ class Offers:
         """Keep a small copy of the pixels. A query takes one photo, and the same one again changes nothing."""
         catalogue, row = self._stores.catalogue, self._open(self._stores.city(city))
         if not self._stores.log.ids.gave_out(row.key, query):
-            raise NotFoundError(f"{row.id} has answered no query {query!r}")
+            raise NotFoundError(f"{row.name} has answered no query {query!r}")
         name = clean_name(name, "landmark") if name.strip() else ""
         jpeg = jpeg_of(refuse_panorama(read_photo(data, memory=memory)))
         require_detail(extract(read_photo(jpeg).levelled))  # so that accepting it cannot fail
@@ -96,7 +94,7 @@ class Offers:
         return bytes(jpeg)
 
     def accept(self, city: str, offer: str, *, landmark: str | None = None, name: str | None = None) -> StoredPhoto:
-        """Into the `landmark` with that id, or the one called `name`, which is made if it is new.
+        """Into an existing `landmark`, or the one called `name`, which is made if it is new.
 
         With neither, the visitor's word counts. After an interruption the offer is still there to accept again.
         """
@@ -107,7 +105,7 @@ class Offers:
             if landmark is None and name is None:
                 landmark, name = offered.landmark, offered.name
             if landmark is not None:
-                landmark = Landmarks(self._stores).get(city, landmark).id
+                landmark = Landmarks(self._stores).called(city, landmark).id
             elif name and name.strip():
                 landmark = self._called(row, clean_name(name, "landmark"))
             else:
@@ -135,7 +133,10 @@ class Offers:
         with self._stores.catalogue.read() as sql:
             if known := _named(sql, city, name):
                 return known
-            landmark = _free_id(sql, city, name)
+            # Not a deleted landmark's id either, whose photos the next import would then bring back.
+            landmark = free_id(
+                name, "landmark", lambda it: landmark_or_none(sql, city, it) or was_deleted(sql, city, it)
+            )
         return Landmarks(self._stores).add(city.id, landmark, name=name).id
 
     @staticmethod
@@ -152,9 +153,13 @@ def _find(sql: Connection, city: CityRow, offer: str) -> Row[*tuple[Any, ...]]:
 
 
 def _record(sql: Connection, city: CityRow, row: Row[*tuple[Any, ...]]) -> OfferedPhoto:
-    told, guess = (each if each and landmark_or_none(sql, city, each) else None for each in (row.told, row.guess))
-    landmark = _named(sql, city, row.name) if row.name else told
-    return OfferedPhoto(str(row.id), moment(row.time), row.name, landmark, guess, position_of(row.lat, row.lon))
+    landmark = _named(sql, city, row.name) if row.name else row.told
+    names = names_of(sql, city.key, (landmark, row.guess))
+    landmark, guess = (each if each in names else None for each in (landmark, row.guess))
+    position = position_of(row.lat, row.lon)
+    return OfferedPhoto(
+        str(row.id), moment(row.time), row.name, landmark, guess, position, names.get(landmark), names.get(guess)
+    )
 
 
 def _named(sql: Connection, city: CityRow, name: str) -> str | None:
@@ -164,10 +169,3 @@ def _named(sql: Connection, city: CityRow, name: str) -> str | None:
         sql, landmarks.c.city == city.key, landmarks.c.search_text.contains(wanted, autoescape=True)
     )
     return next((row.id for row in rows if wanted in map(search_text, (row.name, *row.names.values()))), None)
-
-
-def _free_id(sql: Connection, city: CityRow, name: str) -> str:
-    """Not a deleted landmark's either, whose photos the next import would then bring back."""
-    stem = re.sub(r"\W+", "_", search_text(name)).strip("_")[: MAX_NAME // 2] or "landmark"
-    ids = (f"{stem}_{number}" if number > 1 else stem for number in count(1))
-    return next(each for each in ids if not (landmark_or_none(sql, city, each) or was_deleted(sql, city, each)))

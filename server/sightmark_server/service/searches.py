@@ -114,13 +114,13 @@ class Searches:
         if photo := queries[0].photo:
             answer = answer.with_regions(photo.unlevelled_box)
         snapshot, data, own, ranked, near = next(each for each in found if each.answer.city == answer.city)
-        logged, guess = answer.match, next(iter(ranked), None)
+        logged = answer.match
         # Beside the signature, a confidence by the exact position would tell how far off the photo was taken.
         if logged and own.match and near and isinstance(taken, Fix):
             kept = logged.confidence / own.match.confidence  # less than all where another city has a rival
             rough = next(each.confidence for each in ranked if each.landmark == logged.landmark)
             logged = replace(logged, confidence=rough * kept)
-        query = self._log.record(snapshot.city, data, logged, guess=guess, near=near, keep=log, follows=follows)
+        query = self._log.record(snapshot.city, data, logged, likeliest=ranked, near=near, keep=log, follows=follows)
         first = found[0].snapshot
         return Searched(replace(answer, query=query), data, first.word_list.id, first.city.served_model_id)
 

@@ -15,6 +15,7 @@ from sightmark_server.records import Boosting, BoostReport, PastBoost, Progress
 from sightmark_server.service.cities import Cities
 from sightmark_server.service.imports import Imports
 from sightmark_server.service.landmarks import Landmarks
+from sightmark_server.service.misses import MissReports
 from sightmark_server.service.models import Models
 from sightmark_server.service.offers import Offers
 from sightmark_server.service.packs import Packs
@@ -28,7 +29,7 @@ from sightmark_server.store.catalogue.database import WAIT_SECONDS
 from sightmark_server.store.catalogue.locks import BusyError
 from sightmark_server.store.catalogue.names import folded_city
 from sightmark_server.store.files.storage import StorageError
-from sightmark_server.store.query_log import moment
+from sightmark_server.store.log_reading import moment
 from sightmark_server.store.stores import Stores
 
 log = logging.getLogger(__name__)
@@ -58,6 +59,7 @@ class Service:
         self._background = Background(stores) if background else None
         on_damage = self._background.report_damage if self._background else lambda _: "run `sightmark check`"
         self.searches = Searches(stores, self.log, on_damage)
+        self.misses = MissReports(self.log, self.searches)
 
     def __enter__(self) -> Self:
         return self

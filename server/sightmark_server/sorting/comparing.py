@@ -12,7 +12,7 @@ from sightmark.geo import Position
 from sightmark.search.index.city import CityIndex
 from sightmark.search.index.links import SURE_EVIDENCE
 from sightmark_server.cores import on_all_cores
-from sightmark_server.learning.grouping import Pairs
+from sightmark_server.learning.grouping import Pairs, weights_of
 from sightmark_server.learning.linking import link_photos
 from sightmark_server.store.batches import batched
 
@@ -20,12 +20,12 @@ _AT_ONCE = 32  # photos that are linked between two steps of progress
 
 
 class ComparingOptions:
-    """Chosen on the tuning photos. A pair's weight is ln(1 + (evidence / chance)²), less `doubt`, and the rest."""
+    """Chosen on the tuning photos. A pair weighs as its geometry does, less a doubt, and more or less for the rest."""
 
-    chance = 40.0
-    chance_of_best = 0.08  # or this share of what both photos have with others, as look-alikes share many details
+    chance = 40.0  # the evidence that unrelated photos reach
     doubt = 1.7  # so that geometry alone needs an evidence of 85
     doubt_with_codes = 1.1
+    weakest = -0.7  # of the links by which a lone photo joins a group: the contact sheet shows a stray at once
     code_neighbours = 16  # that each photo is paired with, whatever their geometry
     code_weight = 5.0  # for the cosine, above or below
     usual_cosine = 0.6
@@ -66,11 +66,7 @@ def compare(index: CityIndex, advance: Callable[[int], None]) -> Evidence:
 
 def weigh(evidence: Evidence, positions: Sequence[Position | None]) -> Pairs:
     options, (first, second, geometry, cosines) = ComparingOptions, evidence
-    best = np.zeros(len(positions))
-    for end in (first, second):
-        np.maximum.at(best, end, geometry)
-    chance = np.maximum(options.chance, options.chance_of_best * np.minimum(best[first], best[second]))
-    weights = np.log1p(np.square(geometry / chance))
+    weights = weights_of(first, second, geometry / options.chance)
     if cosines is None:
         weights -= options.doubt
     else:

@@ -60,6 +60,6 @@ def _section(strip: Strip, most: int) -> Iterator[str]:
         facts.append(f'near <a href="{place}" rel="noreferrer">{at.lat}, {at.lon}</a>')
     yield f"<section><h2>{strip.folder} <small>{', '.join(facts)}</small></h2><div>\n"
     for name, jpeg in prints:
-        picture = f'<img alt="" loading="lazy" src="data:image/jpeg;base64,{b64encode(jpeg).decode()}">'
+        picture = f'<img alt="" src="data:image/jpeg;base64,{b64encode(jpeg).decode()}">'
         yield f"<figure>{picture}<figcaption><bdi>{escape(name)}</bdi></figcaption></figure>\n"
     yield "</div></section>\n"

@@ -27,9 +27,9 @@ class Group:
 
     @cached_property
     def position(self) -> Position | None:
-        """As an import would derive it."""
+        """As an import would derive it, unless the photos dispute it."""
         positions = [shot.position for shot in self.shots if shot.position][:SAMPLE]
-        return site_of(positions, near=None).position if positions else None
+        return site.position if positions and (site := site_of(positions, near=None)).witnesses else None
 
 
 def write_output(

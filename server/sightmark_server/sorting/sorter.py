@@ -18,7 +18,7 @@ from sightmark_server.index.compiler import compile_kernels
 from sightmark_server.learning.grouping import groups_of
 from sightmark_server.progress import counter
 from sightmark_server.records import Progress
-from sightmark_server.sorting.comparing import compare, weigh
+from sightmark_server.sorting.comparing import ComparingOptions, compare, weigh
 from sightmark_server.sorting.heap import Heap, Shot
 from sightmark_server.sorting.output import Group, write_output
 from sightmark_server.sorting.places import parted_by_place
@@ -85,7 +85,7 @@ def _grouped(heap: Heap, advance: Callable[[int], None]) -> tuple[list[Group], l
     pairs = weigh(compare(heap.index(), advance), [shot.position for shot in heap.shots])
     together: list[list[Shot]] = []
     alone: list[Shot] = []
-    for pictures in groups_of(len(heap.shots), pairs):
+    for pictures in groups_of(len(heap.shots), pairs, ComparingOptions.weakest):
         members = [(picture, heap.shots[copy]) for picture in pictures for copy in heap.copies.get(picture, ())]
         for place in parted_by_place([shot.position for _, shot in members]):
             shots = [members[at][1] for at in place]

@@ -3,27 +3,45 @@
 import threading
 import time
 from collections import deque
-from collections.abc import Iterator
-from datetime import UTC, datetime
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Insert, func, select, tuple_
+from sqlalchemy import Connection, Insert, Row, func, select, tuple_
 
 from sightmark.answer import Match
-from sightmark.errors import ConflictError, NotFoundError
+from sightmark.errors import ConflictError, InputError, NotFoundError
 from sightmark.geo import Position
-from sightmark_server.records import LoggedQuery, Page, Statistics
+from sightmark_server.records import Failed, LoggedQuery, Page, Statistics
 from sightmark_server.settings import Settings
+from sightmark_server.store.batches import batched
 from sightmark_server.store.catalogue.database import Catalogue, insert_into
 from sightmark_server.store.catalogue.names import storable
 from sightmark_server.store.catalogue.rows import find_city, find_landmark, page_of
-from sightmark_server.store.catalogue.tables import CityRow, cities, feedback, position_columns, position_of, queries
+from sightmark_server.store.catalogue.tables import (
+    HAS_SIGNATURE,
+    CityRow,
+    cities,
+    feedback,
+    position_columns,
+    position_of,
+    queries,
+)
+from sightmark_server.store.log_reading import (
+    LogOptions,
+    Span,
+    fates,
+    lessons,
+    moment,
+    names_of,
+    newest,
+    spare_signatures,
+)
 from sightmark_server.store.query_ids import ROW_ID, QueryIds, time_of
 
 MAX_WAITING = 10_000  # queries held in memory while the catalogue cannot be written; older ones are dropped
 DAY = 86_400
 TRIES_SECONDS = 3600  # the tries of one photo follow within this, also on a slow link and between servers' clocks
-LOGGED = queries.outerjoin(feedback, (feedback.c.query == queries.c.id) & (feedback.c.city == queries.c.city))
 
 
 class QueryLog:
@@ -41,7 +59,7 @@ class QueryLog:
         signature: bytes,
         match: Match | None,
         *,
-        guess: Match | None = None,
+        likeliest: Sequence[Match] = (),
         near: Position | None = None,
         keep: bool = True,
         follows: str | None = None,
@@ -58,8 +76,7 @@ class QueryLog:
         if keep and self._seconds:
             # Rounded as in the answer, so that the log and the client choose the same try.
             answer = {"landmark_id": match and match.landmark, "confidence": match and round(match.confidence, 3)}
-            guess = None if match else guess
-            answer |= {"guess": guess and guess.landmark, "guess_confidence": guess and round(guess.confidence, 3)}
+            answer |= _guesses(() if match else likeliest)
             answer |= position_columns(near and near.rounded())
             self._waiting.append({"id": query[ROW_ID], "city": city.key, "time": now, "signature": signature, **answer})
         return query
@@ -81,7 +98,7 @@ class QueryLog:
             self._grown |= alive
 
     def prune(self) -> None:
-        """Apply the limits of age and number."""
+        """Apply the limits of age and number, and drop the signatures that nothing will read: each may have 16 KB."""
         with self._flushing:
             grown, self._grown = self._grown, set()
         with self._catalogue.write() as sql:
@@ -91,6 +108,11 @@ class QueryLog:
                 times = select(queries.c.time).where(queries.c.city == city).order_by(queries.c.time.desc())
                 if cut := sql.scalar(times.offset(self._most).limit(1)):
                     sql.execute(queries.delete().where(queries.c.city == city, queries.c.time <= cut))
+        emptied = queries.update().values(signature=b"", dropped=func.length(queries.c.signature)).where(HAS_SIGNATURE)
+        for city in grown:
+            for batch in batched(sorted(self._catalogue.ask(spare_signatures, Span(city, self._oldest())))):
+                with self._catalogue.write() as sql:
+                    sql.execute(emptied.where(queries.c.id.in_(batch)))
 
     def feedback(self, city: str, query: str, *, right: bool, landmark: str | None = None) -> None:
         """Take a traveller's word on an answer, once. The true landmark may come with a "wrong", or after it."""
@@ -104,59 +126,70 @@ class QueryLog:
             if not sql.scalar(_insert_or_complete(sql).returning(feedback.c.query), verdict):
                 raise ConflictError("this query has had its feedback already")
 
-    def page(self, city: str, *, limit: int = 100, after: str | None = None) -> Page[LoggedQuery]:
+    def page(
+        self, city: str, *, only: Failed | None = None, limit: int = 100, after: str | None = None
+    ) -> Page[LoggedQuery]:
         """Newest first."""
-        self.flush()
-        answer = *queries.c["landmark_id", "confidence"], *feedback.c["correct", "landmark_id"]
-        size, miss = (
-            func.length(queries.c.signature) + queries.c.dropped,
-            queries.c["guess", "guess_confidence", "lat", "lon"],
-        )
-        query = select(*queries.c["id", "time"], size, *answer, *miss).select_from(LOGGED)
-        if after is not None:
-            last, after = queries.alias(), storable(after)[ROW_ID]
-            when = select(last.c.time).where(last.c.id == after).scalar_subquery()
-            query = query.where(tuple_(queries.c.time, queries.c.id) < tuple_(when, after))
+        with self.reading(city) as (sql, span):
 
-        def first(count: int) -> Iterator[LoggedQuery]:
-            with self._catalogue.read() as sql:
-                row = find_city(sql, city)
-                newest = query.where(*self._of(row)).order_by(queries.c.time.desc(), queries.c.id.desc())
-                for asked, at, *rest, lat, lon in sql.execute(newest.limit(count)):
-                    fields: list[Any] = [self.ids.signed_for(row.key, asked), moment(at), *rest, position_of(lat, lon)]
-                    yield LoggedQuery(*fields)
+            def first(count: int) -> Iterator[LoggedQuery]:
+                rows = newest(sql, span, only, count, after=after and storable(after)[ROW_ID])
+                names = names_of(
+                    sql, span.city, (each for row in rows for each in (row.landmark_id, row.told, row.guess))
+                )
+                return (self._record(span.city, row, names) for row in rows)
 
-        return page_of(limit, first)
+            return page_of(limit, first)
 
     def statistics(self, city: str) -> Statistics:
-        self.flush()
-        right, wrong = (func.count().filter(feedback.c.correct == verdict) for verdict in (True, False))
-        counts = select(func.count(), func.count(queries.c.landmark_id), right, wrong).select_from(LOGGED)
-        with self._catalogue.read() as sql:
-            return Statistics(*sql.execute(counts.where(*self._of(find_city(sql, city)))).one())
+        with self.reading(city) as (sql, span):
+            counts = fates(sql, span)
+        named = sum(count for fate, count in counts.items() if fate.answer)
+        right, wrong = (sum(count for fate, count in counts.items() if fate.right is it) for it in (True, False))
+        return Statistics(counts.total(), named, right, wrong)
 
-    def lessons(self, city: CityRow, *, sure: float, limit: int) -> list[tuple[bytes, str]]:
-        """Signatures with the landmark that they show, by feedback or by a sure answer. Feedback first, then newest."""
+    def lessons(self, city: str) -> list[tuple[bytes, str]]:
+        """Signatures to learn from, each with the landmark that it shows."""
+        with self.reading(city) as (sql, span):
+            return [(signature, landmark) for signature, landmark in sql.execute(lessons(span, queries.c.signature))]
+
+    @contextmanager
+    def reading(self, city: str, days: float | None = None) -> Iterator[tuple[Connection, Span]]:
+        """One view of all that has been recorded, or of the last `days`."""
+        if days is not None and not days > 0:
+            raise InputError(f"a period is a number of days above 0, not {days}")
         self.flush()
-        trusted = func.coalesce(feedback.c.correct, queries.c.confidence >= sure) & queries.c.landmark_id.is_not(None)
-        query = (
-            select(queries.c.signature, func.coalesce(feedback.c.landmark_id, queries.c.landmark_id))
-            .select_from(LOGGED)
-            .where(*self._of(city), trusted | feedback.c.landmark_id.is_not(None))
-            .order_by(feedback.c.correct.is_(None), queries.c.time.desc())
+        with self._catalogue.read() as sql:
+            yield sql, Span(find_city(sql, city).key, max(self._oldest(), time.time() - days * DAY if days else 0))
+
+    def _record(self, city: int, row: Row[*tuple[Any, ...]], names: Mapping[str | None, str]) -> LoggedQuery:
+        return LoggedQuery(
+            self.ids.signed_for(city, row.id),
+            moment(row.time),
+            row.size,
+            row.landmark_id,
+            row.confidence,
+            row.correct,
+            row.told,
+            row.guess,
+            row.guess_confidence,
+            position_of(row.lat, row.lon),
+            landmark_name=names.get(row.landmark_id),
+            true_landmark_name=names.get(row.told),
+            guess_name=names.get(row.guess),
         )
-        with self._catalogue.read() as sql:
-            return [(signature, landmark) for signature, landmark in sql.execute(query.limit(limit))]
-
-    def _of(self, city: CityRow) -> tuple[ColumnElement[bool], ...]:
-        return queries.c.city == city.key, queries.c.time >= self._oldest()
 
     def _oldest(self) -> float:
         return time.time() - self._seconds
 
 
-def moment(seconds: float) -> datetime:
-    return datetime.fromtimestamp(int(seconds), UTC)
+def _guesses(likeliest: Sequence[Match]) -> dict[str, Any]:
+    guess, rival, *_ = *likeliest, None, None
+    return {
+        "guess": guess and guess.landmark,
+        "guess_confidence": guess and round(guess.confidence, 3),
+        "rival": rival.landmark if rival and rival.confidence >= LogOptions.fair_guess else None,
+    }
 
 
 def _insert_or_complete(sql: Connection) -> Insert:

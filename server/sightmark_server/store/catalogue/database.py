@@ -20,7 +20,7 @@ from sightmark_server.store.files.storage import StorageError, disk_errors, make
 
 P = ParamSpec("P")
 SQLITE_FILE = "catalogue.db"
-REVISION = "0005"  # the newest migration; knowing it saves importing Alembic at every start
+REVISION = "0006"  # the newest migration; knowing it saves importing Alembic at every start
 MIGRATIONS = Path(__file__).with_name("migrations")
 WAIT_SECONDS = 60
 COPY_TRIES = 20

@@ -203,11 +203,12 @@ queries = Table(
     Column("confidence", sa.Double),
     Column("guess", sa.Text),  # the likeliest landmark, where none was named
     Column("guess_confidence", sa.Double),
+    Column("rival", sa.Text),  # the next likeliest, where that was a fair guess too
     Column("lat", sa.Double),  # rounded to about a kilometre, and only within the city's reach
     Column("lon", sa.Double),
     Column("dropped", sa.Integer, nullable=False, server_default="0"),  # the signature's size, once it has been emptied
     Index(None, "city", "time"),
-    Index(None, "city", "landmark_id", "time", "guess"),  # counts come from this alone
+    Index("ix_queries_answers", "city", "landmark_id", "time", "guess", "guess_confidence", "rival"),  # covers tallies
     Index(
         "ix_queries_with_signature", "city", "time", "id", sqlite_where=HAS_SIGNATURE, postgresql_where=HAS_SIGNATURE
     ),

@@ -12,6 +12,8 @@ import { citiesView } from "./views/cities.js";
 import { backgroundView, landmarksView, photosView } from "./views/city.js";
 import { connectView } from "./views/connect.js";
 import { landmarkView } from "./views/landmark.js";
+import { missesView } from "./views/misses.js";
+import { offersView } from "./views/offers.js";
 import { posterView } from "./views/poster.js";
 import { searchView } from "./views/search.js";
 
@@ -21,6 +23,8 @@ const ROUTES = [
   [/^\/cities\/([^/]+)$/, landmarksView],
   [/^\/cities\/([^/]+)\/photos$/, photosView],
   [/^\/cities\/([^/]+)\/background$/, backgroundView],
+  [/^\/cities\/([^/]+)\/misses$/, missesView],
+  [/^\/cities\/([^/]+)\/offers$/, offersView],
   [/^\/cities\/([^/]+)\/queries$/, activityView],
   [/^\/cities\/([^/]+)\/poster$/, posterView],
   [/^\/cities\/([^/]+)\/landmarks\/([^/]+)$/, landmarkView],

@@ -30,8 +30,11 @@ export function whenNear(element, then) {
 }
 
 /** A stored photo, unless it is not for this user to see. */
-export function thumbnail(city, photo) {
-  const address = path`/v1/cities/${city}/photos/${photo}/thumbnail`;
+export const thumbnail = (city, photo) => pictureAt(path`/v1/cities/${city}/photos/${photo}/thumbnail`);
+
+export const offeredPicture = (city, offer) => pictureAt(path`/v1/cities/${city}/offers/${offer}/picture`);
+
+function pictureAt(address) {
   const image = h("img", { alt: "", src: kept.get(address) });
   async function load() {
     try {

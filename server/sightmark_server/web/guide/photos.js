@@ -1,5 +1,6 @@
-// The visitor's photos, and their verdicts on the answers. Both wait on the phone until the server has them.
+// The visitor's photos, their verdicts on the answers, and their offers. All wait on the phone until the server has them.
 // A photo has an `answer`, or a `failure` that is final, or waits, perhaps with some `trouble`.
+// One with an `offer` comes to have its `receipt`: a key of the words.
 
 import { path } from "../common/http.js";
 import { cityId } from "./address.js";
@@ -18,7 +19,8 @@ let sending = false;
 let failures = 0;
 let nextTry;
 
-const isDue = (photo) => (photo.answer ? photo.verdict && !photo.told : !photo.failure);
+const hasVerdictDue = (photo) => photo.verdict && !photo.told;
+const isDue = (photo) => (photo.answer ? hasVerdictDue(photo) || (photo.offer && !photo.receipt) : !photo.failure);
 export const isSending = () => sending;
 export const photoCalled = (id) => photos.find((photo) => photo.id === id);
 export const photosOfCity = () => photos.filter((photo) => photo.city === cityId.toLowerCase() && !photo.failure);
@@ -61,8 +63,25 @@ export function discard(photo) {
 export const judge = (photo, right, truth) =>
   update(photo, { verdict: { right, landmark: truth?.id }, trueName: truth?.name, told: false }).then(sendWaiting);
 
+/** Gives the photo to the operator, to keep. The event "receipt" tells when that is settled. */
+export const offerPhoto = (photo, name) => update(photo, { offer: { name } }).then(sendWaiting);
+
+async function deliverOffer(photo) {
+  const { answer, offer, jpeg } = photo;
+  let receipt = "offered";
+  try {
+    await call("POST", path`/v1/cities/${answer.city}/queries/${answer.query}/offer`, { query: offer, body: jpeg });
+  } catch (error) {
+    if (PASSING.includes(troubleOf(error))) throw error;
+    receipt = error.status === 409 ? "no_offers" : troubleOf(error);
+  }
+  await update(photo, { receipt });
+  dispatchEvent(new Event("receipt"));
+}
+
 async function deliver(photo) {
   const { answer, verdict } = photo;
+  if (answer && !hasVerdictDue(photo)) return deliverOffer(photo);
   try {
     if (answer) {
       await call("POST", path`/v1/cities/${answer.city}/queries/${answer.query}/feedback`, { json: verdict });

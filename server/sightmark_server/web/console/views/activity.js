@@ -1,51 +1,56 @@
-// What a city was asked, what came of it, and learning from that by boosting.
+// A city's log, query by query, and learning from it by boosting.
 
 import { h } from "../../common/dom.js";
 import { path } from "../../common/http.js";
+import { viewState } from "../address.js";
 import { get } from "../api.js";
 import { confidence, number, percent, time } from "../format.js";
 import { listing } from "../listing.js";
-import { figures } from "../widgets.js";
+import { figures, landmarkLink } from "../widgets.js";
 import { boosting } from "./boosting.js";
 import { cityPage } from "./city.js";
+import { roughPlace, switcher, tableOf, tableRow } from "./log_parts.js";
 
-const landmarkLink = (city, id) => h("a", { href: path`#/cities/${city.id}/landmarks/${id}` }, id);
+const HEADINGS = ["Time", "Answer", "Near", "Feedback"];
+const FILTERS = [
+  ["All", ""],
+  ["Missed", "missed"],
+  ["Named wrongly", "wrong"],
+];
 
-function feedback(city, { landmark, right, true_landmark }) {
-  if (right === null) return null;
-  const other = true_landmark && true_landmark !== landmark && landmarkLink(city, true_landmark);
-  if (right) return other ? ["Right, as the exact position gave ", other] : "Right";
-  return [h("span.problem", {}, "Wrong"), other ? [": ", other] : null];
+function queryRow(city, query) {
+  const named = (field) =>
+    query[`${field}_name`] === null
+      ? h("span.muted", {}, "a deleted landmark")
+      : landmarkLink(city.id, query[field], query[`${field}_name`]);
+  const guess = query.guess && [", best guess ", named("guess"), h("small", {}, ` ${confidence(query.guess_confidence)}`)];
+  const answer =
+    query.landmark === null
+      ? [h("b", {}, "Not known"), guess]
+      : [named("landmark"), h("small", {}, ` ${confidence(query.confidence)}`)];
+  const truth = query.true_landmark && query.true_landmark !== query.landmark && named("true_landmark");
+  const feedback = query.right
+    ? ["Right", truth && [", as the exact position gave ", truth]]
+    : query.right === false && [h("span.problem", {}, "Wrong"), truth && [": it was ", truth]];
+  return tableRow(HEADINGS, [time(query.time), answer, roughPlace(query.position), feedback]);
 }
-
-const queryRow = (city, query) =>
-  h(
-    "tr",
-    {},
-    h("td", {}, time(query.time)),
-    h(
-      "td",
-      {},
-      query.landmark === null
-        ? h("span.muted", {}, "Not known")
-        : [landmarkLink(city, query.landmark), h("small", {}, ` ${confidence(query.confidence)}`)],
-    ),
-    h("td.wide-only", {}, number(query.bytes)),
-    h("td", {}, feedback(city, query)),
-  );
 
 export const activityView = (id) =>
   cityPage(id, "Queries", async (city) => {
-    const { queries, named, right, wrong } = await get(path`/v1/cities/${id}/statistics`);
-    const rows = h("tbody");
-    const head = h(
-      "tr",
-      {},
-      h("th", {}, "Time"),
-      h("th", {}, "Answer"),
-      h("th.wide-only", {}, "Bytes"),
-      h("th", {}, "Feedback"),
-    );
+    const [rows, only] = [h("tbody"), viewState().get("only")];
+    const [{ queries, named, right, wrong }, boost, log] = await Promise.all([
+      get(path`/v1/cities/${id}/statistics`),
+      boosting(city),
+      listing({
+        from: path`/v1/cities/${id}/queries`,
+        query: { only },
+        key: "queries",
+        list: rows,
+        frame: h("div.card", {}, tableOf("Queries, newest first", HEADINGS, rows)),
+        render: (query) => queryRow(city, query),
+        empty: only ? "There is no such query." : "No queries yet.",
+      }),
+    ]);
     return [
       figures([
         [number(queries), "Queries"],
@@ -53,18 +58,8 @@ export const activityView = (id) =>
         [number(right), "Marked right"],
         [number(wrong), "Marked wrong"],
       ]),
-      await boosting(city),
-      await listing({
-        from: path`/v1/cities/${id}/queries`,
-        key: "queries",
-        list: rows,
-        frame: h(
-          "div.card",
-          {},
-          h("table.queries", { "aria-label": "Queries, newest first" }, h("thead", {}, head), rows),
-        ),
-        render: (query) => queryRow(city, query),
-        empty: "No queries yet.",
-      }),
+      boost,
+      switcher("Which queries", "only", FILTERS),
+      log,
     ];
   });

@@ -18,7 +18,15 @@ import { gallery, uploadZone } from "./photos.js";
 import { askToDelete } from "./questions.js";
 import { languageField, textIn } from "./translations.js";
 
-const TABS = { Landmarks: "", Photos: "/photos", Background: "/background", Queries: "/queries", Poster: "/poster" };
+const TABS = {
+  Landmarks: "",
+  Photos: "/photos",
+  Background: "/background",
+  Misses: "/misses",
+  Offers: "/offers",
+  Queries: "/queries",
+  Poster: "/poster",
+};
 
 async function editCity(address) {
   const city = await get(address);

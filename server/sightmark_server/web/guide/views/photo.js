@@ -4,6 +4,7 @@ import { h } from "../../common/dom.js";
 import { words } from "../given.js";
 import { sendWaiting } from "../photos.js";
 import { button, heading, icon, ownPicture } from "../widgets.js";
+import { offerBox } from "./offer.js";
 import { alternatives, discardButton } from "./verdict.js";
 
 const status = (name, title, ...texts) =>
@@ -17,8 +18,10 @@ const status = (name, title, ...texts) =>
 
 function outcome(photo) {
   const { answer, failure, trouble } = photo;
-  if (answer)
-    return [status("question", words.not_known, words.not_known_text), alternatives(photo), discardButton(photo)];
+  if (answer) {
+    const notKnown = status("question", words.not_known, words.not_known_text);
+    return [notKnown, offerBox(photo), alternatives(photo), discardButton(photo)];
+  }
   if (failure) return status("warning", words.no_answer, words[failure]);
   if (!trouble) return status("search", words.looking);
   const retry = button(null, words.try_again, sendWaiting);

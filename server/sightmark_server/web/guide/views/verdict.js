@@ -8,6 +8,7 @@ import { landmarkOf, listing } from "../landmarks.js";
 import { discard, judge } from "../photos.js";
 import { here } from "../position.js";
 import { button, icon, landmarkEntry, later, link, locateButton, showInPlace } from "../widgets.js";
+import { offerBox } from "./offer.js";
 
 const NEARBY = { count: 3, metres: 2000 };
 
@@ -51,9 +52,10 @@ export function verdictBox(photo, landmark) {
   function content() {
     const { verdict } = photo;
     const thanks = h("div.thanks", { role: "alert" }, icon("check"), h("p", {}, words.thanks));
-    if (verdict?.right || verdict?.landmark) return (isAnswer || verdict.landmark === landmark.id) && thanks;
+    if (verdict?.right) return isAnswer && thanks;
+    if (verdict?.landmark) return (isAnswer || verdict.landmark === landmark.id) && [thanks, offerBox(photo)];
     if (!isAnswer) return question(words.is_it_this, choice("check", words.this_one, false, landmark));
-    if (verdict) return [thanks, alternatives(photo)];
+    if (verdict) return [thanks, offerBox(photo), alternatives(photo)];
     return question(words.did_we_get_it, choice("check", words.right, true), choice("close", words.wrong, false));
   }
 
