@@ -73,7 +73,7 @@ def test_history_reads_offline_holds_a_verdict_and_is_cleared(app, launch, relay
     app.tap("Clear history")
     app.tap("Clear")
     app.see("Nothing here yet")
-    assert list((tmp_path / "app" / "sightings").iterdir()) == []
+    app.until(lambda: not list((tmp_path / "app" / "sightings").iterdir()), "the photos to be deleted")
     app.press_back()
     assert not app.device.left
     app.press_back()

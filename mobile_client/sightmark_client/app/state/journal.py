@@ -3,6 +3,8 @@
 import io
 import json
 import shutil
+import threading
+from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -12,6 +14,7 @@ from PIL import Image
 from sightmark.json_records import MALFORMED, from_json
 from sightmark.photos import Photo
 from sightmark_client.app.devices.device import Source
+from sightmark_client.app.state.pictures import Picture, on_disk
 from sightmark_client.app.state.sighting import Sighting, Status
 from sightmark_client.files import file_name, read_checked, write_atomically, write_checked
 
@@ -20,7 +23,7 @@ SHARP_SIDE = 2000  # For crops: a third of it is still as large as a search need
 SHARP_LIMIT = 20  # The newest photos are kept that sharp too, in about 20 MB.
 HISTORY_LIMIT = 500  # About 100 MB. Waiting photos are never dropped.
 
-_RECORD, _SHARP = "sighting", "sharp.jpg"
+_RECORD, _SHARP, _BIN = "sighting", "sharp.jpg", "bin"
 
 
 class Journal:
@@ -41,6 +44,9 @@ class Journal:
 
     def photo_path(self, sighting_id: str) -> Path:
         return self._folder / sighting_id / "photo.jpg"
+
+    def photo(self, sighting_id: str) -> Picture:
+        return on_disk(self.photo_path(sighting_id))
 
     def sharpest_path(self, sighting_id: str) -> Path:
         sharp = self._folder / sighting_id / _SHARP
@@ -87,9 +93,15 @@ class Journal:
         shutil.rmtree(self._folder / sighting_id, ignore_errors=True)
 
     def clear_history(self) -> None:
+        """Deleting takes seconds, so the folders are moved into a bin. The next start deletes what is left of it."""
+        (bin_ := self._folder / _BIN).mkdir(parents=True, exist_ok=True)
         for sighting in self.sightings:
             if sighting.status is not Status.WAITING:
-                self.remove(sighting.id)
+                with suppress(FileNotFoundError):
+                    (self._folder / sighting.id).rename(bin_ / sighting.id)
+                del self._by_id[sighting.id]
+        self._arrange()
+        threading.Thread(target=shutil.rmtree, args=[bin_], kwargs={"ignore_errors": True}, daemon=True).start()
 
     def put(self, sighting: Sighting) -> None:
         self._by_id[sighting.id] = sighting  # First, so that a full disk does not also cost the answer on screen.
