@@ -22,7 +22,8 @@ def test_wrong_leads_to_the_right_one_and_only_the_last_word_is_sent(app, launch
     other = town.landmarks[1]
     app.photograph(town.views[building.id])
     app.tap("Wrong")
-    app.see("Which one is it?")
+    app.until(lambda: app.shows("Which one is it?") and other.name in app.tiles)
+    assert building.name not in app.tiles
     app.tap("None of these")
     app.see(f"Not {building.name}")
     assert not app.shows("sure")
@@ -31,6 +32,8 @@ def test_wrong_leads_to_the_right_one_and_only_the_last_word_is_sent(app, launch
 
     app.tap("Wrong")
     app.tap(other.name)
+    app.tap("Your photo")
+    app.press_back()
     app.see(other.description)
     app.tap("This is the one")
     app.see("Your choice")

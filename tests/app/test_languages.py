@@ -69,6 +69,7 @@ def test_japanese_fills_its_lines_and_none_starts_with_a_closing_mark():
         lines = [line.words[0].text.replace("\u200b", "").replace(" ", "") for line in label._label._cached_lines]
         assert "".join(lines) == text.replace(" ", "")
         assert all(len(line) > 5 and line[0] not in "、」。" and line[-1] != "「" for line in lines[:-1])
+        assert len(lines[-1]) >= 3
 
 
 def test_the_app_follows_the_devices_language(launch, relay, monkeypatch):

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from sightmark_client import PackOffer
 from sightmark_client.app.state import wording
+from tests.client.relay import Reply
 
 
 def pack_bytes(relay):
@@ -153,6 +154,18 @@ def test_a_damaged_pack_gives_way_to_the_server_and_is_offered_again(packed, lau
     app.press_back()
     app.tap("Download")
     app.see("Works offline")
+
+
+def test_far_from_a_large_city_the_district_around_its_centre_is_offered(launch, relay, abroad):
+    name, centre = abroad
+    refusal = Reply(400, {}, b'{"error": {"code": "bad_input", "message": "give a position in the city"}}')
+    relay.meddle = lambda request, reply: refusal if request.path.endswith("/pack") else reply
+    app = launch(relay.url)
+    app.tap("Change city")
+    app.tap(name)
+    app.tap("Download")
+    app.see("Works offline")
+    assert pack_bytes(relay)[-1].path.endswith(f"?lat={centre.lat}&lon={centre.lon}")
 
 
 def test_a_district_is_called_one():

@@ -29,6 +29,7 @@ class Directory:
         self._near = near
         self._known: list[Named] = []
         self._found: list[Named] = []  # By the server, for `text`.
+        self._left_out: str | None = None  # A landmark's id.
         self._complete = False
         self._loading: Job | None = None
         self._searching: Job | None = None
@@ -49,10 +50,10 @@ class Directory:
     def by_distance(self) -> bool:
         return bool(self._near and self._known and self._known[0][0].position)
 
-    def around(self, near: Position | None) -> "Directory":
+    def around(self, near: Position | None, *, without: str | None) -> "Directory":
         """Another list, which starts with what this one has loaded."""
         other = copy.copy(self)
-        other._near, other._loading, other._searching = near, None, None
+        other._near, other._left_out, other._loading, other._searching = near, without, None, None
         other._known = _sorted(self._known, near)
         other.search("")
         return other
@@ -118,7 +119,7 @@ class Directory:
     def _arrange(self) -> None:
         wanted = wording.folded(self.text)
         named = _joined([each for each in self._known if wanted in each[1]], self._found)
-        self.shown = tuple(landmark for landmark, _ in named)
+        self.shown = tuple(landmark for landmark, _ in named if landmark.id != self._left_out)
 
 
 def _read(source: Callable[[], Listing], _job: Job) -> tuple[list[Named], bool]:

@@ -96,15 +96,16 @@ class Visit:
         return self._journal.seen(self.server, city)
 
     def pick_from_list(self) -> None:
-        """For the sighting that is open."""
-        if (sighting := self.viewer.sighting) and sighting.server == self.server:
-            near, home = sighting.position if self.whereabouts.uses_position else None, self.directory
-            if home and home.city == sighting.answered_in:
-                directory = home.around(near)
-            else:
-                directory = Directory(self.landmarks, self._workers, sighting.answered_in, near)
-            directory.retry()
-            self._navigation.open(Page.CHOICE, directory)
+        """For the sighting that is open. The landmark that the user has called wrong is left out."""
+        if (sighting := self.viewer.sighting) is None or sighting.server != self.server:
+            return
+        directory = self.directory
+        if directory is None or directory.city != sighting.answered_in:
+            directory = Directory(self.landmarks, self._workers, sighting.answered_in, None)
+        near = sighting.position if self.whereabouts.uses_position else None
+        choice = directory.around(near, without=sighting.named.landmark if sighting.named else None)
+        choice.retry()
+        self._navigation.open(Page.CHOICE, choice)
 
     def correct(self) -> None:
         self.viewer.reject()

@@ -15,7 +15,7 @@ from kivy.uix.widget import Widget
 from sightmark_client.app.state.wording import plain
 from sightmark_client.app.ui import theme
 from sightmark_client.app.ui.fonts import fallback_font
-from sightmark_client.app.ui.images import Drawn, Icon
+from sightmark_client.app.ui.images import Drawn, Icon, Thumbnail
 from sightmark_client.app.ui.layout import Row
 from sightmark_client.app.ui.theme import Colour
 from sightmark_client.app.ui.typesetting import Typesetter, reads_right_to_left
@@ -109,6 +109,10 @@ def icon_button(
     glyph = 24 if size < 64 else 32
     options = {"padding": (size - glyph) / 2, "size_hint_x": None, "width": dp(size)}
     return Tappable(label, action, Icon(icon, glyph, ink), colour=colour, radius=size / 2, **options)
+
+
+def picture_button(label: str, action: Action, picture: Thumbnail) -> Widget:
+    return Tappable(label, action, picture, size_hint_x=None, width=picture.width)
 
 
 def fact(icon: str, text: str, colour: Colour = theme.MUTED, *, size: float = theme.BODY) -> Widget:

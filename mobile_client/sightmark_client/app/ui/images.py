@@ -1,7 +1,6 @@
 """Widgets that show pixels: icons, the illustration and thumbnails."""
 
-from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 
 import cv2
 import numpy as np
@@ -13,6 +12,7 @@ from PIL import Image, ImageOps
 
 from sightmark.arrays import Pixels
 from sightmark.brand import drawings
+from sightmark_client.app.state.pictures import Picture, Pictures
 from sightmark_client.app.ui import theme
 from sightmark_client.app.ui.theme import Colour
 
@@ -104,16 +104,16 @@ class Scene(Drawn):
 
 
 class Thumbnail(Drawn):
-    """The middle of a picture, with round corners. An icon stands in until `read` gives one.
+    """The middle of a picture, with round corners. An icon stands in until it has loaded.
 
     A `scrim` darkens its foot, for text to stand on.
     """
 
     def __init__(
-        self, read: Callable[[], Pixels | None], width: float = 56, height: float | None = None, *, scrim: bool = False
+        self, pictures: Pictures, picture: Picture | None, width: float, height: float = 0, *, scrim: bool = False
     ) -> None:
         super().__init__(size_hint=(None, None), size=(round(dp(width)), round(dp(height or width))))
-        self._read, self._scrim, self._radius = read, scrim, [dp(16 if scrim else 12)]
+        self._read, self._scrim, self._radius = partial(pictures.get, picture), scrim, [dp(16 if scrim else 12)]
         self.texture: Texture | None = None
 
     def refresh(self) -> None:

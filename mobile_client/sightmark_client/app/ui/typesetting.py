@@ -31,10 +31,11 @@ _SHAPED = {
 _RIGHT_TO_LEFT = {"R": True, "AL": True, "L": False, "EN": False, "AN": False}  # Other classes are neutral.
 
 # Chinese and Japanese have no spaces. A line may end beside any of their characters, except after a mark that opens
-# and before one that closes. Kivy ends lines only at spaces, so it is given some that are neither measured nor drawn.
+# and before one that closes, and the last three stay together. Kivy ends lines only at spaces, so it is given some that
+# are neither measured nor drawn.
 _UNSPACED = "\u3001-\u30ff\u3400-\u9fff\uff01-\uff60"
 _OPENING, _CLOSING = "(（「『【《〈“", ".,)!?:;%…、。，．・：；？！）」』】》〉”ー々っゃゅょッャュョァィゥェォ"  # noqa: RUF001
-_MAY_BREAK = re.compile(rf"(?<=[^\s{_OPENING}])(?:(?<=[{_UNSPACED}])|(?=[{_UNSPACED}]))(?=[^\s{_CLOSING}])")
+_MAY_BREAK = re.compile(rf"(?<=[^\s{_OPENING}])(?:(?<=[{_UNSPACED}])|(?=[{_UNSPACED}]))(?=[^\s{_CLOSING}]..)")
 _BREAK = "\N{ZERO WIDTH SPACE} "
 
 

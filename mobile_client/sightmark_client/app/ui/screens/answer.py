@@ -28,7 +28,7 @@ def answer_parts(guide: Guide, visit: Visit, sighting: Sighting, landmark: Landm
     in_the_guide = Tappable(
         say("about_landmark"),
         partial(visit.viewer.look_at, landmark),
-        Thumbnail(partial(guide.pictures.get, cover), COVER) if cover else None,
+        Thumbnail(guide.pictures, cover, COVER) if cover else None,
         Column(standing, way_to(visit, landmark, sighting), spacing=8),
         Icon("next", 20, theme.MUTED),
         spacing=12,

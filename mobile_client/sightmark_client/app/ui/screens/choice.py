@@ -7,7 +7,6 @@ from kivy.uix.widget import Widget
 from sightmark_client import Match
 from sightmark_client.app.state import wording
 from sightmark_client.app.state.guide import Guide
-from sightmark_client.app.state.pictures import on_disk
 from sightmark_client.app.state.sighting import Sighting
 from sightmark_client.app.state.visit import Visit
 from sightmark_client.app.ui import theme
@@ -22,7 +21,7 @@ from sightmark_client.app.words import say
 
 def choice_screen(guide: Guide, visit: Visit) -> Widget:
     stop, sighting = guide.navigation.stop, visit.viewer.sighting
-    photo = Thumbnail(partial(guide.pictures.get, on_disk(guide.journal.photo_path(visit.viewer.id))), 96, 72)
+    photo = Thumbnail(guide.pictures, guide.journal.photo(visit.viewer.id), 88)
     guesses = guess_rows(guide, visit, sighting) if sighting else None
     content = Column(
         guesses,
@@ -46,7 +45,7 @@ def guess_rows(guide: Guide, visit: Visit, sighting: Sighting) -> Widget | None:
     def row(guess: Match) -> Widget:
         landmark = sighting.described(guess.landmark)
         cover = visit.landmarks.kept_cover(sighting, landmark)
-        picture = Thumbnail(partial(guide.pictures.get, cover), 64) if cover else None
+        picture = Thumbnail(guide.pictures, cover, 64) if cover else None
         look, sureness = partial(visit.viewer.look_at, landmark), wording.sureness(guess.confidence)
         return list_row(look, picture, landmark.name, sureness, Icon("next", 20, theme.MUTED))
 

@@ -5,7 +5,6 @@ from kivy.uix.widget import Widget
 from sightmark_client.app.state.cropping import WHOLE, CropOptions, Frame
 from sightmark_client.app.state.guide import Guide
 from sightmark_client.app.state.journal import PHOTO_SIDE
-from sightmark_client.app.state.pictures import on_disk
 from sightmark_client.app.state.visit import Visit
 from sightmark_client.app.ui import theme
 from sightmark_client.app.ui.controls import Text, button
@@ -18,7 +17,7 @@ from sightmark_client.app.words import say
 def crop_screen(guide: Guide, visit: Visit) -> Widget:
     viewer = visit.viewer
     earlier = viewer.sighting.crop if viewer.sighting else None
-    frame, photo = Frame(earlier or CropOptions.first), on_disk(guide.journal.photo_path(viewer.id))
+    frame, photo = Frame(earlier or CropOptions.first), guide.journal.photo(viewer.id)
     view = CropView(lambda: guide.pictures.get(photo, PHOTO_SIDE), frame)
     below = Column(
         Text(say("crop_hint"), 14, theme.MUTED, centre=True),

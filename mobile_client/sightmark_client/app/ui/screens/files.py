@@ -54,7 +54,7 @@ class FilesScreen(Column):
         return [*rows, tiles, button(say("show_more"), self._show_more, quiet=True) if has_more else None]
 
     def _tile(self, path: Path) -> Widget:
-        picture = Thumbnail(partial(self._guide.pictures.get, on_disk(path)), TILE)
+        picture = Thumbnail(self._guide.pictures, on_disk(path), TILE)
         content = Column(picture, Text(path.name, 12, theme.MUTED, centre=True, one_line=True), spacing=4)
         return Tappable(path.name, partial(self._open, path), content, size_hint_x=None, width=dp(TILE))
 

@@ -19,7 +19,7 @@ from sightmark_client.app.ui.photo_view import PhotoView, Zoom
 from sightmark_client.app.ui.scrolling import Scroller
 from sightmark_client.app.words import say
 
-PANE = 420
+PANE, BAR = 420, 64
 MOST_OF_THE_VIEW = 0.54  # A tall photo leaves room for the name and the guide's own picture.
 
 
@@ -30,7 +30,7 @@ def hero_page(
     footer: Callable[[], Widget | None],
     region: Callable[[], Region | None] = lambda: None,
 ) -> Widget:
-    stop = guide.navigation.stop
+    stop, bar = guide.navigation.stop, _bar(guide)
 
     def enlarge() -> None:
         if guide.pictures.get(picture(), PHOTO_SIDE) is not None:
@@ -40,29 +40,36 @@ def hero_page(
         photo = PhotoView(lambda: guide.pictures.get(picture(), PHOTO_SIDE), region)
         hero = Tappable(say("enlarge"), enlarge, photo, fill=True)
         if wide:
+            bar.paint.a = 0
             text = Column(Scroller(body(), stop), footer(), size_hint_x=None, width=dp(PANE), fill=True)
             return [Row(hero, text, fill=True)]
         view = Scroller(Column(hero, body()), stop)
 
         def fit() -> None:
             hero.height = round(min(view.width / min(photo.aspect, 16 / 9), view.height * MOST_OF_THE_VIEW))
+            gone = hero.to_window(hero.x, hero.y)[1] - (Window.height - 2 * dp(BAR))
+            bar.paint.a = min(max(gone / dp(BAR), 0), 1)  # The text must not run into the back button.
 
         hero.size_hint_y, hero.refresh = None, fit
         view.bind(size=lambda *_: fit())
         return [Column(view, footer(), fill=True)]
 
-    return _with_back(guide, Live(lambda: Window.width >= dp(theme.TWO_PANES), panes, fill=True))
+    return _under(bar, Live(lambda: Window.width >= dp(theme.TWO_PANES), panes, fill=True))
 
 
 def picture_screen(guide: Guide, _visit: object) -> Widget:
     picture = guide.navigation.stop.subject
-    return _with_back(guide, Zoom(PhotoView(lambda: guide.pictures.get(picture, PHOTO_SIDE), plain=True)))
+    return _under(_bar(guide), Zoom(PhotoView(lambda: guide.pictures.get(picture, PHOTO_SIDE), plain=True)))
 
 
-def _with_back(guide: Guide, content: Widget) -> Widget:
+def _bar(guide: Guide) -> Row:
     back = icon_button("back", say("back"), guide.back, colour=theme.SHADE)
+    clear = (*theme.BACKGROUND[:3], 0)
+    return Row(back, padding=(12, (BAR - theme.TOUCH) / 2), colour=clear, radius=0, pos_hint={"top": 1})
+
+
+def _under(bar: Widget, content: Widget) -> Widget:
     screen = FloatLayout()
-    screen.bind(top=lambda _screen, top: setattr(back, "pos", (dp(12), top - dp(12 + theme.TOUCH))))
     screen.add_widget(content)
-    screen.add_widget(back)
+    screen.add_widget(bar)
     return screen

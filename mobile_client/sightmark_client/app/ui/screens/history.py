@@ -6,7 +6,6 @@ from kivy.uix.widget import Widget
 
 from sightmark_client.app.state import wording
 from sightmark_client.app.state.guide import Guide
-from sightmark_client.app.state.pictures import on_disk
 from sightmark_client.app.state.sighting import Sighting, Status
 from sightmark_client.app.state.visit import Visit
 from sightmark_client.app.ui import theme
@@ -24,7 +23,7 @@ def history_screen(guide: Guide, visit: Visit) -> Widget:
     journal = guide.journal
 
     def row(sighting: Sighting, _size: object) -> Widget:
-        picture = Thumbnail(partial(guide.pictures.get, on_disk(journal.photo_path(sighting.id))), PHOTO)
+        picture = Thumbnail(guide.pictures, journal.photo(sighting.id), PHOTO)
         detail = " · ".join(filter(None, (wording.moment(sighting.taken_at), sighting.city_name)))
         mark = Icon("offline", 20, theme.ACCENT) if sighting.status is Status.WAITING else Icon("next", 20, theme.MUTED)
         trailing = pill(say("new"), theme.ACCENT) if sighting.is_new else mark

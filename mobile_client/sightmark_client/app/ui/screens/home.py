@@ -17,7 +17,7 @@ from sightmark_client.app.state.pictures import on_disk
 from sightmark_client.app.state.visit import Visit
 from sightmark_client.app.state.whereabouts import Readiness
 from sightmark_client.app.ui import theme
-from sightmark_client.app.ui.controls import Action, Meter, Tappable, Text, fact, icon_button
+from sightmark_client.app.ui.controls import Action, Meter, Tappable, Text, fact, icon_button, picture_button
 from sightmark_client.app.ui.images import Icon, Scene, Thumbnail
 from sightmark_client.app.ui.layout import Column, Live, Row, centred, gap, narrow
 from sightmark_client.app.ui.pages import heading, menu, menu_row, strip
@@ -72,7 +72,9 @@ def _city(guide: Guide, visit: Visit) -> Widget:
     action: Action = partial(visit.cities.open, visit.whereabouts.choose)
     if readiness is Readiness.TROUBLE:
         action = partial(guide.setup.open, guide.preferences.pairing)
-    words = Column(Text(title, 24, bold=True, one_line=True), fact(icon, detail, colour, size=theme.SMALL), spacing=4)
+    named = visit.whereabouts.city and title == visit.whereabouts.city.name  # A sentence is never cut short.
+    headline = Text(title, 24, bold=True, one_line=True) if named else Text(title, 20, bold=True)
+    words = Column(headline, fact(icon, detail, colour, size=theme.SMALL), spacing=4)
     return Tappable(say("change_city"), action, words, Row(Icon("down", 24), padding=12, hug=True))
 
 
@@ -136,8 +138,7 @@ def _promise(guide: Guide) -> Widget:
 def _samples(guide: Guide) -> Widget:
     def sample(path: Path) -> Widget:
         ask = partial(guide.photo_chosen, shot_of(path, Source.SAMPLE))
-        picture = Thumbnail(partial(guide.pictures.get, on_disk(path)), 64)
-        return Tappable(path.name, ask, picture, size_hint_x=None, width=picture.width)
+        return picture_button(path.name, ask, Thumbnail(guide.pictures, on_disk(path), 64))
 
     return Column(heading(say("try_sample")), strip(*map(sample, guide.samples[:MOST_SAMPLES])), gap(8), spacing=10)
 

@@ -9,15 +9,16 @@ from sightmark_client.app.state import wording
 from sightmark_client.app.state.guide import Guide
 from sightmark_client.app.state.landmarks import Entry
 from sightmark_client.app.state.links import web_link
-from sightmark_client.app.state.pictures import on_disk
+from sightmark_client.app.state.navigation import Page
 from sightmark_client.app.state.sighting import Sighting
 from sightmark_client.app.state.visit import Visit
 from sightmark_client.app.ui import theme
-from sightmark_client.app.ui.controls import Tappable, Text, button, fact
+from sightmark_client.app.ui.controls import Text, button, fact, picture_button
 from sightmark_client.app.ui.images import Thumbnail
 from sightmark_client.app.ui.layout import Column, Live, Row
-from sightmark_client.app.ui.pages import heading, strip
+from sightmark_client.app.ui.pages import heading, strip, titled
 from sightmark_client.app.ui.screens.hero import hero_page
+from sightmark_client.app.ui.scrolling import Scroller
 from sightmark_client.app.words import say
 
 LONG_NAME = 40  # From so many characters a name is set smaller.
@@ -48,14 +49,20 @@ def landmark_screen(guide: Guide, visit: Visit) -> Widget:
 
     def footer() -> Widget | None:
         if sighting is None:
-            action = button(say("take_photo"), guide.take_photo, icon="camera", main=not photos)
+            parts = [button(say("take_photo"), guide.take_photo, icon="camera", main=not photos)]
         elif sighting.landmark is None or sighting.landmark.id != entry.landmark.id:
-            action = button(say("this_one"), lambda: visit.viewer.choose(details()), icon="check", main=True)
+            choose = button(say("this_one"), lambda: visit.viewer.choose(details()), icon="check", main=True)
+            own = guide.journal.photo(sighting.id)
+            compare = partial(guide.navigation.open, Page.PICTURE, own)
+            parts = [picture_button(say("your_photo"), compare, Thumbnail(guide.pictures, own, 88)), choose]
         else:
             return None
-        return Column(action, padding=(theme.MARGIN, 10))
+        return Row(*parts, spacing=14, padding=(theme.MARGIN, 10))
 
-    return hero_page(guide, lambda: cover, lambda: Live(details, body, spacing=16, padding=theme.MARGIN), footer)
+    text = partial(Live, details, body, spacing=16, padding=theme.MARGIN)
+    if cover is None:
+        return titled("", guide.back, Scroller(text(), guide.navigation.stop), footer())
+    return hero_page(guide, lambda: cover, text, footer)
 
 
 def name_of(landmark: Landmark) -> Widget:
@@ -84,8 +91,7 @@ def story_of(guide: Guide, landmark: Landmark) -> list[Widget | None]:
 
 def _own_photos(guide: Guide, visit: Visit, sightings: tuple[Sighting, ...]) -> Widget:
     def photo(sighting: Sighting) -> Widget:
-        picture = Thumbnail(partial(guide.pictures.get, on_disk(guide.journal.photo_path(sighting.id))), 96)
-        show = partial(visit.viewer.open, sighting)
-        return Tappable(say("your_photo"), show, picture, size_hint_x=None, width=picture.width)
+        picture = Thumbnail(guide.pictures, guide.journal.photo(sighting.id), 96)
+        return picture_button(say("your_photo"), partial(visit.viewer.open, sighting), picture)
 
     return Column(heading(say("your_photos")), strip(*map(photo, sightings[:MOST_PHOTOS])), spacing=10)

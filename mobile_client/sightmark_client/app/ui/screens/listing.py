@@ -22,6 +22,7 @@ from sightmark_client.app.words import say
 TILE = 132  # At least, in width: two fit the narrowest phone.
 FEW = 8  # So few landmarks need no search.
 LONGEST_NAME = 44  # Characters on a tile.
+LETTER_WIDTH = 0.5  # On average, as a share of the text's size.
 
 
 def listing(guide: Guide, visit: Visit, directory: Directory, chosen: Callable[[Landmark], object]) -> Widget:
@@ -65,11 +66,13 @@ def _tile(
         return [pill(say("seen"), theme.GOOD, "check")] if seen else []
 
     cover = visit.landmarks.cover(city, landmark)
-    name = Text(wording.plain(" ".join(landmark.name.split()), limit=LONGEST_NAME), 15, theme.WHITE, bold=True)
+    words, (width, height) = landmark.name.split(), (side / dp(1) for side in size)
+    unbroken = (width - 20) / (LETTER_WIDTH * max(map(len, words), default=1))  # The size at which each word fits.
+    name = Text(wording.plain(" ".join(words), limit=LONGEST_NAME), min(max(unbroken, 11), 15), theme.WHITE, bold=True)
     name.max_lines = 3
     distance = Live(way, lambda text: [gap(2), Text(text, 12, theme.TEXT, one_line=True)] if text else [])
     layers = FloatLayout()
-    layers.add_widget(Thumbnail(partial(guide.pictures.get, cover), size[0] / dp(1), size[1] / dp(1), scrim=True))
+    layers.add_widget(Thumbnail(guide.pictures, cover, width, height, scrim=True))
     layers.add_widget(Column(name, distance, padding=(12, 10, 8, 10)))
     layers.add_widget(Live(lambda: landmark.id in visit.seen(city), tick, padding=8))
     for layer, edge in zip(layers.children, ({"top": 1}, {"y": 0}, {"y": 0}), strict=True):

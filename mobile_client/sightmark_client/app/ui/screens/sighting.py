@@ -8,7 +8,6 @@ from sightmark.answer import Region
 from sightmark_client.app.state import wording
 from sightmark_client.app.state.guide import Guide
 from sightmark_client.app.state.navigation import Page
-from sightmark_client.app.state.pictures import on_disk
 from sightmark_client.app.state.sighting import Sighting, Status
 from sightmark_client.app.state.viewer import Viewer
 from sightmark_client.app.state.visit import Visit
@@ -26,7 +25,7 @@ _ICONS = {Status.NEEDS_CITY: "pin", Status.WAITING: "offline", Status.ANSWERED: 
 
 def sighting_screen(guide: Guide, visit: Visit) -> Widget:
     viewer = visit.viewer
-    photo = on_disk(guide.journal.photo_path(viewer.id))
+    photo = guide.journal.photo(viewer.id)
 
     def standing() -> Sighting | None:
         """None while there is only progress to show."""
