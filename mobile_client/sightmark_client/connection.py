@@ -3,6 +3,7 @@
 import contextlib
 import math
 import re
+import threading
 from collections.abc import Callable, Iterator, Mapping
 from email.utils import parsedate_to_datetime
 from functools import partial
@@ -78,6 +79,7 @@ class Connection:
         self._timeout = httpx.Timeout(timeout)
         self._retries = retries
         self._quiet_until = 0.0
+        self._in_flight, self._closed, self._counting = 0, False, threading.RLock()
         self.round_trip = math.inf
         self.languages: tuple[str, ...] = ()
 
@@ -87,8 +89,12 @@ class Connection:
         return {"Accept-Language": ",".join(self.languages)} if self.languages else {}
 
     def close(self) -> None:
-        for pool in self._pools:
-            pool.close()
+        """Requests in flight end first: a socket closed under a thread leaves it reading the next file opened."""
+        with self._counting:
+            self._closed = True
+            if not self._in_flight:
+                for pool in self._pools:
+                    pool.close()
 
     def get(
         self, path: str, *, params: Mapping[str, str | float] | None = None, headers: Mapping[str, str] | None = None
@@ -164,7 +170,7 @@ class Connection:
         self._wait_for_turn()
         started = monotonic()
         try:
-            with contextlib.closing(self._send(request)) as response:
+            with self._kept_open(), contextlib.closing(self._send(request)) as response:
                 now = monotonic()
                 self.round_trip = min(self.round_trip, now - started)
                 self._quiet_until = max(self._quiet_until, now + _retry_after(response.headers))
@@ -176,6 +182,18 @@ class Connection:
             if isinstance(error, httpx.TimeoutException):
                 raise UnreachableError(f"{route} did not answer in time") from error
             raise UnreachableError(f"cannot reach {route}: {error}") from error
+
+    @contextlib.contextmanager
+    def _kept_open(self) -> Iterator[None]:
+        with self._counting:
+            self._in_flight += 1
+        try:
+            yield
+        finally:
+            with self._counting:
+                self._in_flight -= 1
+                if self._closed:
+                    self.close()
 
     def _wait_for_turn(self) -> None:
         wait = self._quiet_until - monotonic()

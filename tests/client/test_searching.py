@@ -163,3 +163,11 @@ def test_an_answer_of_the_wrong_shape_is_a_clear_error(relay, connect, town, vie
     relay.once("/search", lambda reply: replace(reply, body=body))
     with pytest.raises(UnexpectedReplyError):
         client.search(view[1], client.arrive(town.city))
+
+
+def test_closing_lets_a_request_in_flight_end_and_then_takes_no_more(connect, relay, town):
+    client = connect(relay.url, retries=0)
+    relay.meddle = lambda _request, reply: client.close() or reply
+    assert client.city(town.city).id == town.city
+    with pytest.raises(RuntimeError, match="closed"):
+        client.city(town.city)
