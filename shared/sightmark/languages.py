@@ -1,7 +1,9 @@
 """Language tags (BCP 47), and choosing the one that suits a reader."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import filterfalse
 from typing import NamedTuple
 
 from sightmark.errors import InputError
@@ -86,3 +88,9 @@ def _parts(tag: str) -> _Parts:
 def _nearness(want: _Parts, form: _Parts) -> tuple[bool, ...]:
     """The script counts before the region, and a form that names none before one that names another."""
     return form.script == want.script, not form.script, form.region == want.region, not form.region
+
+
+def searchable(text: str) -> str:
+    """Without case or accents, so that `timisoara` finds `Timișoara`."""
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    return letters if letters.isascii() else "".join(filterfalse(unicodedata.combining, letters))

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
+from sightmark.languages import searchable
 from sightmark_client import City, Client
 from sightmark_client.app.state import wording
 from sightmark_client.app.state.navigation import Navigation, Page
-from sightmark_client.app.state.wording import folded
 from sightmark_client.app.state.workers import Job, Workers
 
 SHOWN = 40  # A longer list is narrowed by typing, which then asks the server.
@@ -68,8 +68,8 @@ class CityList:
         self._job, self.problem = None, wording.problem(error)
 
     def _arrange(self) -> None:
-        wanted = folded(self._text)
-        found = [city for city in self._known.values() if wanted in folded(city.name) or wanted in folded(city.id)]
-        found.sort(key=lambda city: (city.id not in self._saved, folded(city.name)))
+        wanted = searchable(self._text)
+        found = [city for city in self._known.values() if wanted in searchable(f"{city.name}\n{city.id}")]
+        found.sort(key=lambda city: (city.id not in self._saved, searchable(city.name)))
         self.rows = tuple(found[:SHOWN])
         self.has_more = len(found) > SHOWN

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from sightmark.geo import Position
+from sightmark.languages import searchable
 from sightmark_client import Landmark
 from sightmark_client.app.state import wording
 from sightmark_client.app.state.landmarks import Landmarks, Listing
@@ -117,14 +118,14 @@ class Directory:
         self._searching, self.problem = None, wording.problem(error)
 
     def _arrange(self) -> None:
-        wanted = wording.folded(self.text)
+        wanted = searchable(self.text)
         named = _joined([each for each in self._known if wanted in each[1]], self._found)
         self.shown = tuple(landmark for landmark, _ in named if landmark.id != self._left_out)
 
 
 def _read(source: Callable[[], Listing], _job: Job) -> tuple[list[Named], bool]:
     landmarks, complete = source()
-    return [(landmark, wording.folded(landmark.name)) for landmark in landmarks], complete
+    return [(landmark, searchable(landmark.name)) for landmark in landmarks], complete
 
 
 def _sorted(named: list[Named], near: Position | None) -> list[Named]:

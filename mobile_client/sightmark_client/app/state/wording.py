@@ -71,11 +71,6 @@ def plain(text: str, *, limit: int = 1500) -> str:
     return text if kept == text else kept + "…"
 
 
-def folded(text: str) -> str:
-    """So that "timisoara" finds Timișoara."""
-    return "".join(char for char in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(char))
-
-
 def problem(error: Exception) -> str:
     if isinstance(error, WordedPhotoError):
         return str(error)

@@ -3,10 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Callable
-from itertools import chain, count, filterfalse
+from itertools import chain, count
 from urllib.parse import urlsplit
 
 from sightmark.errors import InputError
+from sightmark.languages import searchable
 
 MAX_NAME = 255  # characters, as in a folder's name
 MAX_DESCRIPTION = 10_000
@@ -74,6 +75,4 @@ def free_id(name: str, kind: str, is_taken: Callable[[str], object]) -> str:
 
 
 def search_text(*texts: str) -> str:
-    """Without case or accents, so that `timisoara` finds `Timișoara`."""
-    letters = unicodedata.normalize("NFKD", storable(" ".join(texts)).casefold())
-    return (letters if letters.isascii() else "".join(filterfalse(unicodedata.combining, letters))).strip()
+    return searchable(storable(" ".join(texts))).strip()
