@@ -227,6 +227,7 @@ class MissGroup:
     position: Position | None  # the most frequent, to about a kilometre
     guess: Named | None  # the likeliest, of all that were not marked wrong
     guess_confidence: float | None  # its mean over the group
+    mistaken_for: Named | None  # the most frequent of its wrong answers
     said: Named | None  # what visitors most often said it was
     said_by: int
     now_named: Named | None  # the answer that its most typical query would get today, unless that was marked wrong

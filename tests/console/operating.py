@@ -127,6 +127,8 @@ def run_a_city(page, town, name):
     expect(page.get_by_text("No photo has that name.")).to_be_visible()
 
     page.get_by_role("link", name=f"← {name}").click()
+    page.get_by_role("link", name="Misses").click()
+    expect(page.get_by_role("table", name="Need more photos")).to_contain_text("Hall/Stadhuis")
     page.get_by_role("link", name="Queries").click()
     with page.expect_response(lambda response: response.request.method == "POST") as boosted:
         press(page, "Start boosting")

@@ -78,6 +78,9 @@ def test_misses_of_one_building_are_one_group_until_and_after_it_is_added(servic
     assert (groups[0].said.id, groups[0].said_by, groups[0].now_named) == (HALL.id, 1, None)
     service.photos.add(CITY, FORT.id, town.views[FORT.id].read_bytes())
     assert [group.now_named for group in service.misses.groups(CITY)] == [FORT, None, None]
+    logged(service, (TOWER, 0.9), right=False, data=signature(views[FORT.id][0]))
+    largest = service.misses.groups(CITY)[0]
+    assert (largest.missed, largest.wrong, largest.mistaken_for) == (3, 1, TOWER)
 
 
 @pytest.mark.xfail(strict=True, reason="two photos cannot tell the engine that all the town's windows are alike")

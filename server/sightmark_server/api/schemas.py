@@ -239,6 +239,7 @@ class MissGroup(Schema):
     position: Position | None = Field(description="The most frequent, to about a kilometre.")
     guess: Named | None = Field(description="The likeliest landmark.")
     guess_confidence: Fraction | None = Field(description="Its mean over the group.", examples=[0.31])
+    mistaken_for: Named | None = Field(description="The most frequent of its wrong answers.")
     said: Named | None = Field(description="What visitors most often said it was.")
     said_by: int = Field(description="How many did.", examples=[2])
     now_named: Named | None = Field(description="The answer that its most typical query would get today.")

@@ -8,7 +8,7 @@ from typer import Option
 
 from sightmark_server.cli.local import cell, library
 from sightmark_server.cli.options import CityName
-from sightmark_server.cli.output import counted, say, say_json, table
+from sightmark_server.cli.output import counted, progress, say, say_json, table
 
 if TYPE_CHECKING:
     from sightmark_server.records import MissGroup
@@ -20,7 +20,7 @@ def misses(
     as_json: Annotated[bool, Option("--json", help="Print it as one line of JSON.")] = False,
 ) -> None:
     """Show what visitors asked for, and what they could not find."""
-    with library() as guide:
+    with library() as guide, progress("Comparing the misses"):
         report, groups, offers = guide.misses(city, days=days), guide.miss_groups(city, days=days), guide.offers(city)
     if as_json:
         say_json(asdict(report) | {"groups": [asdict(group) for group in groups], "offers": len(offers)})
@@ -28,7 +28,7 @@ def misses(
     say(f"{counted(report.queries, 'query', 'queries')}: {report.missed:,} missed, {report.wrong:,} marked wrong.")
     _section(["asked for most", "times"], [(each.name, each.asked) for each in report.most_asked])
     _section(
-        ["misses alike", "marked wrong", "last", "near", "best guess", "visitors say", "now named"],
+        ["misses alike", "wrongly named", "last", "near", "best guess", "visitors say", "now named"],
         list(map(_row, groups)),
     )
     _section(
@@ -48,7 +48,8 @@ def _row(group: "MissGroup") -> tuple[object, ...]:
     guess = group.guess and f"{group.guess.name} ({group.guess_confidence:.0%})"
     near = group.position and f"{group.position.lat},{group.position.lon}"
     said, now = group.said and f"{group.said.name} ({group.said_by})", group.now_named and group.now_named.name
-    return group.missed + group.wrong, group.wrong, cell(group.last), near, guess, said, now
+    wrong = f"{group.mistaken_for.name} ({group.wrong})" if group.mistaken_for else group.wrong or None
+    return group.missed + group.wrong, wrong, cell(group.last), near, guess, said, now
 
 
 def _section(headers: Sequence[str], rows: Sequence[Sequence[object]]) -> None:

@@ -24,6 +24,7 @@ class MissOptions:
     listed = 20  # in each list
     few_photos = 3  # a landmark with fewer is missed from most sides, whether or not anyone has tried yet
     failing = 0.1  # the share of its queries from which any other needs photos: the busiest always have some misses
+    least_failed = 2  # and their number: a stranger's one miss has some best guess too
 
 
 class MissReports:
@@ -54,7 +55,7 @@ class MissReports:
         with self._log.reading(city, days) as (sql, span):
             missed, wrong = (newest(sql, span, only, LogOptions.misses, signed=True) for only in ("missed", "wrong"))
             rows = sorted(missed + wrong, key=lambda row: -row.time)[: LogOptions.misses]
-            names = names_of(sql, span.city, (each for row in rows for each in (row.guess, row.told)))
+            names = names_of(sql, span.city, (each for row in rows for each in (row.landmark_id, row.guess, row.told)))
             waiting = sql.execute(select(*offers.c["query", "id"]).filter_by(city=span.city))
             offered = {query: str(offer) for query, offer in waiting}
         groups = _alike(rows)[: MissOptions.listed]
@@ -70,6 +71,7 @@ class MissReports:
                 confidences[row.guess] += row.guess_confidence / len(rows)
         guess = max(confidences, key=confidences.__getitem__, default=None)
         said = _commonest(row.told for row in rows if row.told in names)
+        mistaken = _commonest(row.landmark_id for row in rows if row.landmark_id in names)
         now = None
         with suppress(MismatchError, FormatError):  # the city has another vocabulary by now
             now = self._searches.run([Query([city], rows[0].signature)], top=0, log=False).answer.match
@@ -81,6 +83,7 @@ class MissReports:
             position=_commonest(position_of(row.lat, row.lon) for row in rows),
             guess=Named(guess, names[guess]) if guess else None,
             guess_confidence=confidences[guess] if guess else None,
+            mistaken_for=Named(mistaken, names[mistaken]) if mistaken else None,
             said=Named(said, names[said]) if said else None,
             said_by=sum(row.told == said for row in rows) if said else 0,
             now_named=Named(now.landmark, now.name) if now and now.landmark not in refused else None,
@@ -105,8 +108,8 @@ def _demands(counts: Counter[Fate], held: Iterable[_Logged]) -> list[Demand]:
 
 
 def _needs_photos(demand: Demand) -> bool:
-    failed, tried = demand.reported + demand.nearly, demand.asked + demand.nearly
-    return demand.photos < MissOptions.few_photos or failed >= max(1, MissOptions.failing * tried)
+    options, failed, tried = MissOptions, demand.reported + demand.nearly, demand.asked + demand.nearly
+    return demand.photos < options.few_photos or failed >= max(options.least_failed, options.failing * tried)
 
 
 def _confusions(counts: Counter[Fate], names: Mapping[str, str]) -> list[Confusion]:

@@ -1,4 +1,4 @@
-// The visitor's photos, their verdicts on the answers, and their offers. All wait on the phone until the server has them.
+// The visitor's photos, verdicts on the answers, and offers. All wait on the phone until the server has them.
 // A photo has an `answer`, or a `failure` that is final, or waits, perhaps with some `trouble`.
 // One with an `offer` comes to have its `receipt`: a key of the words.
 

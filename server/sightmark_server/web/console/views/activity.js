@@ -23,11 +23,10 @@ function queryRow(city, query) {
     query[`${field}_name`] === null
       ? h("span.muted", {}, "a deleted landmark")
       : landmarkLink(city.id, query[field], query[`${field}_name`]);
-  const guess = query.guess && [", best guess ", named("guess"), h("small", {}, ` ${confidence(query.guess_confidence)}`)];
+  const sure = (value) => h("small", {}, ` ${confidence(value)}`);
+  const guess = query.guess && [", best guess ", named("guess"), sure(query.guess_confidence)];
   const answer =
-    query.landmark === null
-      ? [h("b", {}, "Not known"), guess]
-      : [named("landmark"), h("small", {}, ` ${confidence(query.confidence)}`)];
+    query.landmark === null ? [h("b", {}, "Not known"), guess] : [named("landmark"), sure(query.confidence)];
   const truth = query.true_landmark && query.true_landmark !== query.landmark && named("true_landmark");
   const feedback = query.right
     ? ["Right", truth && [", as the exact position gave ", truth]]

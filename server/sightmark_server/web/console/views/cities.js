@@ -19,10 +19,14 @@ export const centreField = (centre) =>
 export const mayNameCity = (name, own) =>
   mayTakeName(name, { kind: "city", from: "/v1/cities", key: "cities", own, addressOf: cityAddress });
 
-/** The command that imports a folder into the city with this id. */
-export function importCommand(id) {
+/** How to import a folder into the city with this id. */
+export function importAdvice(id) {
   const word = /^[\p{L}\p{N}_][\p{L}\p{N}_.-]*$/u.test(id) ? id : `'${id.replaceAll("'", "'\\''")}'`;
-  return h("code", { dir: "ltr" }, `sightmark import FOLDER --city ${word}`);
+  const command = (words) => h("code", { dir: "ltr" }, `sightmark ${words}`);
+  return [
+    ["Or, if you have a folder of photos for each landmark, run ", command(`import FOLDER --city ${word}`)],
+    [" on the server. ", command("sort HEAP --output FOLDER"), " makes such folders from a camera roll."],
+  ].flat();
 }
 
 const card = (city) =>
@@ -52,7 +56,7 @@ export const noCities = () =>
   nextSteps(
     "There is no city yet",
     "Add one here, then its landmarks and their photos. A city is any set of landmarks that is searched together, such as a campus.",
-    ["Or, if you have a folder of photos for each landmark, run ", importCommand("NAME"), " on the server."],
+    importAdvice("NAME"),
   );
 
 export async function citiesView() {

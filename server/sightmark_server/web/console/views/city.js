@@ -12,7 +12,7 @@ import { filtered, listing } from "../listing.js";
 import { isOperator } from "../session.js";
 import { noPicture, thumbnail } from "../thumbnails.js";
 import { action, nextSteps } from "../widgets.js";
-import { centreField, citySummary, importCommand, mayNameCity } from "./cities.js";
+import { centreField, citySummary, importAdvice, mayNameCity } from "./cities.js";
 import { addLandmark } from "./landmark.js";
 import { gallery, uploadZone } from "./photos.js";
 import { askToDelete } from "./questions.js";
@@ -106,7 +106,7 @@ const noLandmarks = (city) =>
   nextSteps(
     "No landmarks yet",
     "Add a landmark, and upload photos of it. One is enough to start, and views from where visitors stand make it better.",
-    ["Or, if you have a folder of photos for each landmark, run ", importCommand(city.id), " on the server."],
+    importAdvice(city.id),
     "Then try a photo of your own, and print the poster that leads visitors here.",
   );
 

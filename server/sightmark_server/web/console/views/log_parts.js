@@ -8,7 +8,7 @@ import { position } from "../format.js";
 export function roughPlace(at) {
   if (!at) return null;
   const href = `https://www.openstreetmap.org/#map=15/${at.lat}/${at.lon}`;
-  return h("a.place", { href, target: "_blank", rel: "noreferrer", title: "To about a kilometre" }, position(at));
+  return h("a.rough-place", { href, target: "_blank", rel: "noreferrer", title: "To about a kilometre" }, position(at));
 }
 
 /** One button for each [label, value]. The choice stands in the address under `key`. */

@@ -33,12 +33,13 @@ function tableCard({ title, about, headings, rows, empty }) {
 }
 
 function groupRow(city, group) {
-  const { missed, wrong, said, guess, now_named } = group;
+  const { missed, wrong, said, guess, mistaken_for, now_named } = group;
   const size = [missed && count(missed, "miss", "misses"), wrong && count(wrong, "wrong answer")].filter(Boolean);
   const pictures = group.offers.slice(0, PICTURES).map((offer) => offeredPicture(city.id, offer));
   const href = `${cityAddress(city.id)}/offers`;
   const lines = [
     now_named && [h("b.mended", {}, "Now named "), linkTo(city, now_named)],
+    mistaken_for && ["Wrongly named ", linkTo(city, mistaken_for), ", which may have a stray photo of it."],
     said && [count(group.said_by, "visitor says", "visitors say"), " it is ", linkTo(city, said)],
     group.guess_confidence >= FAINT && !now_named
       ? ["Best guess ", linkTo(city, guess), h("small", {}, ` ${confidence(group.guess_confidence)}`)]
@@ -112,7 +113,8 @@ function offersNotice(city, { offers, next }) {
   const link = (text) => h("a", { href: `${cityAddress(city.id)}/offers` }, text);
   const waiting = count(offers.length, "offered photo waits", "offered photos wait");
   if (offers.length) return h("p.notice", {}, link(`${next ? "Over " : ""}${waiting}`), " for you.");
-  return !city.takes_offers && h("p.muted", {}, "No photo of a miss is kept, unless you ", link("let visitors offer it"), ".");
+  const unless = ["No photo of a miss is kept, unless you ", link("let visitors offer it"), "."];
+  return !city.takes_offers && h("p.muted", {}, unless);
 }
 
 export const missesView = (id) =>
@@ -123,6 +125,7 @@ export const missesView = (id) =>
       get(path`/v1/cities/${id}/offers`),
     ]);
     const { queries, missed, wrong } = report;
+    const advice = h("div.stack", {}, needPhotos(city, report), confused(city, report));
     return [
       switcher("Period", "days", PERIODS),
       figures([
@@ -134,6 +137,6 @@ export const missesView = (id) =>
       offersNotice(city, offers),
       !queries && h("p.muted", {}, "Visitors' searches will show here. Those from “Try a photo” are not logged."),
       missed + wrong > 0 && groups(city, days),
-      h("div.beside.advice", {}, h("div.stack", {}, needPhotos(city, report), confused(city, report)), mostAsked(city, report)),
+      h("div.beside.advice", {}, advice, mostAsked(city, report)),
     ];
   });

@@ -28,6 +28,7 @@ export function offerBox(photo) {
     const about = [h("h2", {}, words.offer_photo), h("p", {}, words.offer_text), h("small", {}, words.offer_privacy)];
     const send = h("button.button", {}, icon("up"), h("span", {}, words.offer_send));
     showInPlace(box, h("form.card.stack", { onsubmit }, about, h("label.naming", {}, words.offer_name, input), send));
+    box.scrollIntoView({ block: "nearest" }); // or the bar at the bottom covers its button
   }
 
   if (photo.offer) showReceipt();
