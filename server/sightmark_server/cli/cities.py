@@ -86,7 +86,8 @@ def delete(city: CityId, yes: Yes = False) -> None:
         doomed = guide.city(city)
         holds = f"{counted(doomed.landmarks, 'landmark')} and {counted(doomed.photos, 'photo')}"
         confirm(f"Delete {titled(doomed)} with its {holds}?", yes=yes)
-        guide.delete_city(city if yes else doomed.id)  # a name will do once the user has seen whose it is
+        with progress("Deleting"):
+            guide.delete_city(city if yes else doomed.id)  # a name will do once the user has seen whose it is
     say(f"Deleted {titled(doomed)}.")
 
 

@@ -8,7 +8,7 @@ from sightmark.geo import Position
 from sightmark_server.cli.cities import Name
 from sightmark_server.cli.local import library, show_records, titled, warn_of_namesakes
 from sightmark_server.cli.options import AsJson, CityName, Reading, at_option, refuse_both
-from sightmark_server.cli.output import counted, say
+from sightmark_server.cli.output import counted, progress, say
 
 LandmarkId = Annotated[str, Argument(metavar="LANDMARK", help="The landmark's id: the name of its folder.")]
 Description = Annotated[str | None, Option(metavar="TEXT", help="What travellers read about it.")]
@@ -76,7 +76,7 @@ def edit(
 
 def delete(landmark: LandmarkId, city: CityName) -> None:
     """Delete a landmark with its photos."""
-    with library() as guide:
+    with library() as guide, progress("Deleting"):
         doomed = guide.landmark(landmark, city=city)
         guide.delete_landmark(landmark, city=city)
     say(f"Deleted {titled(doomed)} and its {counted(doomed.photos, 'photo')}.")

@@ -26,5 +26,6 @@ def install(
 
 def remove() -> None:
     """Go back to SIFT words alone."""
-    with library() as guide:
-        say("Removed the model." if guide.remove_model() else "No model is installed.")
+    with library() as guide, progress("Removing the model"):
+        removed = guide.remove_model()
+    say("Removed the model." if removed else "No model is installed.")

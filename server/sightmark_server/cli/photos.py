@@ -8,7 +8,7 @@ from typer import Argument, BadParameter, Exit, Option
 from sightmark.errors import OutOfMemoryError, PhotoError, TooLargeError
 from sightmark_server.cli.local import library, show_records
 from sightmark_server.cli.options import AsJson, CityName, refuse_both
-from sightmark_server.cli.output import fail, say, warn
+from sightmark_server.cli.output import fail, progress, say, warn
 
 PhotoIds = Annotated[list[str], Argument(metavar="ID", help="Photo ids, as `photo list` and answers show them.")]
 Landmark = Annotated[str | None, Option(metavar="NAME", help="The landmark that they show, by its name or id.")]
@@ -20,10 +20,10 @@ def list_all(
 ) -> None:
     """List a city's photos, or those of one landmark."""
     refuse_both(landmark=landmark, background=background)
-    with library() as guide:
+    with library() as guide, progress("Listing"):
         photos = guide.photos(city, landmark=landmark, background=background)
-        columns = "id", "landmark", "landmark_name", "keypoints", "hidden", "name"
-        show_records(photos, columns, as_json=as_json, if_none="No photos.")
+    columns = "id", "landmark", "landmark_name", "keypoints", "hidden", "name"
+    show_records(photos, columns, as_json=as_json, if_none="No photos.")
 
 
 def add(

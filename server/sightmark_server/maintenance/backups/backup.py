@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sightmark.errors import ConflictError, DamageError
 from sightmark.features.vocabulary import default_vocabulary
-from sightmark_server.maintenance.backups.copying import copy_file, copy_rows, count_rows, named_files
+from sightmark_server.maintenance.backups.copying import copy_file, copy_rows, count_rows, named_files, work_in_rows
 from sightmark_server.maintenance.backups.manifest import Manifest, hash_of, write_manifest
 from sightmark_server.maintenance.backups.verifying import verify_file
 from sightmark_server.progress import counter
@@ -62,10 +62,11 @@ def _save(settings: Settings, target: Path, progress: Progress | None) -> Manife
 
     with _source(settings, storage, target) as catalogue, catalogue.read() as sql:
         keys = list(named_files(sql))
-        size = sum(in_threads(save, keys, advance=counter(progress, len(keys))))
+        advance = counter(progress, len(keys) + work_in_rows(sql))
+        size = sum(in_threads(save, keys, advance=advance))
         with closing(Catalogue(target)) as copy:
             with copy.write() as copy_sql:
-                copy_rows(sql, copy_sql)
+                copy_rows(sql, copy_sql, advance)
             copy.checkpoint()  # closing does so too, but keeps quiet if the disk is full
         cities, photos = count_rows(sql)
     manifest = Manifest(format=2, cities=cities, photos=photos, bytes=size, left_out=sorted(left_out))

@@ -1,7 +1,8 @@
 """Copying a catalogue's rows, and the files that they name, to another catalogue and storage."""
 
+import math
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from sqlalchemy import Connection, func, select
 
@@ -10,6 +11,7 @@ from sightmark_server.store.files import keys
 from sightmark_server.store.files.storage import Folder, Storage
 
 ROWS_AT_ONCE = 1000  # an offered photo's row has about 100 KB
+ROWS_A_FILE = 20  # that take as long to copy, for a progress bar
 COUNTERS = ("last_serial", "last_landmark", "last_photo")
 MODEL_COLUMNS = ("model_id", "model_bytes", "model_ready")
 CONTENT = [table for table in tables.metadata.sorted_tables if table not in (tables.state, tables.garbage)]
@@ -39,15 +41,22 @@ def count_rows(sql: Connection) -> tuple[int, int]:
     return cities, photos
 
 
-def copy_rows(source: Connection, target: Connection) -> None:
+def work_in_rows(sql: Connection) -> int:
+    """About what `copy_rows` will report, in files. A long query log takes longer than all the photos."""
+    return sum(sql.scalar(select(func.count()).select_from(table)) or 0 for table in CONTENT) // ROWS_A_FILE
+
+
+def copy_rows(source: Connection, target: Connection, advance: Callable[[int], None]) -> None:
     """Replace the target's content. It keeps its identity and its secret, and its counters never go back."""
     old = target.execute(select(tables.state).with_for_update()).mappings().one()
     new = source.execute(select(tables.state)).mappings().one()
     for table in reversed(CONTENT):
         target.execute(table.delete())
     for table in CONTENT:
-        for rows in source.execute(select(table).execution_options(yield_per=ROWS_AT_ONCE)).mappings().partitions():
-            target.execute(table.insert(), [dict(row) for row in rows])
+        columns = table.c.keys()
+        for rows in source.execute(select(table).execution_options(yield_per=ROWS_AT_ONCE)).partitions():
+            target.execute(table.insert(), [dict(zip(columns, row, strict=True)) for row in rows])
+            advance(math.ceil(len(rows) / ROWS_A_FILE))
     counters = {name: max(old[name], new[name]) + 1 for name in COUNTERS}
     target.execute(tables.state.update().values(counters | {name: new[name] for name in MODEL_COLUMNS}))
     for table in (tables.cities, tables.landmarks, tables.segments):  # so that running servers read all of it afresh

@@ -9,7 +9,7 @@ from pathlib import Path
 from sqlalchemy import select
 
 from sightmark.errors import ConflictError, DamageError, InputError, MismatchError
-from sightmark_server.maintenance.backups.copying import copy_file, copy_rows
+from sightmark_server.maintenance.backups.copying import copy_file, copy_rows, work_in_rows
 from sightmark_server.maintenance.backups.manifest import MANIFEST
 from sightmark_server.maintenance.backups.verifying import verify_backup
 from sightmark_server.progress import counter
@@ -62,9 +62,10 @@ def restore(
                 if not replace:
                     _refuse_data(catalogue, storage)
                 copy = partial(copy_file, Folder(source / FILES_FOLDER), storage)
-                in_threads(copy, keys, advance=counter(_half(progress, 1), len(keys)))
+                advance = counter(_half(progress, 1), len(keys) + saved.ask(work_in_rows))
+                in_threads(copy, keys, advance=advance)
                 with saved.read() as saved_sql, catalogue.write() as sql:
-                    copy_rows(saved_sql, sql)
+                    copy_rows(saved_sql, sql, advance)
                 files.claim(force=True)
             swept = files.unused.sweep(wait=WAIT_SECONDS)
     return RestoreReport(manifest.cities, manifest.photos, manifest.left_out, swept)
