@@ -32,6 +32,13 @@ def write_segment(path: Path, photos: Iterable[IndexedPhoto], *, vocabulary: Voc
     if len(first) > LeanOptions.photos:
         photos = (photo._replace(entry=photo.entry.first(LeanOptions.keypoints)) for photo in photos)
         postings = LeanOptions.postings
+    write_as_given(path, photos, vocabulary, model_id, postings)
+
+
+def write_as_given(
+    path: Path, photos: Iterable[IndexedPhoto], vocabulary: Vocabulary, model_id: str | None, postings: int
+) -> None:
+    """With all their keypoints, however many photos there are, and the strongest `postings` of each."""
     with path.open("wb") as file:
         writer = BlockWriter(file)
         arrays = index_arrays(photos, vocabulary, model_id, writer.write, postings)

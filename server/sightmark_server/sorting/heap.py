@@ -16,11 +16,12 @@ from sightmark.search.index.entry import BACKGROUND, IndexedPhoto
 from sightmark_server.cores import ahead
 from sightmark_server.importing.folders.scan import Skipped, Source
 from sightmark_server.importing.workers.local import Pending, Workers
-from sightmark_server.index.segment import LeanOptions, StoredSegment, write_segment
+from sightmark_server.index.segment import LeanOptions, StoredSegment, write_as_given
 from sightmark_server.store.extraction import Extracted
 from sightmark_server.store.fingerprints import FingerprintIndex, fingerprint_of
 
 PRINT_SIDE = 200  # of a photo on the contact sheet
+_SEGMENT_PHOTOS = 16_384  # each comparison pays for every segment, and writing one holds its postings in memory
 
 
 @dataclass(frozen=True)
@@ -46,8 +47,8 @@ class Heap:
         for number in count():
             if (first := next(photos, None)) is None:
                 break
-            path, share = scratch / f"{number}.segment", islice(photos, LeanOptions.photos // 4)  # with all keypoints
-            write_segment(path, chain([first], share), vocabulary=default_vocabulary(), model_id=self._model_id)
+            path, share = scratch / f"{number}.segment", chain([first], islice(photos, _SEGMENT_PHOTOS - 1))
+            write_as_given(path, share, default_vocabulary(), self._model_id, LeanOptions.postings)
             self._segments.append(StoredSegment(path))
         self.copies = _copies_among(self.shots)
 
