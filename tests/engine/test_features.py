@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 
 from sightmark.errors import TooLittleDetailError
+from sightmark.features.products import times_by_opencv
 from sightmark.features.sift import KeypointOptions, extract
 from sightmark.hsbof.regions import LAYERS, region_features
 from sightmark.hsbof.tree import build_tree
@@ -54,3 +55,13 @@ def test_a_region_has_the_mean_descriptor_of_its_keypoints(town):
     own = groupings[2].region_of == groupings[2].counts.argmax()
     apart = np.linalg.norm(regions.points - features.points[own].mean(axis=0), axis=1) + (layers != 2)
     assert np.allclose(regions.descriptors[apart.argmin()], features.descriptors[own].mean(axis=0), atol=1e-5)
+
+
+@pytest.mark.parametrize("shape", [(1, 64, 128), (47, 64, 1), (129, 400, 16)])
+def test_opencv_multiplies_matrices_as_blas_does(shape):
+    rng = np.random.default_rng(0)
+    left, right = (rng.normal(size=each).astype(np.float32) for each in (shape[:2], shape[:0:-1]))
+    right.setflags(write=False)
+    product, lefts = times_by_opencv(right.T), (left, -left, left[1:])
+    for ours, each in zip(list(map(product, lefts)), lefts, strict=True):
+        np.testing.assert_allclose(ours, each @ right.T, atol=1e-3, strict=True)

@@ -1,11 +1,13 @@
 """SIFT's descriptor, upright: 4 x 4 histograms of 8 gradient directions (Lowe, 2004, section 6), as RootSIFT."""
 
+from collections.abc import Callable, Iterator
 from functools import cache
 
 import cv2
 import numpy as np
 
 from sightmark.arrays import Array, Floats
+from sightmark.features.products import times
 from sightmark.features.scale_space import DetectorOptions, Octaves
 
 LENGTH = 128
@@ -28,18 +30,20 @@ def describe(octaves: Octaves, points: Floats, sigmas: Floats) -> Floats:
     """(n, LENGTH) of unit length."""
     if not len(points):
         return np.empty((0, LENGTH), np.float32)
-    patches = _patches(octaves, points, sigmas)
-    descriptors = np.concatenate([_histograms(patches[at : at + _BATCH]) for at in range(0, len(points), _BATCH)])
+    patches, pooled = _patches(octaves, points, sigmas), times(_pooling())
+    batches = (patches[at : at + _BATCH] for at in range(0, len(points), _BATCH))
+    descriptors = np.concatenate([_histograms(batch, pooled) for batch in batches])
     roots: Floats = np.sqrt(descriptors / (descriptors.sum(axis=1, keepdims=True) + 1e-9))
     return roots
 
 
-def _histograms(patches: Array) -> Floats:
+def _histograms(patches: Array, pooled: Callable[[Floats], Floats]) -> Floats:
     across = (patches[:, 1:-1, 2:] - patches[:, 1:-1, :-2]).reshape(len(patches), -1)
     down = (patches[:, 2:, 1:-1] - patches[:, :-2, 1:-1]).reshape(len(patches), -1)
     strength, angle = cv2.cartToPolar(across, down)
     steps = cv2.convertScaleAbs(angle, alpha=DescriptorOptions.angles / (2 * np.pi))
-    return np.concatenate([cv2.multiply(cv2.LUT(steps, share), strength) @ _pooling() for share in _shares()], axis=1)
+    by_direction: Iterator[Array] = (cv2.multiply(cv2.LUT(steps, share), strength) for share in _shares())
+    return np.concatenate([pooled(each) for each in by_direction], axis=1)
 
 
 def _patches(octaves: Octaves, points: Floats, sigmas: Floats) -> Array:

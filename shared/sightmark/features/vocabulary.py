@@ -9,6 +9,7 @@ import numpy as np
 
 from sightmark.arrays import Array, Floats, Ints
 from sightmark.features.descriptors import LENGTH
+from sightmark.features.products import times
 from sightmark.packing import Format, identity, require, tag_of
 from sightmark.scheme_names import SchemeName
 
@@ -128,7 +129,7 @@ def default_vocabulary() -> Vocabulary:
 
 
 def project(descriptors: Floats, mean: Floats, projection: Floats) -> Floats:
-    vectors = (descriptors - mean) @ projection
+    vectors = times(projection)(descriptors - mean)
     scaled: Floats = vectors * (UNIT / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9))
     return scaled
 
@@ -144,7 +145,7 @@ def _table(centres: Array) -> tuple[Floats, Floats]:
 
 def _distances(vectors: Floats, doubled: Floats, lengths: Floats) -> Floats:
     """Squared, less the vectors' own squared length."""
-    distances = vectors @ doubled
+    distances = times(doubled)(vectors)
     distances += lengths
     return distances
 

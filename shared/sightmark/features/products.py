@@ -1,0 +1,29 @@
+"""Large matrix products. Android's numpy has no BLAS, and takes twenty times as long over one as OpenCV does."""
+
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+
+from sightmark.arrays import Floats
+
+_HAS_BLAS = np.show_config("dicts")["Build Dependencies"]["blas"].get("found", False)
+
+
+def times(right: Floats) -> Callable[[Floats], Floats]:
+    """Multiplies by this matrix, on one thread at a time. All are of 32-bit floats."""
+    return right.__rmatmul__ if _HAS_BLAS else times_by_opencv(right)
+
+
+def times_by_opencv(right: Floats) -> Callable[[Floats], Floats]:
+    """A network of one layer, which has the vector code that `cv2.gemm` lacks."""
+    network = cv2.dnn.Net()
+    network.getLayer(network.addLayerToPrev("product", "MatMul", cv2.CV_32F, {})).blobs = [right]
+
+    def product(left: Floats) -> Floats:
+        if not len(left):
+            return left @ right
+        network.setInput(left)
+        return np.asarray(network.forward(), np.float32)
+
+    return product
