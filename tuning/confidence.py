@@ -24,10 +24,10 @@ from tuning.layouts import City, layouts
 from tuning.options import parser_for, photos_of
 from tuning.twins import twins
 
-# A threshold is the lowest that names no more than these. They leave a margin for other cities.
-MAX_NEIGHBOURS = {"easy": 0.025, "hard": 0.024, "one style": 0.09}  # of a city with half of its landmarks
-MAX_OF_ONE_STYLE_BY_CODE = 0.04  # a code errs on one pair of buildings, and the half with that pair has twice the mean
-MAX_MISNAMED, MAX_STRANGERS = 0.008, 0.005
+# A threshold is the lowest that names no more than these: half of what other cities may have, as a few hundred photos
+# tell little of such rare events. Strangers are fewer still, since the same ones are asked of every city.
+MAX_NEIGHBOURS = {"easy": 0.015, "hard": 0.015, "one style": 0.045}  # of a city with half of its landmarks
+MAX_MISNAMED, MAX_STRANGERS = 0.005, 0.0025
 BUDGETS = {
     "words": (32, 64, 128, 512, 1024, 4096, 12000),
     "code": (32, 64, 128, 512, 1024, 4096, 12000),
@@ -51,7 +51,7 @@ def main() -> None:
             if kind.endswith("code")
             else stored["without a model"]
         )
-        kinds[kind] = [asdict(_calibration(each)) for each in own]
+        kinds[kind] = list(map(asdict, on_all_cores(_calibration, own)))
     WEIGHTS_FILE.write_text(json.dumps(stored) + "\n")
 
 
@@ -89,12 +89,12 @@ def _calibration(cases: Sequence[Case]) -> Calibration:
     size, weights = round(float(np.median([case.candidates.size for case in cases]))), fit(table)
     shares = table.probabilities(Calibration(size, 1, weights))
     threshold = _threshold(cases, shares, table.right)
-    print(f"\n{cases[0].candidates.kind}, {cases[0].budget} bytes: threshold {threshold}\n{weights}")
-    _report("fitted", cases, shares, table.right, threshold)
+    lines = [f"{cases[0].candidates.kind}, {cases[0].budget} bytes: threshold {threshold}", str(weights)]
+    lines += _report("fitted", cases, shares, table.right, threshold)
     for city in set(cities) - {"twins"}:  # no real city has any to learn from
         others = Calibration(size, 1, fit(table.where(cities != city)))
         shares[cities == city] = table.where(cities == city).probabilities(others)
-    _report("left out", cases, shares, table.right, threshold)
+    print("\n".join([*lines, *_report("left out", cases, shares, table.right, threshold), ""]))
     return Calibration(size, threshold, weights)
 
 
@@ -106,17 +106,14 @@ def _threshold(cases: Sequence[Case], shares: Floats, right: Bools) -> float:
     wrong = np.where(right, 0, shares).max(axis=1)
     limits = [(_among(cases, role="stranger", shape=shape), MAX_STRANGERS) for shape in ("half", "whole")]
     limits += [(_among(cases, role="known", group=group), MAX_MISNAMED) for group in ("easy", "hard")]
-    neighbours = MAX_NEIGHBOURS | (
-        {"one style": MAX_OF_ONE_STYLE_BY_CODE} if cases[0].candidates.kind.endswith("code") else {}
-    )
-    limits += [(_among(cases, role="neighbour", shape="half", group=g), most) for g, most in neighbours.items()]
+    limits += [(_among(cases, role="neighbour", shape="half", group=g), most) for g, most in MAX_NEIGHBOURS.items()]
     needed = max(np.quantile(wrong[chosen], 1 - most) for chosen, most in limits)
     return max(0.5, float(np.ceil(100 * needed)) / 100)
 
 
-def _report(title: str, cases: Sequence[Case], shares: Floats, right: Bools, threshold: float) -> None:
+def _report(title: str, cases: Sequence[Case], shares: Floats, right: Bools, threshold: float) -> Iterator[str]:
     named, wrong = ((np.where(side, shares, 0).max(axis=1) >= threshold) for side in (right, ~right))
-    print(f"{title:10} named misnamed neighbours | small towns: named neighbours | strangers")
+    yield f"{title:10} named misnamed neighbours | small towns: named neighbours | strangers"
     for group in GROUP_SHARES:
         among = partial(_among, cases, group=group)
         whole, small = (among(role="known", shape=shape) for shape in ("whole", "small"))
@@ -129,7 +126,7 @@ def _report(title: str, cases: Sequence[Case], shares: Floats, right: Bools, thr
             wrong[next_door],
             wrong[among(role="stranger")],
         )
-        print(f"{group:10}", *(f"{each.mean():8.3f}" for each in columns))
+        yield f"{group:10}" + "".join(f"{each.mean():9.3f}" for each in columns)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,11 @@
 """Fitting a calibration by maximum likelihood, with Newton's method."""
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
+from scipy.optimize import Bounds, minimize
 
 from sightmark.arrays import Bools, Floats
 from sightmark.search.calibration import CONSTANT, Calibration, probabilities
@@ -14,9 +16,11 @@ from tuning.cases import Case
 # and the rest something else altogether.
 ROLE_SHARES = {"known": 1 / 2, "neighbour": 1 / 3, "stranger": 1 / 6}
 GROUP_SHARES = {"easy": 0.36, "hard": 0.42, "one style": 0.14, "twins": 0.08}
+_CAUTION = 4  # neighbours count so many times over, which bends the fit to where names are decided
 _DOUBT = 0.004  # a photo may show two landmarks, and must not bend the fit
+_FITTED_SHARES = ROLE_SHARES | {"neighbour": _CAUTION * ROLE_SHARES["neighbour"]}
 _DECAY = 1e-4
-_STEPS, _SETTLED = 60, 0.004
+_SETTLED = 1e-7
 _UNSEEN_BY_THE_CODE = ("geometry", "distinct", "votes", "offered", "rival")  # the second expert
 
 
@@ -47,42 +51,47 @@ def table_of(cases: Sequence[Case]) -> Table:
     _, cell, counts = np.unique(
         [f"{case.group} {case.role}" for case in cases], return_inverse=True, return_counts=True
     )
-    shares = np.array([GROUP_SHARES[case.group] * ROLE_SHARES[case.role] for case in cases])
+    shares = np.array([GROUP_SHARES[case.group] * _FITTED_SHARES[case.role] for case in cases])
     doubts = np.array([1e-12 if case.group == "twins" else _DOUBT for case in cases])  # those were drawn
     return Table(names, features, present, right, shares / counts[cell], doubts)
 
 
 def fit(table: Table) -> dict[str, list[float]]:
-    """A feature that would get the wrong sign is left out, so that the weights hold past what they were fitted to."""
+    """No weight may have the wrong sign, so that they hold past what they were fitted to."""
     names, present = [*table.names, CONSTANT], table.features[table.present]
     mean, scale = present.mean(axis=0), present.std(axis=0) + 1e-9
     standard = np.dstack([(table.features - mean) / scale, np.ones(table.present.shape)])
     seen = [np.append(scale > 1e-4, True)]
     if "blend" in names:
         seen.append(seen[0] & ~np.isin(names, _UNSEEN_BY_THE_CODE))
-    used, signs = np.array(seen).T, (np.isin(names, FOR).astype(int) - np.isin(names, AGAINST))[:, None]
-    weights = np.hstack([_maximise(standard, table, 0.0 * each[:, None], each[:, None]) for each in used.T])
-    while (signs * (weights := _maximise(standard, table, weights * used, used))).min() < 0:
-        used.flat[(signs * weights).argmin()] = False
+    used = np.array(seen).T
+    lowest = np.where(used & ~np.isin(names, FOR)[:, None], -np.inf, 0)
+    highest = np.where(used & ~np.isin(names, AGAINST)[:, None], np.inf, 0)
+    alone = (_maximise(standard, table, 0.0 * used[:, [k]], lowest[:, [k]], highest[:, [k]]) for k in range(len(seen)))
+    weights = _maximise(standard, table, np.hstack(list(alone)), lowest, highest)
     slopes = weights[:-1] / scale[:, None]
-    return dict(zip(names, np.vstack([slopes, weights[-1] - mean @ slopes]).round(3).tolist(), strict=True))
+    unlisted, fitted = (shares["neighbour"] + shares["stranger"] for shares in (ROLE_SHARES, _FITTED_SHARES))
+    constant = weights[-1] - mean @ slopes + np.log(fitted / unlisted)  # back to the odds of real use
+    return dict(zip(names, np.vstack([slopes, constant]).round(3).tolist(), strict=True))
 
 
-def _maximise(features: Floats, table: Table, weights: Floats, used: Bools) -> Floats:
-    """Improve the `used` of (features, experts) weights, by damped Gauss-Newton steps."""
-    weights, (feature, expert) = weights.copy(), np.nonzero(used)
-    for _ in range(_STEPS):
-        by_expert = features @ weights
-        log_odds = np.logaddexp.reduce(by_expert, axis=2)
-        slopes = features[..., feature] * np.exp(by_expert - log_odds[..., None])[..., expert]
-        shares, flat = probabilities(np.where(table.present, log_odds, -np.inf)), slopes.reshape(-1, len(feature))
-        of_truth = np.where(table.right.any(axis=1), (shares * table.right).sum(axis=1), 1 - shares.sum(axis=1))
-        trusted = (table.weights * of_truth / (of_truth + table.doubts))[:, None]
-        expected = np.einsum("nk,nkf->nf", shares, slopes)
-        slope = flat.T @ ((shares - table.right) * trusted).ravel() + _DECAY * weights[used]
-        curvature = (flat.T * (shares * trusted).ravel()) @ flat - (expected * trusted).T @ expected
-        step = np.linalg.solve(curvature + 3 * _DECAY * np.eye(len(feature)), slope)
-        weights[used] -= step
-        if np.abs(step).max() < _SETTLED:
-            break
+def _maximise(features: Floats, table: Table, start: Floats, lowest: Floats, highest: Floats) -> Floats:
+    """(features, experts) weights within those bounds."""
+    flat, absent = features.reshape(-1, features.shape[2]), np.where(table.present, 0, -np.inf)
+    listed = table.right.any(axis=1)
+
+    def cost(raveled: Floats) -> tuple[float, Floats]:
+        by_expert = flat @ raveled.reshape(start.shape)
+        log_odds = reduce(np.logaddexp, by_expert.T)
+        shares = probabilities(log_odds.reshape(absent.shape) + absent)
+        of_truth = np.where(listed, (shares * table.right).sum(axis=1), np.maximum(1 - shares.sum(axis=1), 0))
+        errors = (shares - table.right) * (table.weights * of_truth / (of_truth + table.doubts))[:, None]
+        slope = flat.T @ (errors.reshape(-1, 1) * np.exp(by_expert - log_odds[:, None]))
+        misfit = -table.weights @ np.log(of_truth + table.doubts)
+        return misfit + _DECAY / 2 * raveled @ raveled, slope.ravel() + _DECAY * raveled
+
+    found = minimize(
+        cost, start.ravel(), jac=True, method="L-BFGS-B", bounds=Bounds(lowest.ravel(), highest.ravel()), tol=_SETTLED
+    )
+    weights: Floats = found.x.reshape(start.shape)
     return weights

@@ -22,3 +22,9 @@ def earlier_alike(values: Ints) -> Ints:
     order, counts = np.argsort(values, kind="stable"), np.empty(len(values), np.int64)
     counts[order] = np.arange(len(values)) - np.searchsorted(values[order], values[order])
     return counts
+
+
+def ranges(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
+    """All numbers in these ranges, and first, which range each is in."""
+    which = np.repeat(np.arange(len(counts)), counts)
+    return which, np.arange(len(which)) + (starts + counts - np.cumsum(counts))[which]

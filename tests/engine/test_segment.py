@@ -20,8 +20,8 @@ def test_rows_come_back_as_they_went_in(tmp_path):
     code = np.random.default_rng(0).normal(size=384) / 384**0.5
     rows = [ROWS[0]._replace(entry=ENTRIES[0].with_code(code)), *ROWS[1:]]
     segment = segment_of(tmp_path, rows, model_id="abcd")
-    read = list(segment.photos(without={2}))
-    for ours, theirs in zip(read, [rows[0], *rows[2:]], strict=True):
+    read = [segment.photo(row.photo_id) for row in rows]
+    for ours, theirs in zip(read, rows, strict=True):
         assert (ours[:2], ours.entry.frame) == (theirs[:2], theirs.entry.frame)
         assert ours.entry.to_record() == theirs.entry.to_record()
     assert np.allclose(read[0].entry.code, code, atol=0.002)

@@ -20,7 +20,7 @@ def parts(town_pack):
     """A small pack's: one reference has a code, and one no keypoints."""
     whole = list(read_parts(town_pack))
     first, second, third, *_ = (part for kind, part in whole if kind == Kind.REFERENCE)
-    references = first[:233], second[:32] + b"\1" + bytes(range(192)) + second[33:133], third[:33]
+    references = first[:213], second[:32] + b"\1" + bytes(range(192)) + second[33:153], third[:33]
     texts = [(kind, part[:40] if kind == Kind.COVER else part) for kind, part in whole if kind != Kind.REFERENCE]
     return [*texts, *((Kind.REFERENCE, each) for each in references)]
 

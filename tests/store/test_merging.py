@@ -1,9 +1,13 @@
 """Which segments merge, and what happens to edits made meanwhile."""
 
+from itertools import groupby
+
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from sightmark.geo import Position
 from sightmark.search.index.segment import MAX_PHOTOS
+from sightmark_server.index.segment import LeanOptions
 from sightmark_server.maintenance.merging import Tier, choose_merge
 from sightmark_server.store.stores import Edit
 from tests.store.workshop import CITY, answers, maintain
@@ -55,4 +59,19 @@ def test_edits_during_a_merge_survive_it(service, town, views, monkeypatch):
     assert seen == {(photo.id, photo.landmark) for photo in service.photos.page(CITY).items}
     assert (moved.id, None) in seen
     assert not {old.id, added[0].id} & {photo for photo, _ in seen}
+    assert service.check().findings == []
+
+
+def test_a_large_segment_holds_its_photos_by_where_their_landmarks_stand(service, town, views, monkeypatch):
+    monkeypatch.setattr(LeanOptions, "photos", 4)
+    landmarks = [each.id for each in service.landmarks.page(CITY).items]
+    for step, landmark in enumerate(landmarks):
+        service.landmarks.edit(CITY, landmark, position=Position(10, 20 - step / 1000))
+    for landmark, view in views:
+        service.photos.add(CITY, landmark, view.read_bytes())
+    maintain(service)
+    snapshot = service._stores.snapshots.latest(CITY)
+    [segment] = snapshot.index.segments
+    held = [snapshot.labels[key].id for key, _ in groupby(segment.landmark_ids.tolist()) if key]
+    assert held == landmarks[::-1]
     assert service.check().findings == []

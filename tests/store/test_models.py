@@ -28,7 +28,8 @@ def described(monkeypatch):
 
 def coded(service, city=CITY):
     parts = service._stores.snapshots.latest(city).parts.values()
-    return [row.entry.code is not None for part in parts for row in part.segment.photos(without=part.deleted)]
+    held = [(part.segment, each) for part in parts for each in part.segment.photo_ids if each not in part.deleted]
+    return [segment.photo(photo).entry.code is not None for segment, photo in held]
 
 
 def test_an_interrupted_install_resumes_and_codes_each_photo_once(

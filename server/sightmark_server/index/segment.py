@@ -73,9 +73,9 @@ class StoredSegment(Segment):
     def near_codes(self, vector: Floats, among: Ints | None = None) -> Ints:
         if not self._lean:
             return super().near_codes(vector, among)
-        signs = self._signs if among is None else self._signs[among]
+        signs = self._signs if among is None else self._signs.take(among, axis=0)
         count = min(LeanOptions.sifted, len(signs))
-        nearest = faiss.knn_hamming(np.packbits(vector > 0)[None], signs, count, variant="mc")[1][0]
+        nearest = np.sort(faiss.knn_hamming(np.packbits(vector > 0)[None], signs, count, variant="mc")[1][0])
         numbers: Ints = nearest if among is None else among[nearest]
         return numbers[self.has_code[numbers]]
 

@@ -3,9 +3,15 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
+from sqlalchemy import select
+
+from sightmark.arrays import Floats, Ints
 from sightmark.search.index.entry import IndexedPhoto
+from sightmark.search.index.positions import in_strips, points_of
 from sightmark.search.index.segment import MAX_PHOTOS
-from sightmark_server.store.catalogue.tables import SegmentRow
+from sightmark_server.index.segment import LeanOptions, StoredSegment
+from sightmark_server.store.catalogue.tables import SegmentRow, landmarks
 from sightmark_server.store.segments import deleted_in, for_model, open_segment, segments_of
 from sightmark_server.store.stores import Edit, Maintenance
 
@@ -53,6 +59,18 @@ def _is_worn(segment: SegmentRow, model_id: str | None) -> bool:
 
 
 def _live_photos(edit: Edit, deleted: dict[SegmentRow, frozenset[int]]) -> Iterator[IndexedPhoto]:
+    held: list[tuple[StoredSegment, int]] = []
     for row, gone in deleted.items():
         segment = open_segment(edit.stores.storage, row.file)
-        yield from (for_model(photo, segment, edit.city.model_id) for photo in segment.photos(without=gone))
+        held += ((segment, number) for number in np.flatnonzero(~np.isin(segment.photo_ids, list(gone))).tolist())
+    if len(held) > LeanOptions.photos:  # by where their landmarks stand, so that a district's postings lie together
+        sites = _sites_of(edit, np.array([segment.landmark_ids[number] for segment, number in held]))
+        held = [held[at] for at in in_strips(sites)]
+    return (for_model(segment.photo_at(number), segment, edit.city.model_id) for segment, number in held)
+
+
+def _sites_of(edit: Edit, keys: Ints) -> Floats:
+    placed = select(*landmarks.c["key", "lat", "lon"]).filter_by(city=edit.city.key)
+    with edit.stores.catalogue.read() as sql:
+        rows = np.array(list(map(tuple, sql.execute(placed))), np.float64).reshape(-1, 3)
+    return points_of(keys, rows[:, 0].astype(np.int64), rows[:, 1:])

@@ -26,10 +26,10 @@ from sightmark_server.store.stores import Stores
 
 
 class PackOptions:
-    photos = 5000  # in a pack: 9 MB, and a phone searches them in about the time that it takes to describe one
+    photos = 5000  # in a pack: 10 MB, and a phone searches them in about the time that it takes to describe one
     landmarks = 2000  # likewise, for their covers and texts
     photos_each = 100  # of a landmark, the oldest, so that one with thousands leaves room for the others
-    cover_bytes = 9000  # a kilobyte for each of a landmark's usual nine photos
+    cover_bytes = 8000  # under a kilobyte for each of a landmark's usual nine photos
     cover_qualities = (70, 55, 42, 32, 24, 16)  # of JPEG; the first that fits is taken
     kept_bytes = MAX_BYTES  # of packs, and as many of their costly parts
 

@@ -24,7 +24,8 @@ class Bag(NamedTuple):
 
 
 class InvertedLists(Protocol):
-    norms: Floats  # (photos, norms)
+    @property
+    def norms(self) -> Floats: ...  # (photos, norms)
 
     def votes(self, words: Ints, weights: Floats, table: Floats, *, harmonic: bool = False) -> Floats: ...
 

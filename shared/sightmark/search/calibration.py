@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -33,6 +33,7 @@ class Calibration:
         return log_odds
 
 
+@lru_cache(maxsize=1024)
 def calibration_for(kind: str, size: float, model_id: str | None) -> Calibration:
     """Between the two that were fitted to the nearest sizes."""
     fitted = calibrations(model_id)[kind]

@@ -17,7 +17,7 @@ from sightmark.signature.coding import Signature
 from sightmark.signature.limits import USUAL_GEOMETRY_BITS
 
 # More of these must never lower a confidence, nor more of those raise it.
-FOR = ("geometry", "distinct", "votes", "cosine", "centred", "blend", "margin", "agreement")
+FOR = ("geometry", "distinct", "votes", "cosine", "centred", "contrast", "blend", "margin", "agreement")
 AGAINST = ("offered", "rival", "confusion", "replica", "photos", "fellow")
 
 
@@ -39,6 +39,7 @@ class CandidateOptions:
     same_style = 0.6  # above this cosine, a look-alike is as likely as the landmark, and only a margin tells
     usual_cosine = 0.7  # between two views of a landmark; assumed where it has one photo
     least_cosine = 0.5  # below which two photos of a landmark show different sides, and so tell nothing
+    enough_landmarks = 5  # with so many, the rivals show the town's style; with two, both may be odd ones
     centre_photos = 5  # the rivals' mean code is drawn towards the world's, as if by so many photos
 
 
@@ -126,14 +127,12 @@ def _geometry_features(
 
 def _by_blocks(evidence: Floats, signature: Signature) -> Floats:
     """(photos,) the sum of the evidence, less what only repeats that of the keypoints next to it."""
-    if not evidence.shape[1]:
-        return np.zeros(len(evidence), np.float32)
-    side = CandidateOptions.blocks
+    side, held = CandidateOptions.blocks, np.flatnonzero(evidence.ravel() > 0)
     blocks = (2 * signature.cells + 1) * side // (2 * max(signature.grid)) @ (1, side)
-    order = np.argsort(blocks, kind="stable")
-    ordered, starts = evidence[:, order], np.flatnonzero(np.diff(blocks[order], prepend=-1))
-    sums, counts = (np.add.reduceat(each, starts, axis=1) for each in (ordered, np.minimum(ordered, 1)))
-    summed: Floats = (sums / np.sqrt(np.maximum(counts, 1))).sum(axis=1)
+    (photos, keypoints), values = np.divmod(held, max(evidence.shape[1], 1)), evidence.ravel()[held]
+    bins = photos * side**2 + blocks[keypoints]
+    counts = np.bincount(bins, np.minimum(values, 1))[bins]
+    summed: Floats = np.bincount(photos, values / np.sqrt(np.maximum(counts, 1)), len(evidence)).astype(np.float32)
     return summed
 
 
@@ -155,12 +154,15 @@ def _code_features(codes: Floats, learned: Learned, groups: _Groups, distinct: F
     lengths = (1 - 2 * with_codes + squares) * (1 - 2 * with_query + squares)
     centred = (cosines - with_codes - with_query + squares) / np.sqrt(np.maximum(lengths, 1e-2))
 
+    landmarks = np.log(min(len(own), options.enough_landmarks))
     blend = np.array([_blend(codes[each], cosines[each]) for each in own])
     fellows = np.where(own, codes[nearest] @ codes.T, -1)
     fellows[rows, nearest] = options.least_cosine
     return {
         "cosine": np.minimum(cosines[nearest], options.same_style),
         "centred": centred[rows, groups.best(centred)],
+        "contrast": centred[rows, groups.best(centred)] * landmarks,
+        "landmarks": np.full(len(own), landmarks),
         "blend": blend,
         "margin": (blend - groups.best_rival(cosines, 0)) * (rivals > 0),
         "fellow": np.where(own.sum(axis=1) > 1, fellows.max(axis=1), options.usual_cosine),

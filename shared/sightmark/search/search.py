@@ -11,12 +11,22 @@ from sightmark.errors import NotFoundError
 from sightmark.geo import Position
 from sightmark.photos.levelling import turned_back
 from sightmark.search.index.city import ABSENT, CityIndex
+from sightmark.search.index.district import DistrictIndex
 from sightmark.search.index.entry import COORDINATE
 from sightmark.search.naming import Candidate, name
 from sightmark.search.ordering import lead_with, order_scores
 from sightmark.search.shortlist import best_of, require_fit, shortlist
 from sightmark.search.verification import MATCHED, verify
 from sightmark.signature.coding import Signature
+
+
+class DistrictOptions:
+    """A large city is searched whole only if the district of the query's position gives no sure name."""
+
+    city = 50_000  # photos; a smaller city costs little more than a district does
+    least = 256  # photos in the district: enough rivals to tell what chance can reach
+    most = 0.25  # of the city's
+    sure = 0.95  # above any threshold: the position may be wrong, and the true landmark then no rival
 
 
 class Hit(NamedTuple):
@@ -35,6 +45,17 @@ class Result:
 
 def search(index: CityIndex, signature: Signature, *, top: int = DEFAULT_TOP, near: Position | None = None) -> Result:
     """`near` is where the query was taken, rounded to about a kilometre."""
+    options = DistrictOptions
+    if near and index.photo_count >= options.city:
+        numbers = index.district_of(near)
+        if max(options.least, top) <= len(numbers) <= options.most * index.photo_count:
+            result = _search(DistrictIndex(index, numbers), signature, top, near)
+            if result.match and result.match.confidence >= options.sure:
+                return result
+    return _search(index, signature, top, near)
+
+
+def _search(index: CityIndex, signature: Signature, top: int, near: Position | None) -> Result:
     found = shortlist(index, signature, index.live, near)
     scores, (match, candidates, threshold) = order_scores(index, found), name(index, signature, found, near)
     if candidates:

@@ -20,9 +20,12 @@ _SAMPLED = 64
 
 
 class ShortlistOptions:
-    photos = 90  # that are verified, which takes most of a search's time; with fewer, hard queries begin to miss
-    by_code = 36  # of them are those with the nearest codes, where the query has one
+    by_code = 0.4  # the share of the list that goes to the photos with the nearest codes, where the query has one
     nearby = 0.6  # the share that is kept for the district of a position; the rest find what a wrong one would miss
+    brief = 30  # photos on the list if the votes are clear. Not with a code, which needs all rivals to tell the style
+    clear_votes = 9.5  # standard deviations; under 9, hard queries lose their right photo
+    clear_share = 0.7  # and so many for the root of the query's keypoints, as a look-alike's votes grow with that
+    clear_city = 2000  # photos; among more, chance reaches as high
     chance_geometry = 25  # evidence that unrelated photos reach
     geometry = 0.3  # what evidence above chance adds to a cosine
 
@@ -57,20 +60,21 @@ class Shortlist:
 
 
 def shortlist(
-    index: CityIndex, signature: Signature, allowed: Bools, near: Position | None = None, *, overlays: bool = False
+    index: CityIndex, signature: Signature, allowed: Bools, near: Position | None = None, *, linking: bool = False
 ) -> Shortlist:
-    """`near` is a rounded position. See `verify` for `overlays`."""
+    """`near` is a rounded position. `linking` is after all of a photo's neighbours, by their overlays too."""
     for segment in index.segments:
         segment.check_unchanged()
     require_fit(index, signature)
     district = index.district_of(near) if near else np.empty(0, np.int64)
     votes, learned, options = index.votes(signature), _learned(index, signature, district), ShortlistOptions
-    rankings = [(votes, options.photos)]
+    clear = not (linking or learned) and index.scheme.verified and _is_clear(votes, allowed, signature)
+    rankings = [(votes, min(index.shortlisted, options.brief) if clear else index.shortlisted)]
     if learned:
-        by_votes = options.photos - options.by_code if len(signature.words) else 0
-        rankings = [(votes, by_votes), (learned.similarity, options.by_code)]
+        by_code = round(options.by_code * index.shortlisted)
+        rankings = [(votes, index.shortlisted - by_code if len(signature.words) else 0), (learned.similarity, by_code)]
     numbers = np.unique(np.concatenate([_best_with(district, scores, allowed, count) for scores, count in rankings]))
-    verified = verify(index, signature, numbers, overlays=overlays)
+    verified = verify(index, signature, numbers, overlays=linking)
     geometry = index.scheme.independent(verified.evidence, signature).sum(axis=1)
     return Shortlist(allowed, votes, learned, numbers, verified, geometry, np.isin(numbers, district))
 
@@ -99,6 +103,12 @@ def best_of(scores: Floats, allowed: Bools, count: int) -> Ints:
     return numbers[allowed[numbers]]
 
 
+def _is_clear(votes: Floats, allowed: Bools, signature: Signature) -> bool:
+    options = ShortlistOptions
+    needed = max(options.clear_votes, options.clear_share * len(signature.words) ** 0.5)
+    return len(votes) <= options.clear_city and bool((allowed & (votes >= needed)).any())
+
+
 def _best_with(district: Ints, scores: Floats, allowed: Bools, count: int) -> Ints:
     """As `best_of`, with the district's best first."""
     nearby = district[best_of(scores[district], allowed[district], round(count * ShortlistOptions.nearby))]
@@ -115,12 +125,6 @@ def _learned(index: CityIndex, signature: Signature, district: Ints) -> Learned 
             raise MismatchError("the signature holds only the code of a model that this server does not have")
         return None
     vector, similarity = decode_code(code.data).astype(np.float32), np.zeros(len(index.live), np.float32)
-    for segment, start in zip(index.segments, index.starts, strict=False):
-        if segment.model_id == index.model_id:
-            near = segment.near_codes(vector)
-            similarity[start + near] = segment.codes(near) @ vector
-    for segment, within, share in index.by_segment(district):
-        if segment.model_id == index.model_id:
-            near = segment.near_codes(vector, within)
-            similarity[district[share.start] - within[0] + near] = segment.codes(near) @ vector
+    near = index.near_codes(vector, district)
+    similarity[near] = index.codes_at(near) @ vector
     return Learned(vector, code_fidelity(len(code.data)), similarity)

@@ -33,6 +33,9 @@ class CaptionOptions:
     outweigh = 3  # all evidence counts for at most so many times that between them
 
 
+_OUTWEIGH = CaptionOptions.outweigh  # compiled code sees no class
+
+
 class Verified(NamedTuple):
     """For r references and a query of n keypoints."""
 
@@ -60,20 +63,29 @@ def verify(index: CityIndex, signature: Signature, numbers: Ints, *, overlays: b
     probe = probe_of(signature, index.vocabulary)
     found = index.correspondences(signature, probe, numbers)
     if not overlays and (covered := index.overlays_at(numbers)) is not None:
-        found.ratio[covered[found.reference, blocks_of(found.stored)]] = 0
-    table, inner = _table_of(probe, found, len(numbers)), _is_inner(signature)
-    best = np.zeros(len(numbers))
-    for misfits in fit_transforms(table.pairs, table.counts, _OPTIONS):  # each photo keeps its better transform
-        inliers, values = _one_to_one(found, table, misfits)
-        references, ours = found.reference[inliers], found.ours[inliers]
-        totals, within = (np.bincount(references, each, len(numbers)) for each in (values, values * inner[ours]))
-        counted = np.minimum(totals, CaptionOptions.outweigh * within)
-        better, best = counted > best, np.maximum(counted, best)
-        taken, values = better[references], values * (counted / (totals + 1e-9))[references]
-        where = references[taken], ours[taken]
-        evidence[better] = 0
-        evidence[where], partners[where] = values[taken], found.theirs[inliers[taken]]
+        pairs = np.flatnonzero(covered.any(axis=1).take(found.reference))
+        found.ratio[pairs[covered[found.reference[pairs], blocks_of(found.stored.take(pairs, axis=0))]]] = 0
+    table, inner, best = _table_of(probe, found, len(numbers)), _is_inner(signature), np.zeros(len(numbers))
+    for misfits in fit_transforms(table.pairs, table.counts, _OPTIONS):
+        _keep_better(found, *_one_to_one(found, table, misfits), inner, best, evidence, partners)
     return Verified(evidence, partners, table.pairs.gain.sum(axis=1))
+
+
+@kernel
+def _keep_better(
+    found: Correspondences, inliers: Ints, values: Floats, inner: Bools, best: Floats, evidence: Floats, partners: Ints
+) -> None:
+    """Each photo keeps the evidence of the transform that counts for most, which is its `best`."""
+    references, ours = found.reference[inliers], found.ours[inliers]
+    totals = np.bincount(references, values, len(best))
+    counted = np.minimum(totals, _OUTWEIGH * np.bincount(references, values * inner[ours], len(best)))
+    better, shares = counted > best, counted / (totals + 1e-9)
+    best[better], evidence[better] = counted[better], 0
+    taken = np.flatnonzero(better[references])
+    for item in each(len(taken)):
+        pair, reference = taken[item], references[taken[item]]
+        evidence[reference, ours[pair]] = values[pair] * shares[reference]
+        partners[reference, ours[pair]] = found.theirs[inliers[pair]]
 
 
 def _is_inner(signature: Signature) -> Bools:

@@ -18,15 +18,16 @@ from sightmark.search.index.entry import BACKGROUND, IndexedPhoto
 from sightmark.search.index.graph import Graph, graph_of
 from sightmark.search.index.links import SURE_EVIDENCE, Links
 from sightmark.search.index.overlays import covered_blocks
-from sightmark.search.index.positions import Positions, near_to
+from sightmark.search.index.positions import ByLatitude, Positions
 from sightmark.search.index.segment import Segment
 from sightmark.signature.coding import Signature
 
 ABSENT = -1  # in place of a photo's number
-_DISTRICTS = 256  # that are remembered
 
 
 class CityIndex:
+    shortlisted = 90  # photos that are verified, which takes most of a search's time; with fewer, hard queries miss
+
     def __init__(
         self,
         vocabulary: Vocabulary,
@@ -44,7 +45,6 @@ class CityIndex:
         a function, which is called when they are first needed: a search without a position should not wait for them.
         """
         self._positions = positions
-        self._districts: dict[Position, Ints] = {}
         self._collections = list(collections)
         self.vocabulary = vocabulary
         self.scheme = scheme_named(vocabulary.scheme, measure)
@@ -159,12 +159,10 @@ class CityIndex:
 
     def district_of(self, position: Position) -> Ints:
         """The numbers of the labelled photos that were taken, or whose landmarks stand, near a rounded position."""
-        if (district := self._districts.get(position)) is None:
-            near = np.union1d(*(near_to(position, points) for points in (self.viewpoints, self.sites)))
-            if len(self._districts) >= _DISTRICTS:
-                self._districts.clear()
-            district = self._districts[position] = near[self.live[near] & (self.labels[near] != BACKGROUND)]
-        return district
+        near = np.zeros(len(self.live), bool)
+        for points in self._by_latitude:
+            near[points.near_to(position)] = True
+        return np.flatnonzero(near)
 
     def live_without(self, number: int | None) -> Bools:
         """Leave one out: a reference that serves as a query may not find itself."""
@@ -193,11 +191,26 @@ class CityIndex:
 
     def codes_at(self, numbers: Ints) -> Floats:
         """(photos, DIMENSIONS) for rising numbers; zeros for a photo that has no code."""
-        codes = np.zeros((len(numbers), DIMENSIONS), np.float32)
-        for segment, within, share in self.by_segment(numbers):
-            if segment.model_id == self.model_id:
-                codes[share] = segment.codes(within)
-        return codes
+        parts = [
+            segment.codes(within) if segment.model_id == self.model_id else np.zeros((len(within), DIMENSIONS), "f4")
+            for segment, within, _ in self.by_segment(numbers)
+        ]
+        return parts[0] if len(parts) == 1 else np.concatenate([np.empty((0, DIMENSIONS), np.float32), *parts])
+
+    def near_codes(self, vector: Floats, district: Ints) -> Ints:
+        """Rising numbers that include those of the nearest codes, in the city and in a district of it."""
+        parts = zip(self.segments, self.starts, strict=False)
+        own = (start + segment.near_codes(vector) for segment, start in parts if segment.model_id == self.model_id)
+        near = np.concatenate([np.empty(0, np.int64), *own])
+        return np.union1d(near, self.near_codes_among(vector, district)) if len(district) else near
+
+    def near_codes_among(self, vector: Floats, numbers: Ints) -> Ints:
+        parts = (
+            numbers[share.start] - within[0] + segment.near_codes(vector, within)
+            for segment, within, share in self.by_segment(numbers)
+            if segment.model_id == self.model_id
+        )
+        return np.concatenate([np.empty(0, np.int64), *parts])
 
     def by_segment(self, numbers: Ints) -> Iterator[tuple[Segment, Ints, slice]]:
         """For rising numbers: each segment that holds some, their numbers within it, and which of them they are."""
@@ -219,6 +232,10 @@ class CityIndex:
         photos, others = map(self.numbers_of, self.links.overlaid.T)
         held = (photos != ABSENT) & (others != ABSENT)  # so deleting a collage frees the photo that it was made from
         return covered_blocks(photos[held], self.links.overlays[held])
+
+    @cached_property
+    def _by_latitude(self) -> list[ByLatitude]:
+        return [ByLatitude.of(self.labelled, points[self.labelled]) for points in (self.viewpoints, self.sites)]
 
     @cached_property
     def _by_id(self) -> tuple[Ints, Ints]:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sightmark.arrays import Floats, Ints
-from sightmark.search.kernels import each, kernel
+from sightmark.arrays import Floats, Ints, ranges
+from sightmark.search.kernels import append, each, kernel
 
 
 class DiffusionOptions:
@@ -33,24 +33,38 @@ def graph_of(sources: Ints, targets: Ints, strengths: Floats, photos: int) -> Gr
     return Graph(starts, second, (weights / np.sqrt(sums[first] * sums[second])).astype(np.float32))
 
 
+def subgraph(graph: Graph, numbers: Ints) -> Graph:
+    """Of the photos with these rising numbers, which are numbered anew."""
+    sources, links = ranges(graph.starts[numbers], graph.starts[numbers + 1] - graph.starts[numbers])
+    targets = np.minimum(np.searchsorted(numbers, graph.neighbours[links]), len(numbers) - 1)
+    kept = numbers[targets] == graph.neighbours[links]
+    starts = np.append(0, np.cumsum(np.bincount(sources[kept], minlength=len(numbers))))
+    return Graph(starts, targets[kept], graph.weights[links[kept]])
+
+
 def diffuse(graph: Graph, seeds: Floats, *, onward: float) -> Floats:
     """The seeds, and all that reaches each photo from them if each passes on the share `onward` of what it gets."""
-    scores, wave, negligible = seeds.copy(), seeds.copy(), DiffusionOptions.negligible * seeds.max(initial=0)
-    for _ in range(DiffusionOptions.rounds if len(graph.neighbours) else 0):
-        active = np.flatnonzero(wave > negligible)
-        passed = onward * wave[active]
-        wave.fill(0)
-        _pass_on(*graph, active, passed, wave, scores)
+    scores, options = seeds.copy(), DiffusionOptions
+    if len(graph.neighbours):
+        _spread(graph, scores, onward, options.negligible * float(seeds.max(initial=0)), options.rounds)
     return scores
 
 
 @kernel
-def _pass_on(
-    starts: Ints, neighbours: Ints, weights: Floats, active: Ints, passed: Floats, wave: Floats, scores: Floats
-) -> None:
-    for at in range(len(active)):
-        links = slice(starts[active[at]], starts[active[at] + 1])
-        targets, shares = neighbours[links], weights[links]
-        for link in each(len(targets)):
-            wave[targets[link]] += passed[at] * shares[link]
-            scores[targets[link]] += passed[at] * shares[link]
+def _spread(graph: Graph, scores: Floats, onward: float, negligible: float, rounds: int) -> None:
+    """Each round touches only the photos that the last one reached."""
+    active, wave = np.flatnonzero(scores > negligible), np.zeros(len(scores), np.float32)
+    got = scores[active]
+    for _ in range(rounds):
+        starts, ends = graph.starts[active], graph.starts[active + 1]
+        reached, count = np.empty((ends - starts).sum() + 1, np.int64), 0
+        for at in range(len(active)):
+            targets, shares = graph.neighbours[starts[at] : ends[at]], graph.weights[starts[at] : ends[at]]
+            for link in each(len(targets)):
+                fresh = wave[targets[link]] == 0
+                wave[targets[link]] += onward * got[at] * shares[link]
+                count = append(reached, count, targets[link], fresh & (wave[targets[link]] > 0))
+        reached, got = reached[:count], wave[reached[:count]]
+        scores[reached] += got
+        wave[reached] = 0
+        active, got = reached[got > negligible], got[got > negligible]

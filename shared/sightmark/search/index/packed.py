@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sightmark.arrays import Array, Bools, Floats, Ints
+from sightmark.arrays import Array, Bools, Floats, Ints, ranges
 from sightmark.features.vocabulary import Vocabulary
 from sightmark.hsbof.scheme import GAIN
 from sightmark.packing import tag_of
@@ -46,6 +46,8 @@ class WholeQuery(Signature):
 class PackedIndex(CityIndex):
     """It is searched with a `WholeQuery`. So few keypoints need no inverted lists: all are looked up in the query's."""
 
+    shortlisted = 25  # a phone has no compiler, and votes from so many keypoints seldom put the right photo lower
+
     def __init__(
         self, vocabulary: Vocabulary, photos: PackedPhotos, model_id: str | None, positions: Positions
     ) -> None:
@@ -72,9 +74,9 @@ class PackedIndex(CityIndex):
         photos, words, odds = self._photos, signature.entry.words.ravel(), signature.entry.odds.ravel()
         order = np.argsort(words.astype(np.uint32) << 8 | ~odds)  # by word, and the likeliest first
         counts = np.bincount(words, minlength=self.vocabulary.size)
-        reference, held = _ranges(photos.bounds[numbers], np.diff(photos.bounds)[numbers])
+        reference, held = ranges(photos.bounds[numbers], np.diff(photos.bounds)[numbers])
         asked = photos.words[held]
-        pair, listed = _ranges((np.cumsum(counts) - counts)[asked], np.minimum(counts, MAX_REPEATS)[asked])
+        pair, listed = ranges((np.cumsum(counts) - counts)[asked], np.minimum(counts, MAX_REPEATS)[asked])
         reference, held, assignment = reference[pair], held[pair], order[listed]
         ratio = np.float32(GAIN) * self._weights[held] * ODDS.take(odds[assignment])
         ends = reference, assignment // ASSIGNMENTS, held - photos.bounds[numbers][reference]
@@ -111,9 +113,3 @@ class _Codes(Segment):
 
     def codes(self, numbers: Ints) -> Floats:
         return self._codes if len(numbers) == len(self._codes) else self._codes[numbers]
-
-
-def _ranges(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
-    """All numbers in these ranges, and first, which range each is in."""
-    which = np.repeat(np.arange(len(counts)), counts)
-    return which, np.arange(len(which)) + (starts + counts - np.cumsum(counts))[which]

@@ -1,6 +1,8 @@
 """Where a city's photos were taken (viewpoints), and where its landmarks stand (sites)."""
 
+import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,6 +10,7 @@ from sightmark.arrays import Floats, Ints
 from sightmark.geo import EARTH_RADIUS_KM, Position
 
 DISTRICT_METRES = 1100  # from a rounded position: the corner of its cell is up to 950 away, and a fix may be off
+_DISTRICT_DEGREES = math.degrees(DISTRICT_METRES / 1000 / EARTH_RADIUS_KM)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,9 +43,28 @@ def points_of(wanted: Ints, ids: Ints, points: Floats) -> Floats:
     return np.where((ids[at] == wanted)[:, None], points[at], np.nan)
 
 
-def near_to(position: Position, points: Floats) -> Ints:
-    """Which of (n, 2) points lie in the district of a rounded position."""
-    degrees = np.degrees(DISTRICT_METRES / 1000 / EARTH_RADIUS_KM)
-    level = np.flatnonzero(np.abs(points[:, 0] - position.lat) <= degrees)  # spares most of the trigonometry
-    near: Ints = level[position.metres_to(points[level]) <= DISTRICT_METRES]
-    return near
+class ByLatitude(NamedTuple):
+    """Photos' points from south to north, so that those of a district lie in one band."""
+
+    numbers: Ints
+    lat: Floats
+    lon: Floats
+
+    @classmethod
+    def of(cls, numbers: Ints, points: Floats) -> "ByLatitude":
+        order = np.argsort(points[:, 0])  # NaN comes last
+        return cls(numbers[order], points[order, 0], points[order, 1])
+
+    def near_to(self, position: Position) -> Ints:
+        """The numbers of those in the district of a rounded position. Over so short a way, the earth is flat."""
+        start, end = np.searchsorted(self.lat, [position.lat - _DISTRICT_DEGREES, position.lat + _DISTRICT_DEGREES])
+        east = np.abs(self.lon[start:end] - position.lon)
+        east = np.minimum(east, 360 - east) * math.cos(math.radians(position.lat))
+        inside = np.square(east) + np.square(self.lat[start:end] - position.lat) <= _DISTRICT_DEGREES**2
+        near: Ints = self.numbers[start:end][inside]
+        return near
+
+
+def in_strips(points: Floats) -> Ints:
+    """An order of (n, 2) points in which those of any district stand close together, in two or three runs."""
+    return np.lexsort((points[:, 1], np.floor(points[:, 0] / (2 * _DISTRICT_DEGREES))))

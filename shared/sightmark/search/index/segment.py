@@ -1,6 +1,6 @@
 """A segment: some photos as immutable arrays, with each one's record, the inverted lists, and the learned codes."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 
@@ -13,7 +13,7 @@ from sightmark.features.vocabulary import Vocabulary
 from sightmark.hsbof.printed import scheme_named
 from sightmark.hsbof.scheme import Bag
 from sightmark.search.index.entry import ODDS, Entry, IndexedPhoto
-from sightmark.search.index.postings import add_votes, invert
+from sightmark.search.index.postings import add_votes, invert, parts_holding
 
 MAX_PHOTOS = 2**16  # a posting holds its photo's number in two bytes
 _CODE_UNIT = 400  # the length of a code that is stored as bytes
@@ -95,9 +95,6 @@ class Segment:
             raise NotFoundError(f"there is no photo {photo_id} in this part of the index")
         return self.photo_at(int(found[0]))
 
-    def photos(self, without: Collection[int] = ()) -> Iterator[IndexedPhoto]:
-        return map(self.photo_at, np.flatnonzero(~np.isin(self.photo_ids, list(without))).tolist())
-
     def photo_at(self, number: int) -> IndexedPhoto:
         self.check_unchanged()
         numbers = np.array([number])
@@ -115,16 +112,21 @@ class Segment:
         starts, ends = self._record_starts[numbers], self._record_starts[numbers + 1]
         yield self._read("records", starts, ends), starts, ends
 
-    def votes(self, words: Ints, weights: Floats, table: Floats, *, harmonic: bool = False) -> Floats:
-        """For each photo; see `add_votes`."""
+    def votes(
+        self, words: Ints, weights: Floats, table: Floats, *, harmonic: bool = False, among: Ints | None = None
+    ) -> Floats:
+        """For each photo, or each `among` some with rising numbers; see `add_votes`."""
         starts, ends = self._word_starts[words], self._word_starts[words + 1]
-        postings = self._read("posting_rows", starts, ends), self._read("posting_values", starts, ends)
+        photos, values = self._read("posting_rows", starts, ends), self._read("posting_values", starts, ends)
+        if among is not None:
+            starts, ends = parts_holding(among, starts, ends, photos)
+            weights = np.tile(weights, len(starts) // len(words)) if len(words) else weights
         votes = np.zeros(len(self.photo_ids), np.float32)
-        add_votes(votes, starts, ends, weights.astype(np.float32), *postings, table, harmonic)
-        return votes
+        add_votes(votes, starts, ends, weights.astype(np.float32), photos, values, table, harmonic)
+        return votes if among is None else votes[among]
 
     def near_codes(self, vector: Floats, among: Ints | None = None) -> Ints:
-        """The numbers of photos that include those whose codes lie nearest, of all or `among` some."""
+        """Rising numbers of photos that include those whose codes lie nearest, of all or `among` some."""
         return np.flatnonzero(self.has_code) if among is None else among[self.has_code[among]]
 
     def codes(self, numbers: Ints) -> Floats:
