@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 from platformdirs import user_cache_path
 
 from benchmarks import browser
-from benchmarks.speed import adding, guide, importing, report, scale, searching, signing, starting, wire
+from benchmarks.speed import adding, guide, importing, model, phone, report, scale, searching, signing, starting, wire
 from benchmarks.speed.bench import Bench, leave_own_settings
 from benchmarks.speed.meters import on_core
 from sightmark_server.cores import reuse_freed_memory
@@ -25,6 +25,8 @@ PARTS = {
     "search": searching.in_process,
     "http": searching.over_http,
     "import": importing.measure,
+    "model": model.measure,
+    "phone": phone.measure,
     "scale": scale.measure,
     "adding": adding.measure,
     "commands": starting.commands,
@@ -51,6 +53,8 @@ def main() -> None:
         parser.error("the peer is missing: run `uv sync --group benchmark`")
     if "http" in options.parts and not shutil.which("wrk"):
         parser.error("the part `http` needs wrk: install it, or name the other parts")
+    if "model" in options.parts and not (find_spec("torch") and find_spec("transformers")):
+        parser.error("the part `model` needs torch and transformers: install them, or name the other parts")
     if "guide" in options.parts and not browser.PROGRAM:
         parser.error("the part `guide` needs Chromium: install it, or name the other parts")
 

@@ -89,9 +89,17 @@ class Bench:
     @cached_property
     def imported(self) -> tuple[Home, float]:
         """And the milliseconds that the command took."""
-        source, home = self.scratch / "references", Home(self.scratch / "imported")
-        for folder in self.root.glob("cities/*/reference/*"):
-            shutil.copytree(folder, source / folder.name).chmod(0o700)
+        return self._import_into(Home(self.scratch / "imported"))
+
+    @cached_property
+    def imported_with_model(self) -> tuple[Home, float]:
+        (home := Home(self.scratch / "with-model")).run("model", "install")
+        return self._import_into(home)
+
+    def _import_into(self, home: Home) -> tuple[Home, float]:
+        if not (source := self.scratch / "references").exists():
+            for folder in self.root.glob("cities/*/reference/*"):
+                shutil.copytree(folder, source / folder.name).chmod(0o700)
         return home, milliseconds(home.run, "import", source, "--city", CITY)
 
     @cached_property
@@ -138,7 +146,11 @@ class Bench:
 
     @cached_property
     def model(self) -> Model:
+        return Model.load(self.model_file)
+
+    @property
+    def model_file(self) -> Path:
         if not (path := self.cache / "model.onnx").exists():
             with prepared_model() as prepared:
                 shutil.copy(prepared, path)
-        return Model.load(path)
+        return path

@@ -9,5 +9,6 @@ def measure(bench: Bench) -> Findings:
     from benchmarks.speed import colmap
 
     files = bench.reference_files
-    ours, theirs = bench.imported[1] / len(files), colmap.extraction_ms(spaced(files, PEER_QUERIES))
-    return Findings([faster("import, a photo and core", ours, "COLMAP's extraction", theirs)])
+    theirs = "COLMAP's extraction", colmap.extraction_ms(spaced(files, PEER_QUERIES))
+    plain, with_model = (ms / len(files) for _, ms in (bench.imported, bench.imported_with_model))
+    return Findings([faster("import, a photo and core", plain, *theirs), faster("with the model", with_model, *theirs)])

@@ -3,10 +3,12 @@
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from statistics import fmean
 from typing import TypeVar
+
+import cv2
 
 from sightmark_server.cores import limit_threads
 
@@ -16,15 +18,20 @@ CORES = sorted(os.sched_getaffinity(0))
 
 
 @contextmanager
-def on_core(number: int) -> Iterator[None]:
-    """Keep this thread, and the threads and processes that it starts, to one of CORES."""
+def on_cores(cores: list[int]) -> Iterator[None]:
+    """Keep this thread, and the threads and processes that it starts, to these cores."""
     before = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, [CORES[number]])
+    os.sched_setaffinity(0, cores)
     try:
         with limit_threads():
+            cv2.setNumThreads(len(cores))
             yield
     finally:
         os.sched_setaffinity(0, before)
+
+
+def on_core(number: int) -> AbstractContextManager[None]:
+    return on_cores([CORES[number]])
 
 
 def milliseconds(work: Callable[..., object], *arguments: object) -> float:
@@ -35,6 +42,20 @@ def milliseconds(work: Callable[..., object], *arguments: object) -> float:
 
 def mean_milliseconds(work: Callable[[T], object], items: Iterable[T]) -> float:
     return fmean(milliseconds(work, item) for item in items)
+
+
+def processor_milliseconds(process: int, work: Callable[[], object]) -> float:
+    """What all threads of another process use meanwhile."""
+    clock = ~process << 3 | 2  # as `clock_getcpuclockid` makes it
+    started = time.clock_gettime(clock)
+    work()
+    return 1000 * (time.clock_gettime(clock) - started)
+
+
+def in_turns(items: list[T], *timers: Callable[[T], float]) -> list[float]:
+    """Each timer's mean, after a round that warms them up."""
+    _, *times = ([timer(item) for timer in timers] for item in (items[0], *items))
+    return list(map(fmean, zip(*times, strict=True)))
 
 
 def resident_bytes(process: int | str = "self") -> int:

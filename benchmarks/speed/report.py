@@ -29,7 +29,11 @@ class Findings(NamedTuple):
 
 
 def faster(work: str, ours_ms: float, peer: str, peer_ms: float) -> Figure:
-    return Figure(work, ms(ours_ms), f"{peer}: {ms(peer_ms)}", f"{math.floor(10 * peer_ms / ours_ms) / 10}x")
+    return Figure(work, ms(ours_ms), f"{peer}: {ms(peer_ms)}", f"{math.floor(10 * peer_ms / ours_ms) / 10}x faster")
+
+
+def slower(work: str, ours_ms: float, other: str, other_ms: float) -> Figure:
+    return Figure(work, ms(ours_ms), f"{other}: {ms(other_ms)}", f"{math.ceil(100 * ours_ms / other_ms) / 100} of it")
 
 
 def ms(value: float) -> str:
@@ -41,7 +45,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 
 def figure_table(figures: Iterable[Figure]) -> str:
-    return table(("work", "Sightmark", "against", "faster"), figures)
+    return table(("work", "Sightmark", "against", "ratio"), figures)
 
 
 def publish(part: str, findings: Findings, order: Iterable[str]) -> None:
@@ -70,6 +74,8 @@ def fill(path: Path, texts: Mapping[str, str]) -> None:
 def _hardware() -> str:
     names = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30
-    libraries = ", ".join(f"{name} {version(name)}" for name in ("opencv-python-headless", "numba", "pycolmap"))
+    libraries = ", ".join(
+        f"{name} {version(name)}" for name in ("opencv-python-headless", "numba", "onnxruntime", "pycolmap")
+    )
     processor = f"{len(CORES)} cores of {names[0] if names else platform.machine()}"
     return f"{processor}, {memory:.0f} GiB, Linux, Python {platform.python_version()}, {libraries}."

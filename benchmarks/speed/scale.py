@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ from benchmarks.accuracy.photo_sets import Describer
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.large_cities import LargeCities, near, positions_of
 from benchmarks.speed.meters import resident_bytes
-from benchmarks.speed.report import Findings, table
+from benchmarks.speed.report import Findings, slower, table
 from sightmark.features.vocabulary import default_vocabulary
 from sightmark.geo import Position
 from sightmark.search.index.city import CityIndex
@@ -50,6 +50,7 @@ class Trial:
 class Point(NamedTuple):
     photos: int
     mean_ms: float
+    median_ms: float
     resident: float  # bytes a photo
     disk: float
     top1: float
@@ -70,7 +71,13 @@ def measure(bench: Bench) -> Findings:
         if not bench.keep:
             shutil.rmtree(cities.folder, ignore_errors=True)
     header = "photos", "search", "memory a photo", "disk a photo", "top-1", "named", "misnamed", "strangers"
-    return Findings([], table(header, (_cells(*each) for each in points)))
+    small, large = points[0][2], points[-1][2]
+    work, other = f"search of {large.photos:,} photos, with model and position", f"of {small.photos}"
+    mean = slower(work, large.mean_ms, other, small.mean_ms)
+    return Findings(
+        [mean, slower("its median", large.median_ms, other, small.median_ms)],
+        table(header, (_cells(*each) for each in points)),
+    )
 
 
 def large_cities(bench: Bench) -> tuple[LargeCities, dict[str | None, int]]:
@@ -89,8 +96,8 @@ def large_cities(bench: Bench) -> tuple[LargeCities, dict[str | None, int]]:
 def trials_of(bench: Bench, real: list[Path], landmarks: dict[str | None, int]) -> Iterator[Trial]:
     """From a phone without the model, from one with it, and from one that also knows its position."""
     model, as_code = bench.model, Describer("model", bench.model.describe)
-    links = link_photos(_index(real, model.id, None))
-    word_list = boost(_index(real, model.id, links), None).word_list
+    links = link_photos(index_of(real, model.id, None))
+    word_list = boost(index_of(real, model.id, links), None).word_list
     known = bench.in_cities("log", bench.as_query)
     plain = [each.description for each in known + bench.photos.strangers(bench.as_query)]
     codes = [each.description for each in bench.in_cities("log", as_code) + bench.photos.strangers(as_code)]
@@ -113,7 +120,7 @@ def _tried(paths: list[Path], trial: Trial) -> Point:
     reuse_freed_memory()
     warm_up()
     before = resident_bytes()
-    index = _index(paths, trial.model_id, trial.links)
+    index = index_of(paths, trial.model_id, trial.links)
     rng = np.random.default_rng(0)
 
     def standing_at(landmark: int) -> Position | None:
@@ -133,10 +140,10 @@ def _tried(paths: list[Path], trial: Trial) -> Point:
     photos = index.photo_count
     space = (resident_bytes() - before) / photos, sum(path.stat().st_size for path in paths) / photos
     top1, right, wrong = np.mean(outcomes, axis=0).tolist()
-    return Point(photos, fmean(times), *space, top1, right, wrong, strangers)
+    return Point(photos, fmean(times), median(times), *space, top1, right, wrong, strangers)
 
 
-def _index(paths: list[Path], model_id: str, links: Links | None) -> CityIndex:
+def index_of(paths: list[Path], model_id: str, links: Links | None) -> CityIndex:
     parts = [(StoredSegment(path), ()) for path in paths]
     index: CityIndex = CityIndex(
         default_vocabulary(), parts, links=links, model_id=model_id, positions=lambda: positions_of(index)

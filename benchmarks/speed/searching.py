@@ -49,7 +49,7 @@ def over_http(bench: Bench) -> Findings:
     rates = f"{ours:.0f} a second", f"COLMAP, unverified: {theirs:.1f}"
     latencies = f"median {ms(load['median'])}, p99 {ms(load['p99'])}, {load['errors']} errors"
     work = f"over HTTP, {CONNECTIONS} connections"
-    return Findings([Figure(work, *rates, f"{ours / theirs:.1f}x"), Figure("its latency", latencies)])
+    return Findings([Figure(work, *rates, f"{ours / theirs:.1f}x faster"), Figure("its latency", latencies)])
 
 
 def _load(url: str, bodies: Path, seconds: int) -> dict[str, float]:

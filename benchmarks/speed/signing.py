@@ -1,12 +1,12 @@
 """From a photo's file to its signature, against OpenCV's stock read, resize and SIFT."""
 
+from functools import partial
 from pathlib import Path
-from statistics import fmean
 
 import cv2
 
 from benchmarks.speed.bench import Bench
-from benchmarks.speed.meters import milliseconds, spaced
+from benchmarks.speed.meters import in_turns, milliseconds, spaced
 from benchmarks.speed.report import Figure, Findings, faster
 from sightmark.features.vocabulary import default_vocabulary
 from sightmark.photos import SIDE, read_photo
@@ -23,21 +23,21 @@ def measure(bench: Bench) -> Findings:
 
 
 def _race(size: str, files: list[Path]) -> Figure:
-    vocabulary, sift = default_vocabulary(), cv2.SIFT.create()
+    vocabulary = default_vocabulary()
     word_list = WordList.neutral(vocabulary)
 
     def ours(file: Path) -> None:
         sign(read_photo(file.read_bytes()), vocabulary, word_list)
 
-    def stock(file: Path) -> None:
-        image = cv2.imread(str(file))
-        assert image is not None
-        zoom = SIDE / max(image.shape)
-        sift.detectAndCompute(cv2.resize(image, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA), None)
-
-    _, *times = ((milliseconds(ours, file), milliseconds(stock, file)) for file in (files[0], *files))
-    ours_ms, stock_ms = map(fmean, zip(*times, strict=True))
+    ours_ms, stock_ms = in_turns(files, partial(milliseconds, ours), partial(milliseconds, stock_sift))
     return faster(f"photo file to signature, {size}", ours_ms, "stock OpenCV", stock_ms)
+
+
+def stock_sift(file: Path) -> None:
+    image = cv2.imread(str(file))
+    assert image is not None
+    zoom = SIDE / max(image.shape)
+    cv2.SIFT.create().detectAndCompute(cv2.resize(image, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA), None)
 
 
 def at_twelve_megapixels(source: Path, folder: Path) -> Path:
