@@ -5,7 +5,7 @@ It prints what they give on the tuning photos, and what they give on each city w
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 
 import numpy as np
@@ -51,7 +51,7 @@ def main() -> None:
             if kind.endswith("code")
             else stored["without a model"]
         )
-        kinds[kind] = list(map(asdict, on_all_cores(_calibration, own)))
+        kinds[kind] = list(map(asdict, _without_dips(list(on_all_cores(_calibration, own)))))
     WEIGHTS_FILE.write_text(json.dumps(stored) + "\n")
 
 
@@ -96,6 +96,13 @@ def _calibration(cases: Sequence[Case]) -> Calibration:
         shares[cities == city] = table.where(cities == city).probabilities(others)
     print("\n".join([*lines, *_report("left out", cases, shares, table.right, threshold), ""]))
     return Calibration(size, threshold, weights)
+
+
+def _without_dips(fitted: list[Calibration]) -> Iterator[Calibration]:
+    """A threshold rests on a handful of photos, so one that lies below both of its neighbours is taken for luck."""
+    thresholds = np.pad([each.threshold for each in fitted], 1).tolist()
+    for each, before, after in zip(fitted, thresholds, thresholds[2:], strict=False):
+        yield replace(each, threshold=max(each.threshold, min(before, after)))
 
 
 def _among(cases: Sequence[Case], **wanted: object) -> Bools:

@@ -9,6 +9,7 @@ from statistics import fmean
 from typing import TypeVar
 
 import cv2
+from threadpoolctl import threadpool_limits
 
 from sightmark_server.cores import limit_threads
 
@@ -23,7 +24,7 @@ def on_cores(cores: list[int]) -> Iterator[None]:
     before = os.sched_getaffinity(0)
     os.sched_setaffinity(0, cores)
     try:
-        with limit_threads():
+        with limit_threads(), threadpool_limits(len(cores)):
             cv2.setNumThreads(len(cores))
             yield
     finally:

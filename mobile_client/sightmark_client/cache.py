@@ -41,8 +41,10 @@ class Cache:
             _save(path, data)
 
     def forget_city(self, city_id: str) -> None:
-        with contextlib.suppress(OSError):
-            self._city_path(city_id).unlink()
+        """The server has no such city, so nothing of it may stay."""
+        for path in self._city_path(city_id), self.pack_path(city_id), unfinished(self.pack_path(city_id)):
+            with contextlib.suppress(OSError):
+                path.unlink()
 
     def vocabulary(self, vocabulary_id: str) -> Vocabulary | None:
         if vocabulary_id == default_vocabulary().id:
@@ -64,6 +66,10 @@ class Cache:
 
     def _city_path(self, city_id: str) -> Path:
         return self.folder / "cities" / file_name(folded(city_id))
+
+
+def unfinished(pack: Path) -> Path:
+    return pack.with_suffix(".part")
 
 
 def _read_city(path: Path) -> SavedCity | None:

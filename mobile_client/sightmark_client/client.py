@@ -4,6 +4,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Self, TypeAlias
@@ -280,15 +281,20 @@ class Client:
     def download(self, city: str, *, at: PositionLike | None = None, progress: Progress | None = None) -> Pack:
         """Fetch all that it takes to search a city offline, or what has changed of it, or go on where that stopped.
 
-        A city that is too large comes as the district around `at`.
+        A city that is too large comes as the district around `at`, or else as the one that is stored.
         """
         try:
             city = self.arrive(city, progress=progress).city
         except NotFoundError:
-            self._shelf.remove(city)  # The operator has deleted it.
-            raise
+            if (stored := self._shelf.id_of(city)) == city:
+                raise
+            city = self.arrive(stored, progress=progress).city  # It has been renamed, or else its pack goes now.
+        with suppress(FormatError):
+            if at is None and (held := self._shelf.get(city)):
+                at = held.district
         self._downloads.download(city, None if at is None else Position.of(at), progress)
         (pack,) = self._offline.packs_for(city, None)
+        pack.searchable(self._cache.vocabulary)
         return pack
 
     def pack(self, city: str) -> Pack | None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from sightmark.arrays import Array, Floats, Ints, earlier_alike
 from sightmark.errors import MismatchError
-from sightmark.features.model import Model
+from sightmark.features.model import Model, describing
 from sightmark.features.sift import extract, require_detail
 from sightmark.features.vocabulary import FINE_DIMENSIONS, UNIT, Vocabulary
 from sightmark.hsbof.printed import scheme_named
@@ -77,12 +77,16 @@ def sign(
 
 
 def describe_query(photo: Photo, vocabulary: Vocabulary, model: Model | None = None) -> Query:
-    features, layers = scheme_named(vocabulary.scheme).descriptors_to_quantise(require_detail(extract(photo.levelled)))
-    vectors = vocabulary.project(features.descriptors)
-    words = vocabulary.nearest(vectors, layers, count=1, probes=SigningOptions.probes)[0][:, 0]
-    keypoints = features.frame, features.points, features.sizes, features.scores
-    learned = (model.describe(photo), model.tag) if model else (None, 0)
-    return Query(vocabulary, *keypoints, words, *residuals_of(vectors, words, vocabulary), *learned)
+    with describing(photo, model) as vector:
+        features, layers = scheme_named(vocabulary.scheme).descriptors_to_quantise(
+            require_detail(extract(photo.levelled))
+        )
+        vectors = vocabulary.project(features.descriptors)
+        words = vocabulary.nearest(vectors, layers, count=1, probes=SigningOptions.probes)[0][:, 0]
+        keypoints = features.frame, features.points, features.sizes, features.scores, words
+        return Query(
+            vocabulary, *keypoints, *residuals_of(vectors, words, vocabulary), vector(), model.tag if model else 0
+        )
 
 
 def compress(query: Query, word_list: WordList, budget: int) -> bytes:

@@ -62,6 +62,6 @@ def test_opencv_multiplies_matrices_as_blas_does(shape):
     rng = np.random.default_rng(0)
     left, right = (rng.normal(size=each).astype(np.float32) for each in (shape[:2], shape[:0:-1]))
     right.setflags(write=False)
-    product, lefts = times_by_opencv(right.T), (left, -left, left[1:])
+    product, lefts = times_by_opencv(right.T), (left, -left, left[1:], np.tile(left, (9, 1)))
     for ours, each in zip(list(map(product, lefts)), lefts, strict=True):
         np.testing.assert_allclose(ours, each @ right.T, atol=1e-3, strict=True)

@@ -7,6 +7,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 import safetensors.numpy
@@ -15,8 +16,11 @@ from sightmark.errors import FormatError, NotFoundError
 from sightmark.features.float_network import FloatNetwork
 from sightmark.features.integer_network import IntegerNetwork
 from sightmark.features.model import DIMENSIONS, INPUT_SIDE, OUTPUT_NAME, Model, central_square
+from sightmark.features.vocabulary import default_vocabulary
 from sightmark.photos import Photo, read_photo
 from sightmark.signature.learned_code import code_fidelity, decode_code, encode_code
+from sightmark.signing import describe_query
+from sightmark_server.cores import limit_threads
 from sightmark_server.model.graph import Graph
 from sightmark_server.model.install import WORLD_MEAN
 from sightmark_server.model.network import write_network
@@ -123,3 +127,11 @@ def test_a_file_that_is_not_this_model_is_refused(model_file, runtime, tmp_path)
             Model(broken, runtime)
     with pytest.raises(NotFoundError):
         Model.load(str(tmp_path / "absent"))
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_photo_gets_the_same_code_on_one_core_and_on_two(model, threads):
+    with limit_threads():
+        cv2.setNumThreads(threads)
+        photo = photo_at(DRAWN)
+        np.testing.assert_array_equal(describe_query(photo, default_vocabulary(), model).vector, model.describe(photo))

@@ -1,5 +1,7 @@
 """Fetching a pack through a link that breaks, meddles and goes away."""
 
+import json
+
 import httpx
 import pytest
 
@@ -111,9 +113,12 @@ def test_an_update_fetches_what_changed_and_drops_what_was_deleted(own_town, con
         relay.meddle = change_once
         assert client.download(town.city).city.name == "Changed twice"
 
+        operator.patch(url, json={"name": "Renamed"}).raise_for_status()
+        assert client.download("Changed twice").city.name == "Renamed"
+
         operator.delete(url, params={"confirm": town.city}).raise_for_status()
         with pytest.raises(NotFoundError):
-            client.download(town.city)
+            client.download("Renamed")
         assert client.packs() == []
 
 
@@ -128,6 +133,25 @@ def test_a_part_that_arrives_damaged_is_refused_and_alone_fetched_again(client, 
         client.download(town.city)
     assert client.pack(town.city) is None and client.pack_offer(town.city).bytes < 2000
     assert client.download(town.city).bytes == len(town_pack)
+
+
+def test_two_programs_that_download_at_once_both_get_the_pack(connect, relay, town, town_pack, tmp_path):
+    other = connect(relay.url)
+    connect(relay.url).download(town.city, progress=lambda *_: other.download(town.city))
+    assert stored_file(tmp_path).read_bytes() == town_pack
+    stored_file(tmp_path).with_name(".DS_Store").write_text("no pack")
+    assert other.search(town.views["old_fort"], offline=True).match.landmark == "old_fort"
+
+
+def test_a_district_answers_only_within_it(client, town, town_pack, tmp_path):
+    client.download(town.city)
+    middle, view = town.centre.rounded(), town.views["old_fort"]
+    around = b'"district":' + json.dumps(vars(middle)).encode()
+    parts = [(kind, part.replace(b'"district":null', around)) for kind, part in read_parts(town_pack)]
+    stored_file(tmp_path).write_bytes(assemble(parts, district=True))
+    assert client.search(view, at=middle, offline=True).match.landmark == "old_fort"
+    with pytest.raises(NotFoundError, match="for another district: download it again"):
+        client.search(view, at=(middle.lat + 0.05, middle.lon), offline=True)
 
 
 def test_a_hotels_page_is_no_pack(client, relay, town):

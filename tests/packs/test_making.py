@@ -5,6 +5,7 @@ import io
 import numpy as np
 import pytest
 from PIL import Image
+from sqlalchemy import select
 
 from sightmark.errors import ConflictError, InputError
 from sightmark.features.vocabulary import default_vocabulary
@@ -13,6 +14,7 @@ from sightmark.packs.container import sound_parts
 from sightmark.packs.pack import Contents
 from sightmark_server.service import Service
 from sightmark_server.service.packs import PackOptions
+from sightmark_server.store.catalogue.tables import photos
 from tests.store.workshop import CITY, maintain, taken_at
 
 
@@ -105,3 +107,18 @@ def test_an_empty_city_has_a_pack_and_a_printed_scheme_none(service):
         change.set_city(scheme="multi-size")
     with pytest.raises(ConflictError, match="multi-size scheme cannot be searched offline"):
         service.packs.get("empty")
+
+
+def test_a_cover_whose_files_are_lost_is_left_out(service):
+    with service._stores.catalogue.read() as sql:
+        cover = service.landmarks.get(CITY, "old_fort").cover
+        digest = sql.scalar(select(photos.c.digest).filter_by(id=int(cover)))
+    for path in list(service._stores.storage.root.rglob(f"*{digest[2:]}*")):
+        path.unlink()
+    assert [each.id for each in Contents(service.packs.get(CITY)).landmarks if not each.cover] == ["old_fort"]
+
+
+def test_a_pack_that_would_be_too_large_is_refused_by_its_cause(service, monkeypatch):
+    monkeypatch.setattr("sightmark_server.service.packs.MAX_BYTES", 1000)
+    with pytest.raises(ConflictError, match="its texts would take it past"):
+        service.packs.get(CITY)

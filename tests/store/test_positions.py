@@ -60,6 +60,15 @@ def test_a_hidden_photo_has_no_viewpoint(service, town, view):
     assert given_out(service, view, town) == (photo, viewpoint)
 
 
+def test_a_hidden_photo_does_not_place_its_landmark(service, town, view):
+    photo = service.photos.add(CITY, "new", taken_at(view, town.centre)).photo.id
+    assert (site := service.landmarks.get(CITY, "new").position)
+    service.pictures.hide(CITY, photo)
+    assert service.landmarks.get(CITY, "new").position is None
+    service.pictures.hide(CITY, photo, hidden=False)
+    assert service.landmarks.get(CITY, "new").position == site
+
+
 @pytest.mark.parametrize(("km", "counts"), [(6, True), (400, False)], ids=["across town", "abroad"])
 def test_a_photo_from_far_off_never_tells_where_it_was_taken(service, town, building, view, km, counts):
     photo = service.photos.add(CITY, building.id, taken_at(view, north_of(building.position, km))).photo.id

@@ -1,7 +1,6 @@
 """Fetching a pack: its table of contents, and then the parts that neither the old pack nor a stopped download holds."""
 
 import io
-import os
 import threading
 from contextlib import suppress
 from pathlib import Path
@@ -10,11 +9,11 @@ from typing import BinaryIO
 from sightmark.errors import FormatError, SightmarkError
 from sightmark.geo import Position
 from sightmark.packs.container import PREAMBLE_BYTES, Part, Preamble, read_contents, read_preamble, sound_parts
-from sightmark_client.cache import Cache
+from sightmark_client.cache import Cache, unfinished
 from sightmark_client.connection import Connection, api_path
 from sightmark_client.errors import DownloadError
+from sightmark_client.files import write_atomically
 from sightmark_client.packs.pack import Pack
-from sightmark_client.packs.shelf import unfinished
 from sightmark_client.ranges import ChangedError, Progress, RemoteFile
 from sightmark_client.records import PackOffer, folded
 
@@ -67,13 +66,12 @@ class Downloads:
                     file.seek(part.start)
                     file.write(known[part.digest])
             _fill(file, remote, _gaps(parts, known), progress)
-            file.truncate(preamble.bytes)
             file.seek(0)
-            if folded(arrived := Pack(file.read()).city.id) != folded(city):
-                raise FormatError(f"it is another city's, {arrived}")
-            os.fsync(file.fileno())
-        unfinished(path).replace(path)
-        return None
+            data = file.read(preamble.bytes)
+        if folded(arrived := Pack(data).city.id) != folded(city):
+            raise FormatError(f"it is another city's, {arrived}")
+        write_atomically(path, data)  # Not by renaming, as another process may still be writing to that file.
+        return unfinished(path).unlink(missing_ok=True)
 
     def _remote(self, city: str, at: Position | None) -> tuple[Preamble, RemoteFile]:
         path, params = api_path("cities", city, "pack"), vars(at.rounded()) if at else {}

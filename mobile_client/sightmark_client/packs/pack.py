@@ -8,6 +8,7 @@ from sightmark.features.vocabulary import Vocabulary
 from sightmark.geo import Position
 from sightmark.languages import choose_text
 from sightmark.packs.pack import Contents
+from sightmark.search.index.positions import DISTRICT_METRES
 from sightmark_client.locales import languages_for
 from sightmark_client.records import City, Landmark
 
@@ -40,6 +41,15 @@ class Pack:
     def cover(self, landmark: str) -> bytes | None:
         """A JPEG of 320 px; None for a landmark that has no picture to show."""
         return self._covers.get(landmark)
+
+    def reaches(self, position: Position) -> bool:
+        """False in a part of the city that the district leaves out, where only look-alikes could be named."""
+        if self.district is None or not self.city.covers(position):
+            return True
+        farthest = max(
+            (self.district.km_to(each.position) for each in self._contents.landmarks if each.position), default=0
+        )
+        return self.district.km_to(position) <= max(farthest, DISTRICT_METRES / 1000)
 
     def searchable(self, vocabulary_for: Callable[[str], Vocabulary | None]) -> SearchableCity:
         if self._searchable is None:

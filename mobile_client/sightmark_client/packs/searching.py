@@ -59,6 +59,8 @@ class OfflineSearch:
     ) -> Answer:
         if top < 0 or candidates < 0:
             raise InputError("an answer lists 0 or more references, and as many candidates")
+        if fix and (far := [pack.city.id for pack in packs if not pack.reaches(fix.position)]):
+            raise NotFoundError(f"the pack of {far[0]} is for another district: download it again, for this position")
         answers: list[Answer] = []
         for turned, turn_back in orientations_of(photo, orientations):
             answers.append(turn_back(self._ask(packs, turned, fix, top, candidates, languages)))

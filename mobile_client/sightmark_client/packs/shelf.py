@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sightmark.errors import FormatError, SightmarkError
-from sightmark_client.cache import Cache
+from sightmark_client.cache import Cache, unfinished
 from sightmark_client.packs.pack import Pack
 from sightmark_client.records import folded
 
@@ -32,11 +32,15 @@ class Shelf:
                 faults.append(fault)
         return sorted(packs, key=lambda pack: folded(pack.city.id)), faults
 
+    def id_of(self, city: str) -> str:
+        """Of the pack with this id or else, where that is unambiguous, with this name. If there is none, `city`."""
+        if self._cache.pack_path(city).exists():
+            return city
+        named = [pack.city.id for pack in self.all()[0] if pack.city.is_named(city)]
+        return named[0] if len(named) == 1 else city
+
     def remove(self, city: str) -> bool:
-        """By its id or else, where that is unambiguous, by its name."""
-        if not (path := self._cache.pack_path(city)).exists():
-            named = [pack.city.id for pack in self.all()[0] if pack.city.is_named(city)]
-            path = self._cache.pack_path(named[0]) if len(named) == 1 else path
+        path = self._cache.pack_path(self.id_of(city))
         self._read.pop(path, None)
         held = [each for each in (path, unfinished(path)) if each.exists()]
         for each in held:
@@ -44,7 +48,7 @@ class Shelf:
         return bool(held)
 
     def _paths(self) -> Iterator[Path]:
-        return (path for path in self._cache.pack_path("").parent.glob("*") if not path.suffix)
+        return (path for path in self._cache.pack_path("").parent.glob("[!.]*") if not path.suffix)
 
     def _at(self, path: Path) -> Pack | None:
         with self._reading:
@@ -69,7 +73,3 @@ class Shelf:
                 f"the pack is another city's, {pack.city.id}: download the city again, which replaces {path}"
             )
         return pack
-
-
-def unfinished(path: Path) -> Path:
-    return path.with_suffix(".part")

@@ -67,7 +67,7 @@ def link_photos(index: CityIndex, only: Ints | None = None) -> Links:
 def _links_from(index: CityIndex, number: int) -> _Found:
     (own_id, _, entry), options = index.photo_at(number), LinkingOptions
     signature = draft(entry.as_query(index.vocabulary), options.plan)
-    found = shortlist(index, signature, index.live_without(number), linking=True)
+    found = shortlist(index, signature, index.live_without(number), overlays=True)
     best = np.argsort(-found.geometry, kind="stable")[: options.neighbours]
     ids, geometry, evidence = index.photo_ids[found.numbers[best]], found.geometry[best], found.verified.evidence[best]
     matched = evidence > MATCHED

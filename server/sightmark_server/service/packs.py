@@ -21,6 +21,7 @@ from sightmark.positioning import is_in_reach
 from sightmark_server.service.pictures import Pictures
 from sightmark_server.store.catalogue.rows import squared_degrees_from
 from sightmark_server.store.catalogue.tables import CityRow, LandmarkRow, landmarks, photos
+from sightmark_server.store.files.storage import MissingFileError
 from sightmark_server.store.snapshots import Snapshot
 from sightmark_server.store.stores import Stores
 
@@ -63,7 +64,9 @@ class Packs:
         details = city.id, city.name, city.position, city.radius_km, city.language
         packed = PackedCity(*details, city.vocabulary_id, city.served_model_id, district)
         texts = [_packed(row, row.cover if row.cover in covers else None) for row in rows]
-        return write_pack(packed, texts, covers, self._references(snapshot, rows))
+        if len(pack := write_pack(packed, texts, covers, self._references(snapshot, rows))) > MAX_BYTES:
+            raise ConflictError(f"{city.id} has no pack, as its texts would take it past {MAX_BYTES >> 20} MB")
+        return pack
 
     def _landmarks(self, city: CityRow, district: Position | None) -> Sequence[LandmarkRow]:
         """Oldest first, so that what is new lies together."""
@@ -98,7 +101,7 @@ class Packs:
     def _cover(self, city: CityRow, photo: int) -> bytes | None:
         try:
             return self._parts(photo, lambda: _fitted(self._pictures.thumbnail(city.id, str(photo))))
-        except NotFoundError:  # it has just been deleted or hidden
+        except (NotFoundError, MissingFileError):  # it has just been deleted or hidden, or a check will report it
             return None
 
 

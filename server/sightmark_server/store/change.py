@@ -96,6 +96,8 @@ class Change:
     def hide_photos(self, which: ColumnElement[bool], *, hidden: bool) -> None:
         self.sql.execute(photos.update().where(which).values(hidden=hidden))
         self._renew_viewpoints(which)
+        for landmark in self.sql.scalars(select(photos.c.landmark).where(which, photos.c.lat.is_not(None)).distinct()):
+            self._count(landmark, 0, placed=True)
 
     def delete_photos(self, which: ColumnElement[bool], *, destroy: bool) -> Sequence[PhotoRow]:
         """Only an operator's deletion may `destroy` originals. Otherwise a check sets them aside."""

@@ -85,5 +85,6 @@ def _sites(sql: Connection, city: CityRow) -> dict[int, Site]:
 
 def _site_by_photos(sql: Connection, landmark: int, near: Position | None) -> Site | None:
     taken = select(*photos.c["lat", "lon"]).where(photos.c.landmark == landmark, photos.c.lat.is_not(None))
+    taken = taken.where(~photos.c.hidden)  # a landmark's position is public
     positions = [Position(*row) for row in sql.execute(taken.order_by(photos.c.id).limit(SAMPLE))]
     return site_of(positions, near=near) if positions else None

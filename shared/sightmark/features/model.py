@@ -4,11 +4,13 @@ The network is an ONNX file that the server prepares (`sightmark_server.model`).
 """
 
 import hashlib
-from collections.abc import Callable
-from importlib.util import find_spec
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
 
+import cv2
 import numpy as np
 from PIL import Image
 
@@ -60,6 +62,16 @@ class Model:
         return vector / np.linalg.norm(vector)
 
 
+@contextmanager
+def describing(photo: Photo, model: Model | None) -> Iterator[Callable[[], Floats | None]]:
+    """A function that gives the vector. Where OpenCV may use several cores, another one works on it meanwhile."""
+    if model is None or cv2.getNumThreads() <= 1:
+        yield lambda: model.describe(photo) if model else None
+        return
+    with ThreadPoolExecutor(1) as pool:
+        yield pool.submit(model.describe, photo).result
+
+
 def central_square(rgb: Pixels) -> Pixels:
     """What the network sees of a photo: (INPUT_SIDE, INPUT_SIDE, 3)."""
     height, width = rgb.shape[:2]
@@ -69,8 +81,8 @@ def central_square(rgb: Pixels) -> Pixels:
 
 
 def _fastest_network() -> Callable[[bytes], Network]:
-    if not find_spec("onnxruntime"):
+    try:
+        from sightmark.features.integer_network import IntegerNetwork
+    except ImportError:  # as on a phone
         return FloatNetwork
-    from sightmark.features.integer_network import IntegerNetwork
-
     return IntegerNetwork

@@ -1,6 +1,7 @@
 """Large matrix products. Android's numpy has no BLAS, and takes twenty times as long over one as OpenCV does."""
 
 from collections.abc import Callable
+from functools import cache
 
 import cv2
 import numpy as np
@@ -17,13 +18,18 @@ def times(right: Floats) -> Callable[[Floats], Floats]:
 
 def times_by_opencv(right: Floats) -> Callable[[Floats], Floats]:
     """A network of one layer, which has the vector code that `cv2.gemm` lacks."""
-    network = cv2.dnn.Net()
-    network.getLayer(network.addLayerToPrev("product", "MatMul", cv2.CV_32F, {})).blobs = [right]
+
+    @cache
+    def network_for(_rows: int) -> cv2.dnn.Net:
+        """One each, since OpenCV 5 overruns its buffers if a later input is larger."""
+        network = cv2.dnn.Net()
+        network.getLayer(network.addLayerToPrev("product", "MatMul", cv2.CV_32F, {})).blobs = [right]
+        return network
 
     def product(left: Floats) -> Floats:
         if not len(left):
             return left @ right
-        network.setInput(left)
+        (network := network_for(len(left))).setInput(left)
         return np.asarray(network.forward(), np.float32)
 
     return product

@@ -22,10 +22,6 @@ _SAMPLED = 64
 class ShortlistOptions:
     by_code = 0.4  # the share of the list that goes to the photos with the nearest codes, where the query has one
     nearby = 0.6  # the share that is kept for the district of a position; the rest find what a wrong one would miss
-    brief = 30  # photos on the list if the votes are clear. Not with a code, which needs all rivals to tell the style
-    clear_votes = 9.5  # standard deviations; under 9, hard queries lose their right photo
-    clear_share = 0.7  # and so many for the root of the query's keypoints, as a look-alike's votes grow with that
-    clear_city = 2000  # photos; among more, chance reaches as high
     chance_geometry = 25  # evidence that unrelated photos reach
     geometry = 0.3  # what evidence above chance adds to a cosine
 
@@ -60,21 +56,20 @@ class Shortlist:
 
 
 def shortlist(
-    index: CityIndex, signature: Signature, allowed: Bools, near: Position | None = None, *, linking: bool = False
+    index: CityIndex, signature: Signature, allowed: Bools, near: Position | None = None, *, overlays: bool = False
 ) -> Shortlist:
-    """`near` is a rounded position. `linking` is after all of a photo's neighbours, by their overlays too."""
+    """`near` is a rounded position. See `verify` for `overlays`."""
     for segment in index.segments:
         segment.check_unchanged()
     require_fit(index, signature)
     district = index.district_of(near) if near else np.empty(0, np.int64)
     votes, learned, options = index.votes(signature), _learned(index, signature, district), ShortlistOptions
-    clear = not (linking or learned) and index.scheme.verified and _is_clear(votes, allowed, signature)
-    rankings = [(votes, min(index.shortlisted, options.brief) if clear else index.shortlisted)]
+    rankings = [(votes, index.shortlisted)]
     if learned:
         by_code = round(options.by_code * index.shortlisted)
         rankings = [(votes, index.shortlisted - by_code if len(signature.words) else 0), (learned.similarity, by_code)]
     numbers = np.unique(np.concatenate([_best_with(district, scores, allowed, count) for scores, count in rankings]))
-    verified = verify(index, signature, numbers, overlays=linking)
+    verified = verify(index, signature, numbers, overlays=overlays)
     geometry = index.scheme.independent(verified.evidence, signature).sum(axis=1)
     return Shortlist(allowed, votes, learned, numbers, verified, geometry, np.isin(numbers, district))
 
@@ -101,12 +96,6 @@ def best_of(scores: Floats, allowed: Bools, count: int) -> Ints:
             return above[np.argpartition(-scores[above], count)[:count]]
     numbers = np.argpartition(np.where(allowed, -scores, np.inf), count)[:count]
     return numbers[allowed[numbers]]
-
-
-def _is_clear(votes: Floats, allowed: Bools, signature: Signature) -> bool:
-    options = ShortlistOptions
-    needed = max(options.clear_votes, options.clear_share * len(signature.words) ** 0.5)
-    return len(votes) <= options.clear_city and bool((allowed & (votes >= needed)).any())
 
 
 def _best_with(district: Ints, scores: Floats, allowed: Bools, count: int) -> Ints:

@@ -15,7 +15,10 @@ from sightmark.signature.coding import Signature
 
 
 class DistrictIndex(CityIndex):
-    """Its photo n is the city's `numbers[n]`. What the city has learned of each holds here too."""
+    """Its photo n is the city's `numbers[n]`. What the city has learned of each holds here too.
+
+    It serves a search, and nothing else: its photos lie in the city's segments, not in any of its own.
+    """
 
     def __init__(self, city: CityIndex, numbers: Ints) -> None:
         super().__init__(city.vocabulary, [], links=city.links, model_id=city.model_id)

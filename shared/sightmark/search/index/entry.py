@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sightmark.arrays import Array, Floats, Ints, nearest_byte
-from sightmark.features.model import Model
+from sightmark.features.model import Model, describing
 from sightmark.features.sift import extract, require_detail
 from sightmark.features.vocabulary import FINE_DIMENSIONS, Vocabulary, as_bytes
 from sightmark.hsbof.printed import scheme_named
@@ -86,6 +86,11 @@ class IndexedPhoto(NamedTuple):
 
 
 def describe_reference(photo: Photo, vocabulary: Vocabulary, model: Model | None = None) -> Entry:
+    with describing(photo, model) as vector:
+        return _keypoints_of(photo, vocabulary).with_code(vector())
+
+
+def _keypoints_of(photo: Photo, vocabulary: Vocabulary) -> Entry:
     features, layers = scheme_named(vocabulary.scheme).descriptors_to_quantise(require_detail(extract(photo.levelled)))
     vectors = vocabulary.project(features.descriptors)
     words, distances = vocabulary.nearest(vectors, layers, count=ASSIGNMENTS, probes=AssignmentOptions.probes)
@@ -95,8 +100,8 @@ def describe_reference(photo: Photo, vocabulary: Vocabulary, model: Model | None
         nearest_byte(SCORE, features.scores),
     ]
     odds = nearest_byte(ODDS, _odds(words, distances, vocabulary))
-    fine, code = as_bytes(vectors[:, :FINE_DIMENSIONS]), model.describe(photo) if model else None
-    return Entry(features.frame, np.column_stack(keypoints), words.astype(np.uint16), odds, fine, code, photo.roll)
+    fine = as_bytes(vectors[:, :FINE_DIMENSIONS])
+    return Entry(features.frame, np.column_stack(keypoints), words.astype(np.uint16), odds, fine, roll=photo.roll)
 
 
 def _odds(words: Ints, distances: Floats, vocabulary: Vocabulary) -> Floats:
