@@ -77,16 +77,14 @@ def sign(
 
 
 def describe_query(photo: Photo, vocabulary: Vocabulary, model: Model | None = None) -> Query:
+    scheme = scheme_named(vocabulary.scheme)
     with describing(photo, model) as vector:
-        features, layers = scheme_named(vocabulary.scheme).descriptors_to_quantise(
-            require_detail(extract(photo.levelled))
-        )
+        features, layers = scheme.descriptors_to_quantise(require_detail(extract(photo.levelled)))
         vectors = vocabulary.project(features.descriptors)
         words = vocabulary.nearest(vectors, layers, count=1, probes=SigningOptions.probes)[0][:, 0]
-        keypoints = features.frame, features.points, features.sizes, features.scores, words
-        return Query(
-            vocabulary, *keypoints, *residuals_of(vectors, words, vocabulary), vector(), model.tag if model else 0
-        )
+        learned = vector(), model.tag if model else 0
+    keypoints = features.frame, features.points, features.sizes, features.scores
+    return Query(vocabulary, *keypoints, words, *residuals_of(vectors, words, vocabulary), *learned)
 
 
 def compress(query: Query, word_list: WordList, budget: int) -> bytes:

@@ -144,6 +144,16 @@ def test_an_update_is_offered_and_a_pack_is_removed(visit_village, village, laun
     app.see("sent instead of")
 
 
+def test_a_deleted_city_takes_its_pack_with_it(visit_village, village):
+    app = visit_village()
+    app.tap("Download")
+    app.see("Works offline")
+    village.operator.delete(village.path, params={"confirm": village.id}).raise_for_status()
+    app.pause_and_resume()
+    app.until(lambda: not app.guide.visit.packs.stored)
+    assert app.guide.visit.client.packs() == []
+
+
 def test_a_damaged_pack_gives_way_to_the_server_and_is_offered_again(packed, launch, town, building, tmp_path):
     (path,) = (tmp_path / "app").glob("cache/*/packs/*")
     path.write_bytes(path.read_bytes()[:-100] + bytes(100))

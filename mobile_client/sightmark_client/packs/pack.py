@@ -46,10 +46,8 @@ class Pack:
         """False in a part of the city that the district leaves out, where only look-alikes could be named."""
         if self.district is None or not self.city.covers(position):
             return True
-        farthest = max(
-            (self.district.km_to(each.position) for each in self._contents.landmarks if each.position), default=0
-        )
-        return self.district.km_to(position) <= max(farthest, DISTRICT_METRES / 1000)
+        distances = [self.district.km_to(each.position) for each in self._contents.landmarks if each.position]
+        return self.district.km_to(position) <= max([DISTRICT_METRES / 1000, *distances])
 
     def searchable(self, vocabulary_for: Callable[[str], Vocabulary | None]) -> SearchableCity:
         if self._searchable is None:

@@ -60,9 +60,8 @@ class Packs:
             return
         self._noticed = arrival
         if arrival is None:  # The server may have dropped the city, and the client its pack.
-            self._workers.start(
-                lambda _job: self._client.packs(), partial(self._forget_lost, dict(self.stored)), lambda _: None
-            )
+            forget_lost = partial(self._forget_lost, set(self.stored))
+            self._workers.start(lambda _job: self._client.packs(), forget_lost, lambda _error: None)
         if (
             arrival
             and arrival.online
@@ -153,8 +152,8 @@ class Packs:
     def _read(self, packs: list[Pack]) -> None:
         self.stored = {pack.city.id: pack for pack in packs} | (self.stored or {})
 
-    def _forget_lost(self, before: dict[str, Pack], packs: list[Pack]) -> None:
-        lost = before.keys() - {pack.city.id for pack in packs}
+    def _forget_lost(self, before: set[str], packs: list[Pack]) -> None:
+        lost = before - {pack.city.id for pack in packs}
         self.stored = {city: pack for city, pack in (self.stored or {}).items() if city not in lost}
 
     def _arrived(self, pack: Pack) -> None:
