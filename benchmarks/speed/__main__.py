@@ -15,7 +15,20 @@ from tempfile import TemporaryDirectory
 from platformdirs import user_cache_path
 
 from benchmarks import browser
-from benchmarks.speed import adding, guide, importing, model, phone, report, scale, searching, signing, starting, wire
+from benchmarks.speed import (
+    adding,
+    growth,
+    guide,
+    importing,
+    model,
+    phone,
+    report,
+    scale,
+    searching,
+    signing,
+    starting,
+    wire,
+)
 from benchmarks.speed.bench import Bench, leave_own_settings
 from benchmarks.speed.meters import on_core
 from sightmark_server.cores import reuse_freed_memory
@@ -29,6 +42,7 @@ PARTS = {
     "phone": phone.measure,
     "scale": scale.measure,
     "adding": adding.measure,
+    "growth": growth.measure,
     "commands": starting.commands,
     "cities": starting.many_cities,
     "wire": wire.measure,
@@ -43,6 +57,7 @@ def main() -> None:
     parser.add_argument("--cache", type=Path, default=user_cache_path("sightmark-benchmark"), help="keeps what is slow")
     parser.add_argument("--sizes", type=int, nargs="+", default=scale.SIZES, help="of the synthetic cities")
     parser.add_argument("--keep", action="store_true", help="leave their segments in the cache, for another run")
+    parser.add_argument("--heap", type=int, default=Bench.heap, help="the photos in the smaller heap of `growth`")
     parser.add_argument("--dry-run", action="store_true", help="print the figures, and leave the docs as they are")
     options = parser.parse_args()
     if unknown := [part for part in options.parts if part not in PARTS]:
@@ -55,14 +70,15 @@ def main() -> None:
         parser.error("the part `http` needs wrk: install it, or name the other parts")
     if "model" in options.parts and not (find_spec("torch") and find_spec("transformers")):
         parser.error("the part `model` needs torch and transformers: install them, or name the other parts")
-    if "guide" in options.parts and not browser.PROGRAM:
-        parser.error("the part `guide` needs Chromium: install it, or name the other parts")
+    if {"growth", "guide"} & set(options.parts) and not browser.PROGRAM:
+        parser.error("the parts `growth` and `guide` need Chromium: install it, or name the other parts")
 
     leave_own_settings()
     reuse_freed_memory()  # for the peers as well
     options.cache.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=options.cache) as scratch, on_core(-1):
-        bench = Bench(options.photos.resolve(), options.cache, Path(scratch), sorted(options.sizes), options.keep)
+        folders = options.photos.resolve(), options.cache, Path(scratch)
+        bench = Bench(*folders, sorted(options.sizes), options.keep, options.heap)
         for part in options.parts:
             print(f"measuring {part}", file=sys.stderr)
             findings = PARTS[part](bench)

@@ -69,6 +69,7 @@ class Bench:
     scratch: Path
     sizes: list[int]  # of the synthetic cities
     keep: bool  # their segments, for another run
+    heap: int = 200  # drawn photos to sort
 
     def files(self, pattern: str) -> list[Path]:
         return sorted(self.root.glob(f"{pattern}/*.jpg"))

@@ -45,12 +45,18 @@ def mean_milliseconds(work: Callable[[T], object], items: Iterable[T]) -> float:
     return fmean(milliseconds(work, item) for item in items)
 
 
+def processor_seconds(process: int = 0) -> float:
+    """So far: of all threads of a process, or else of this one and its children that have ended."""
+    if process:
+        return time.clock_gettime(~process << 3 | 2)  # as `clock_getcpuclockid` makes it
+    return time.process_time() + sum(os.times()[2:4])
+
+
 def processor_milliseconds(process: int, work: Callable[[], object]) -> float:
     """What all threads of another process use meanwhile."""
-    clock = ~process << 3 | 2  # as `clock_getcpuclockid` makes it
-    started = time.clock_gettime(clock)
+    started = processor_seconds(process)
     work()
-    return 1000 * (time.clock_gettime(clock) - started)
+    return 1000 * (processor_seconds(process) - started)
 
 
 def in_turns(items: list[T], *timers: Callable[[T], float]) -> list[float]:

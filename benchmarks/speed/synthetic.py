@@ -6,7 +6,9 @@ bursts and the kind of scene carry over, and each synthetic photo meets a query 
 """
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
+import cv2
 import numpy as np
 
 from sightmark.arrays import Floats
@@ -16,6 +18,7 @@ from sightmark.search.index.entry import ODDS, Entry
 _STAND_INS = 128  # real keypoints that may take each word's place
 _NEAR = 2  # they have it among so many nearest words
 _BATCH = 256
+_VIEWS = 10  # of each drawn landmark
 _OWN_SHARE = 0.5  # of a code's variance that comes from one real code: real codes cluster, and a Gaussian's do not
 
 
@@ -56,3 +59,14 @@ def synthetic_codes(real: Floats, *, seed: int) -> Iterator[Floats]:
         noise = rng.standard_normal((_BATCH, len(axes)), np.float32) * lengths @ axes
         codes = np.sqrt(_OWN_SHARE) * rng.choice(real, _BATCH) + np.sqrt(1 - _OWN_SHARE) * noise
         yield from (codes / np.linalg.norm(codes, axis=1, keepdims=True)).astype(np.float32)
+
+
+def draw_photos(folder: Path, count: int) -> Path:
+    """Views of random patterns, a folder for each. They are narrow, so that SIFT hides little of the rest."""
+    rng = np.random.default_rng(0)
+    for landmark in range(count // _VIEWS):
+        (own := folder / str(landmark)).mkdir(parents=True)
+        pattern = cv2.resize(rng.integers(0, 256, (48, 16), np.uint8), (128, 384), interpolation=cv2.INTER_CUBIC)
+        for view, (left, top) in enumerate(rng.integers(0, 32, (_VIEWS, 2)).tolist()):
+            cv2.imwrite(str(own / f"{view}.jpg"), pattern[top : top + 352, left : left + 96])
+    return folder
