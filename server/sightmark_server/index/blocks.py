@@ -16,8 +16,9 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from sightmark.arrays import Array, Ints
+from sightmark.arrays import Array, Bools, Ints
 from sightmark.errors import DamageError
+from sightmark.search.kernels import append, each, kernel
 
 BLOCK = 16384
 _FOOTER = struct.Struct("<QIIH4s")
@@ -103,10 +104,7 @@ class BlockFile:
         return array
 
     def _check(self, starts: Ints, ends: Ints) -> None:
-        firsts, lasts = starts // BLOCK, -(-ends // BLOCK)
-        blocks = firsts[:, None] + np.arange((lasts - firsts).max(initial=0))
-        blocks = blocks[blocks < lasts[:, None]]
-        for block in set(blocks[self._unchecked[blocks]].tolist()):
+        for block in set(marked_blocks(self._unchecked, starts, ends).tolist()):
             if zlib.crc32(self.bytes[block * BLOCK : (block + 1) * BLOCK].data) != self._checksums[block]:
                 raise SegmentDamageError(self.path, "fails its checksum")
             self._unchecked[block] = False
@@ -141,3 +139,16 @@ class BlockFile:
             run = 1 << 21
             start = max(0, start - run) // run * run
             self._map.madvise(mmap.MADV_DONTNEED, start, min(end + run, self._size) - start)
+
+
+@kernel
+def marked_blocks(marked: Bools, starts: Ints, ends: Ints) -> Ints:
+    """Those that these ranges of bytes touch, some of them several times."""
+    firsts = starts // BLOCK
+    counts = np.maximum(-(-ends // BLOCK) - firsts, 0)
+    blocks, found = np.empty(counts.sum() + 1, np.int64), 0
+    for step in range(counts.max() if len(counts) else 0):
+        for span in each(len(counts)):
+            block = np.minimum(firsts[span] + step, len(marked) - 1)
+            found = append(blocks, found, block, (step < counts[span]) & marked[block])
+    return blocks[:found]

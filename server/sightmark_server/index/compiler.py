@@ -1,4 +1,4 @@
-"""Compiles the core's kernels with numba; see `sightmark.search.kernels`."""
+"""Compiles the kernels with numba; see `sightmark.search.kernels`."""
 
 import hashlib
 import inspect
@@ -19,11 +19,13 @@ from sightmark.search import kernels
 from sightmark.search.index.city import CityIndex
 from sightmark.search.index.entry import IndexedPhoto, describe_reference
 from sightmark.search.index.links import Links
+from sightmark.search.index.postings import parts_holding
 from sightmark.search.index.segment import Segment
 from sightmark.search.search import search
 from sightmark.signature.coding import decode
 from sightmark.signature.word_list import WordList
 from sightmark.signing import sign
+from sightmark_server.index import blocks
 
 _OPTIONS: Any = {"fastmath": True, "error_model": "numpy"}
 
@@ -69,6 +71,8 @@ def warm_up() -> None:
     links = replace(Links.empty(), sources=ids, targets=ids[::-1], strengths=ones, rates=ones, copies=ids < 0)
     segment = Segment.of([IndexedPhoto(1, 1, entry), IndexedPhoto(2, 1, entry)], vocabulary)
     index = CityIndex(vocabulary, [(segment, ())], links=links)
+    blocks.marked_blocks(np.ones(1, bool), ids, ids)
+    parts_holding(ids, ids, ids, np.frombuffer(bytes(8), np.uint16))
     search(index, decode(sign(photo, vocabulary, WordList.neutral(vocabulary))))
 
 
@@ -78,5 +82,5 @@ def _always(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def _stamp() -> str:
     """A hash of all the source that may end up in a kernel."""
-    sources = [Path(__file__), *sorted(Path(inspect.getfile(sightmark)).parent.rglob("*.py"))]
+    sources = [Path(__file__), Path(blocks.__file__), *sorted(Path(inspect.getfile(sightmark)).parent.rglob("*.py"))]
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]

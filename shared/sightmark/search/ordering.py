@@ -32,7 +32,9 @@ def order_scores(index: CityIndex, found: Shortlist) -> Floats:
         similarity = _in_the_citys_metric(index, found, found.learned)
         fused = np.maximum(similarity, 0)
         fused[found.numbers] += found.above_chance
-        diffused = diffuse(index.graph, _shares(fused) ** options.sharpness, onward=options.onward_with_code)
+        seeded = np.flatnonzero(fused > 0)  # few, in a large city
+        fused[seeded] = _shares(fused[seeded]) ** options.sharpness
+        diffused = diffuse(index.graph, fused, onward=options.onward_with_code)
         return 10 * (diffused + options.similarity * similarity)
     if not index.scheme.verified:
         return found.votes

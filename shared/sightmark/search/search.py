@@ -26,7 +26,7 @@ class DistrictOptions:
     city = 50_000  # photos; a smaller city costs little more than a district does
     least = 256  # photos in the district: enough rivals to tell what chance can reach
     most = 0.25  # of the city's
-    sure = 0.95  # above any threshold: the position may be wrong, and the true landmark then no rival
+    sure = 0.98  # above any threshold: the position may be wrong, and the true landmark then no rival
 
 
 class Hit(NamedTuple):

@@ -58,10 +58,11 @@ class ByLatitude(NamedTuple):
     def near_to(self, position: Position) -> Ints:
         """The numbers of those in the district of a rounded position. Over so short a way, the earth is flat."""
         start, end = np.searchsorted(self.lat, [position.lat - _DISTRICT_DEGREES, position.lat + _DISTRICT_DEGREES])
-        east = np.abs(self.lon[start:end] - position.lon)
-        east = np.minimum(east, 360 - east) * math.cos(math.radians(position.lat))
-        inside = np.square(east) + np.square(self.lat[start:end] - position.lat) <= _DISTRICT_DEGREES**2
-        near: Ints = self.numbers[start:end][inside]
+        across, east = math.cos(math.radians(position.lat)), np.abs(self.lon[start:end] - position.lon)
+        reach = _DISTRICT_DEGREES / max(across, 1e-9)
+        boxed = np.flatnonzero((east <= reach) | (east >= 360 - reach))
+        degrees = np.hypot(np.minimum(east[boxed], 360 - east[boxed]) * across, self.lat[start + boxed] - position.lat)
+        near: Ints = self.numbers[start + boxed[degrees <= _DISTRICT_DEGREES]]
         return near
 
 
