@@ -26,7 +26,8 @@ def with_a_look_alike(relay, *, log_odds=3):
         truth = answer["match"] | {"log_odds": log_odds, "position": vars(HERE), "viewpoint": None}
         far = {"lat": HERE.lat + 0.0063, "lon": HERE.lon}
         rival = answer["candidates"][0] | {"log_odds": log_odds + 0.5, "position": far, "viewpoint": None}
-        return replace(reply, body=json.dumps(answer | {"match": rival, "candidates": [truth]}).encode())
+        made_up = {"match": rival, "candidates": [truth], "threshold": 0.7}  # the real one moves with each calibration
+        return replace(reply, body=json.dumps(answer | made_up).encode())
 
     relay.meddle = meddle
 

@@ -14,7 +14,7 @@ from sightmark_server.demo.server_process import running_server
 from tests.docs.pages import blocks_of
 
 # Commands that install, build or take long. `.ci/installed` tries installing, and `.ci/run` the tests' command.
-NOT_RUN = ("apt-get ", "pip ", "uv ", "docker ", "buildozer ", "python -m benchmarks.")
+NOT_RUN = ("sudo ", "mobile_client/apk/", "apt-get ", "pip ", "uv ", "docker ", "buildozer ", "python -m benchmarks.")
 
 
 def steps_of(page):

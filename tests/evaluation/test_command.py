@@ -5,10 +5,10 @@ from functools import partial
 import pytest
 from PIL import Image
 
+from sightmark import answering
 from sightmark.errors import InputError, TooLargeError
 from sightmark_server import Sightmark
 from sightmark_server.evaluation.figures import LookAlike
-from sightmark_server.service import searches
 
 pytestmark = pytest.mark.slow
 
@@ -134,9 +134,9 @@ def test_each_landmark_is_left_out_once_and_a_look_alike_is_named(evaluate, town
 
 
 def test_queries_are_asked_with_their_positions_unless_that_is_declined(evaluate, town, monkeypatch):
-    given, search = [], searches.search
+    given, search = [], answering.search
     monkeypatch.setattr(
-        searches, "search", lambda *args, **named: given.append(named["near"]) or search(*args, **named)
+        answering, "search", lambda *args, **named: given.append(named["near"]) or search(*args, **named)
     )
     assert (evaluate(town.references, folds=2).located, all(given)) == (18, True)
     given.clear()
