@@ -23,7 +23,7 @@ from sightmark.search.index.city import CityIndex
 
 LARGEST_PACK = 5000
 _PACKAGES = Path(__file__).parents[2] / ".ci/phone.txt"
-_NUMPY_OPTIONS = "blas=none", "lapack=none", "allow-noblas=true", "cpu-dispatch=none"  # vectors of 128 bits, as ARM's
+_NUMPY_OPTIONS = "allow-noblas=true", "blas=none", "lapack=none", "cpu-dispatch=none"  # vectors of 128 bits, as ARM's
 
 
 def measure(bench: Bench) -> Findings:
@@ -51,13 +51,11 @@ def _packed(index: CityIndex, folder: Path) -> Path:
 
 
 def _phone_python(cache: Path) -> Path:
-    """Building numpy takes some minutes, once. These versions need Python 3.13 or earlier."""
-    python, options = cache / "phone/bin/python", [f"-Csetup-args=-D{each}" for each in _NUMPY_OPTIONS]
-    uv = ["uv", "--quiet", "--no-config"]
-    if not python.exists():
-        subprocess.run([*uv, "venv", "--no-project", "--python", sys.executable, cache / "phone"], check=True)
-        install = ["pip", "install", "--python", python, "--no-deps", "--no-binary", "numpy", "-r", _PACKAGES]
-        subprocess.run([*uv, *install, *options], check=True)
+    """Building numpy takes some minutes, once. These versions have wheels only up to Python 3.13."""
+    python, uv = cache / "phone/bin/python", ["uv", "--quiet", "--no-config"]
+    subprocess.run([*uv, "venv", "--allow-existing", "--no-project", "--python", "3.13", cache / "phone"], check=True)
+    install = ["pip", "install", "--python", python, "--no-deps", "--no-binary", "numpy", "-r", _PACKAGES]
+    subprocess.run([*uv, *install, *(f"-Csetup-args=-D{each}" for each in _NUMPY_OPTIONS)], check=True)
     return python
 
 
