@@ -17,6 +17,7 @@ from PIL import Image
 from sightmark.arrays import Floats, Pixels
 from sightmark.errors import FormatError, NotFoundError
 from sightmark.features.float_network import FloatNetwork
+from sightmark.features.products import without_blas
 from sightmark.packing import tag_of
 from sightmark.photos import Photo
 
@@ -68,7 +69,7 @@ def describing(photo: Photo, model: Model | None) -> Iterator[Callable[[], Float
     if model is None or cv2.getNumThreads() <= 1:
         yield lambda: model.describe(photo) if model else None
         return
-    with ThreadPoolExecutor(1) as pool:
+    with ThreadPoolExecutor(1) as pool, without_blas():
         yield pool.submit(model.describe, photo).result
 
 

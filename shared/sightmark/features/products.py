@@ -1,6 +1,8 @@
 """Large matrix products. Android's numpy has no BLAS, and takes twenty times as long over one as OpenCV does."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 
 import cv2
@@ -8,12 +10,22 @@ import numpy as np
 
 from sightmark.arrays import Floats
 
-_HAS_BLAS = np.show_config("dicts")["Build Dependencies"]["blas"].get("found", False)
+_BY_BLAS = ContextVar("by_blas", default=bool(np.show_config("dicts")["Build Dependencies"]["blas"].get("found")))
+
+
+@contextmanager
+def without_blas() -> Iterator[None]:
+    """Its idle threads spin, and so take a core from other work."""
+    before = _BY_BLAS.set(False)
+    try:
+        yield
+    finally:
+        _BY_BLAS.reset(before)
 
 
 def times(right: Floats) -> Callable[[Floats], Floats]:
     """Multiplies by this matrix, on one thread at a time. All are of 32-bit floats."""
-    return right.__rmatmul__ if _HAS_BLAS else times_by_opencv(right)
+    return right.__rmatmul__ if _BY_BLAS.get() else times_by_opencv(right)
 
 
 def times_by_opencv(right: Floats) -> Callable[[Floats], Floats]:
