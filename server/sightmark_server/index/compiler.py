@@ -82,5 +82,6 @@ def _always(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def _stamp() -> str:
     """A hash of all the source that may end up in a kernel."""
-    sources = [Path(__file__), Path(blocks.__file__), *sorted(Path(inspect.getfile(sightmark)).parent.rglob("*.py"))]
+    own = (Path(inspect.getfile(function)) for function in kernels.KERNELS.values())
+    sources = sorted({Path(__file__), *own, *Path(inspect.getfile(sightmark)).parent.rglob("*.py")})
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]

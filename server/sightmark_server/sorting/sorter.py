@@ -89,7 +89,10 @@ def _grouped(heap: Heap, advance: Callable[[int], None]) -> tuple[list[Group], l
         members = [(picture, heap.shots[copy]) for picture in pictures for copy in heap.copies.get(picture, ())]
         for place in parted_by_place([shot.position for _, shot in members]):
             shots = [members[at][1] for at in place]
-            together.append(shots) if len({members[at][0] for at in place}) > 1 else alone.extend(shots)
+            if len({members[at][0] for at in place}) > 1:
+                together.append(shots)
+            else:
+                alone.extend(shots)
     together.sort(key=len, reverse=True)
     digits = max(3, len(str(len(together))))
     groups = [Group(f"group_{number:0{digits}}", shots) for number, shots in enumerate(together, 1)]

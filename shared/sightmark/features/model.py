@@ -69,6 +69,7 @@ def describing(photo: Photo, model: Model | None) -> Iterator[Callable[[], Float
     if model is None or cv2.getNumThreads() <= 1:
         yield lambda: model.describe(photo) if model else None
         return
+    _ = photo.levelled  # before both threads ask for it, or each would level the photo
     with ThreadPoolExecutor(1) as pool, without_blas():
         yield pool.submit(model.describe, photo).result
 

@@ -154,14 +154,15 @@ def _code_features(codes: Floats, learned: Learned, groups: _Groups, distinct: F
     lengths = (1 - 2 * with_codes + squares) * (1 - 2 * with_query + squares)
     centred = (cosines - with_codes - with_query + squares) / np.sqrt(np.maximum(lengths, 1e-2))
 
+    best_centred = centred[rows, groups.best(centred)]
     landmarks = np.log(min(len(own), options.enough_landmarks))
     blend = np.array([_blend(codes[each], cosines[each]) for each in own])
     fellows = np.where(own, codes[nearest] @ codes.T, -1)
     fellows[rows, nearest] = options.least_cosine
     return {
         "cosine": np.minimum(cosines[nearest], options.same_style),
-        "centred": centred[rows, groups.best(centred)],
-        "contrast": centred[rows, groups.best(centred)] * landmarks,
+        "centred": best_centred,
+        "contrast": best_centred * landmarks,
         "landmarks": np.full(len(own), landmarks),
         "blend": blend,
         "margin": (blend - groups.best_rival(cosines, 0)) * (rivals > 0),

@@ -11,6 +11,7 @@ from sightmark.features.model import DIMENSIONS
 from sightmark.features.vocabulary import Vocabulary
 from sightmark.geo import Position
 from sightmark.hsbof.printed import scheme_named
+from sightmark.hsbof.scheme import InvertedLists
 from sightmark.scheme_names import Measure
 from sightmark.search.correspondences import Correspondences, Probe, pair_up
 from sightmark.search.index.copies import redundant_copies
@@ -136,7 +137,7 @@ class CityIndex:
         if not len(signature.words) or not self.segments:
             return np.zeros(len(self.live), np.float32)
         weighted = self.scheme.weights(signature.words, self.vocabulary)
-        scores = [self.scheme.scores(segment, *weighted, self.vocabulary) for segment in self.segments]
+        scores = [self.scheme.scores(lists, *weighted, self.vocabulary) for lists in self._inverted_lists()]
         return np.concatenate(scores, dtype=np.float32)
 
     def correspondences(self, signature: Signature, probe: Probe, numbers: Ints) -> Correspondences:
@@ -219,6 +220,9 @@ class CityIndex:
             if bounds[part] < bounds[part + 1]:
                 share = slice(bounds[part], bounds[part + 1])
                 yield segment, numbers[share] - self.starts[part], share
+
+    def _inverted_lists(self) -> Sequence[InvertedLists]:
+        return self.segments
 
     @property
     def _linked(self) -> tuple[Ints, Ints, Bools]:

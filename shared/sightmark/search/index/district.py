@@ -33,14 +33,6 @@ class DistrictIndex(CityIndex):
     def graph(self) -> Graph:
         return subgraph(self._city.graph, self._numbers)
 
-    def votes(self, signature: Signature) -> Floats:
-        if not len(signature.words):
-            return super().votes(signature)
-        weighted = self.scheme.weights(signature.words, self.vocabulary)
-        selections = (_Selection(segment, within) for segment, within, _ in self._city.by_segment(self._numbers))
-        scores = [self.scheme.scores(each, *weighted, self.vocabulary) for each in selections]
-        return np.concatenate(scores, dtype=np.float32)
-
     def near_codes(self, vector: Floats, district: Ints) -> Ints:
         return np.searchsorted(self._numbers, self._city.near_codes_among(vector, self._numbers))
 
@@ -55,6 +47,9 @@ class DistrictIndex(CityIndex):
 
     def district_of(self, position: Position) -> Ints:
         return np.arange(len(self._numbers))
+
+    def _inverted_lists(self) -> list["_Selection"]:
+        return [_Selection(segment, within) for segment, within, _ in self._city.by_segment(self._numbers)]
 
 
 class _Selection(NamedTuple):

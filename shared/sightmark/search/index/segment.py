@@ -120,7 +120,7 @@ class Segment:
         photos, values = self._read("posting_rows", starts, ends), self._read("posting_values", starts, ends)
         if among is not None:
             starts, ends = parts_holding(among, starts, ends, photos)
-            weights = np.tile(weights, len(starts) // len(words)) if len(words) else weights
+            weights = np.resize(weights, len(starts))
         votes = np.zeros(len(self.photo_ids), np.float32)
         add_votes(votes, starts, ends, weights.astype(np.float32), photos, values, table, harmonic)
         return votes if among is None else votes[among]
