@@ -276,7 +276,7 @@ class Client:
 
     def pack_offer(self, city: str, *, at: PositionLike | None = None) -> PackOffer:
         """What `download` would fetch of the pack of the city with this id. It costs little to ask."""
-        return self._downloads.offer(city, None if at is None else Position.of(at))
+        return self._downloads.offer(city, self._district(city, at))
 
     def download(self, city: str, *, at: PositionLike | None = None, progress: Progress | None = None) -> Pack:
         """Fetch all that it takes to search a city offline, or what has changed of it, or go on where that stopped.
@@ -289,10 +289,7 @@ class Client:
             if (stored := self._shelf.id_of(city)) == city:
                 raise
             city = self.arrive(stored, progress=progress).city  # It has been renamed, or else its pack goes now.
-        with suppress(FormatError):
-            if at is None and (held := self._shelf.get(city)):
-                at = held.district
-        self._downloads.download(city, None if at is None else Position.of(at), progress)
+        self._downloads.download(city, self._district(city, at), progress)
         (pack,) = self._offline.packs_for(city, None)
         pack.searchable(self._cache.vocabulary)
         return pack
@@ -308,6 +305,12 @@ class Client:
     def remove_pack(self, city: str) -> bool:
         """With what a download that was stopped has left. False if there was nothing."""
         return self._shelf.remove(city)
+
+    def _district(self, city: str, at: PositionLike | None) -> Position | None:
+        with suppress(FormatError):
+            if at is None and (held := self._shelf.get(city)):
+                return held.district
+        return None if at is None else Position.of(at)
 
     def _resolve(self, fix: Fix | None, arrival: Where, city: str | None, at: PositionLike | None) -> Arrival:
         return self.arrival_for(fix.position if fix else None, *_choices(arrival, city, at))

@@ -143,12 +143,28 @@ def test_two_programs_that_download_at_once_both_get_the_pack(connect, relay, to
     assert other.search(town.views["old_fort"], offline=True).match.landmark == "old_fort"
 
 
-def test_a_district_answers_only_within_it(client, town, town_pack, tmp_path):
+@pytest.fixture
+def middle(client, town, town_pack, tmp_path):
+    """Of the district that the client has."""
     client.download(town.city)
-    middle, view = town.centre.rounded(), town.views["old_fort"]
+    middle = town.centre.rounded()
     around = b'"district":' + json.dumps(vars(middle)).encode()
     parts = [(kind, part.replace(b'"district":null', around)) for kind, part in read_parts(town_pack)]
     stored_file(tmp_path).write_bytes(assemble(parts, district=True))
+    return middle
+
+
+def test_with_no_position_the_stored_district_is_offered_and_fetched(client, relay, town, middle):
+    asked = []
+    relay.meddle = lambda request, reply: (asked.append(request.path), reply)[1]
+    for call in client.pack_offer, client.download:
+        asked.clear()
+        call(town.city)
+        assert {path.partition("?")[2] for path in asked if "/pack" in path} == {f"lat={middle.lat}&lon={middle.lon}"}
+
+
+def test_a_district_answers_only_within_it(client, town, middle):
+    view = town.views["old_fort"]
     assert client.search(view, at=middle, offline=True).match.landmark == "old_fort"
     with pytest.raises(NotFoundError, match="for another district: download it again"):
         client.search(view, at=(middle.lat + 0.05, middle.lon), offline=True)

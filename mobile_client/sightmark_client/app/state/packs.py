@@ -22,7 +22,7 @@ CHECK_SECONDS = 3600  # How often to look for an update, or for a pack that was 
 @dataclass(frozen=True)
 class Offer:
     city: City
-    at: Position | None  # The middle of the district, should the city be too large.
+    at: Position | None  # The middle of the district, should the city be too large. None keeps the stored one.
     pack: PackOffer
 
 
@@ -118,9 +118,7 @@ class Packs:
 
     def _position_in(self, city: City) -> Position | None:
         here = self._where.position
-        if here and city.covers(here):
-            return here.rounded()
-        return pack.district if (pack := self.of(city.id)) else None
+        return here.rounded() if here and city.covers(here) else None
 
     def _enquire(self, city: City, done: Callable[[Offer], object], failed: Callable[[Exception], object]) -> None:
         at, stored = self._position_in(city), self.of(city.id)
