@@ -45,6 +45,22 @@ def test_the_file_dialog(desktop, town, building):
     app.see(building.description)
 
 
+def test_the_file_dialog_builds_only_what_is_on_the_screen_and_reaches_the_last(desktop, town, building, tmp_path):
+    from sightmark_client.app.ui.scrolling import Scroller
+
+    (folder := tmp_path / "roll").mkdir()
+    for number in range(300):
+        (folder / f"{number:03}.jpg").symlink_to(town.views[building.id])
+    app = desktop()
+    app.device.folder = folder
+    app.tap("Open a file")
+    app.see("000.jpg")
+    assert len(app.tiles) < 50
+    app.widgets(Scroller)[0].scroll_y = 0
+    app.tap("299.jpg")
+    app.see(building.description)
+
+
 def test_the_webcam(desktop, town, building, tmp_path):
     from sightmark_client.app.ui.photo_view import PhotoView
 

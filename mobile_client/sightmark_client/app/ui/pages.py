@@ -64,8 +64,9 @@ def list_row(action: Action, leading: Widget | None, title: str, detail: str, tr
 
 
 def badge(icon: str, colour: Colour = theme.ACCENT, *, size: float = 44) -> Widget:
-    """An icon on a disc of its own tint."""
-    tint, glyph = (*colour[:3], 0.14), size / 2
+    """An icon on a disc of its own tint. That is opaque, or Kivy would draw its edge outside a scrolled list too."""
+    red, green, blue, _ = (0.14 * ink + 0.86 * page for ink, page in zip(colour, theme.BACKGROUND, strict=True))
+    tint, glyph = (red, green, blue, 1.0), size / 2
     options = {"padding": glyph / 2, "size_hint_x": None, "width": dp(size)}
     return Row(Icon(icon, glyph, colour), colour=tint, radius=size / 2, **options)
 

@@ -24,7 +24,7 @@ from sightmark_client.app.ui.pages import Dialog, toast
 from sightmark_client.app.ui.screens.choice import choice_screen
 from sightmark_client.app.ui.screens.cities import cities_screen
 from sightmark_client.app.ui.screens.crop import crop_screen
-from sightmark_client.app.ui.screens.files import FilesScreen
+from sightmark_client.app.ui.screens.files import files_screen
 from sightmark_client.app.ui.screens.hero import picture_screen
 from sightmark_client.app.ui.screens.history import history_screen
 from sightmark_client.app.ui.screens.home import home_screen
@@ -97,7 +97,7 @@ class SightmarkApp(App):
         if page is Page.SETUP or visit is None:
             return setup_screen(guide)
         if isinstance(device, Desktop) and page is Page.FILES:
-            return FilesScreen(guide, device)
+            return files_screen(guide, device)
         if isinstance(device, Desktop) and page is Page.WEBCAM:
             self._webcam = Webcam(device.webcam)
             return webcam_screen(guide, self._webcam)

@@ -15,8 +15,10 @@ from sightmark_client.app.ui.controls import Field, Text, fact, icon_button
 from sightmark_client.app.ui.images import Icon
 from sightmark_client.app.ui.layout import Column, Live, Row
 from sightmark_client.app.ui.pages import SIDES, badge, list_row, nothing_here, titled
-from sightmark_client.app.ui.scrolling import Scroller
+from sightmark_client.app.ui.scrolling import Grid, Scroller
 from sightmark_client.app.words import say
+
+ROW = theme.TOUCH + 16
 
 
 def cities_screen(guide: Guide, visit: Visit) -> Widget:
@@ -26,24 +28,28 @@ def cities_screen(guide: Guide, visit: Visit) -> Widget:
     locate = None
     if guide.device.is_phone and not cities.for_photo:
         locate = list_row(guide.use_position, badge("locate"), say("where_i_am"), say("follows_you"))
-    rows = Live(
-        lambda: (cities.rows, cities.problem, cities.loading and not cities.rows), lambda _: _rows(cities, visit.packs)
+    content = Column(
+        locate,
+        Live(lambda: cities.problem, _warning),
+        Grid(lambda: cities.rows, lambda city, _size: _row(cities, visit.packs, city), lambda _width: ROW),
+        Live(lambda: (bool(cities.rows), cities.has_more, cities.problem, cities.loading), lambda _: _standing(cities)),
+        padding=(theme.MARGIN, 10, 8, 10),
     )
     title = say("where_taken" if cities.for_photo else "choose_city")
-    listing = Scroller(Column(locate, rows, padding=(theme.MARGIN, 10, 8, 10)), guide.navigation.stop)
-    return titled(title, guide.back, Row(field, padding=SIDES), listing)
+    return titled(title, guide.back, Row(field, padding=SIDES), Scroller(content, guide.navigation.stop))
 
 
-def _rows(cities: CityList, packs: Packs) -> list[Widget | None]:
-    rows: list[Widget | None] = [_row(cities, packs, city) for city in cities.rows]
-    if cities.problem:
-        note = fact("offline", say("list_incomplete", problem=cities.problem), theme.WARNING, size=theme.SMALL)
-        return [Row(note, padding=(0, 8)), *rows]
-    if cities.has_more:
-        rows.append(Row(Text(say("type_for_more"), theme.SMALL, theme.MUTED, centre=True), padding=16))
-    if cities.loading and not rows:
-        return [nothing_here("search", say("looking"), "")]
-    return rows or [nothing_here("search", say("no_city"), say("not_covered"))]
+def _warning(problem: str) -> list[Widget]:
+    text = say("list_incomplete", problem=problem)
+    return [Row(fact("offline", text, theme.WARNING, size=theme.SMALL), padding=(0, 8))] if problem else []
+
+
+def _standing(cities: CityList) -> list[Widget]:
+    if cities.problem or (cities.rows and not cities.has_more):
+        return []
+    if cities.rows:
+        return [Row(Text(say("type_for_more"), theme.SMALL, theme.MUTED, centre=True), padding=16)]
+    return [nothing_here("search", *((say("looking"), "") if cities.loading else (say("no_city"), say("not_covered"))))]
 
 
 def _row(cities: CityList, packs: Packs, city: City) -> Widget:
