@@ -97,9 +97,16 @@ class Connection:
                     pool.close()
 
     def get(
-        self, path: str, *, params: Mapping[str, str | float] | None = None, headers: Mapping[str, str] | None = None
+        self,
+        path: str,
+        *,
+        params: Mapping[str, str | float] | None = None,
+        headers: Mapping[str, str] | None = None,
+        patience: float = 1,
     ) -> Reply:
+        """Once connected, it waits `patience` times as long as usual."""
         request = self._request("GET", path, {**_COMPRESSED, **(headers or {})}, params=params)
+        request.extensions["timeout"]["read"] = self._timeout.read and self._timeout.read * patience
         return self.retrying(lambda: self._fetch(request))
 
     def listing(

@@ -18,10 +18,17 @@ def nearest_byte(table: Floats, values: Floats) -> Array:
 
 
 def earlier_alike(values: Ints) -> Ints:
-    """For each, how many before it are the same."""
-    order, counts = np.argsort(values, kind="stable"), np.empty(len(values), np.int64)
-    counts[order] = np.arange(len(values)) - np.searchsorted(values[order], values[order])
+    """For each, how many before it are the same. None is negative."""
+    order, counts, places = stable_order(values), np.empty(len(values), np.int64), np.arange(len(values))
+    rising = values[order]
+    counts[order[:1]] = 0
+    counts[order[1:]] = places[1:] - np.maximum.accumulate(places[1:] * (rising[1:] != rising[:-1]))
     return counts
+
+
+def stable_order(values: Ints) -> Ints:
+    """Of numbers that are not negative. Those that fit in 16 bits get a radix sort, which is several times as fast."""
+    return np.argsort(values.astype(np.min_scalar_type(values.max(initial=0))), kind="stable")
 
 
 def ranges(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:

@@ -1,6 +1,7 @@
 """Fetching a pack through a link that breaks, meddles and goes away."""
 
 import json
+import time
 
 import httpx
 import pytest
@@ -168,6 +169,11 @@ def test_a_district_answers_only_within_it(client, town, middle):
     assert client.search(view, at=middle, offline=True).match.landmark == "old_fort"
     with pytest.raises(NotFoundError, match="for another district: download it again"):
         client.search(view, at=(middle.lat + 0.05, middle.lon), offline=True)
+
+
+def test_a_download_outwaits_a_server_that_is_still_making_the_pack(connect, relay, town, town_pack):
+    relay.once("/pack", lambda reply: (time.sleep(1.2), reply)[1])
+    assert connect(relay.url, timeout=1, retries=0).download(town.city).bytes == len(town_pack)
 
 
 def test_a_hotels_page_is_no_pack(client, relay, town):

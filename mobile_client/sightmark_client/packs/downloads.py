@@ -19,6 +19,7 @@ from sightmark_client.records import PackOffer, folded
 
 NEAR_BYTES = 2500  # A gap that is quicker to fetch again than to skip: a round trip of 400 ms at 50 kbit/s.
 CHANGES = 3  # Times that a download starts over, with what it has, because the operator has changed the city.
+PATIENCE = 5  # Timeouts that the first reply may take: the server makes a pack when it is first asked for it.
 
 
 class Downloads:
@@ -75,7 +76,8 @@ class Downloads:
 
     def _remote(self, city: str, at: Position | None) -> tuple[Preamble, RemoteFile]:
         path, params = api_path("cities", city, "pack"), vars(at.rounded()) if at else {}
-        reply = self._connection.get(path, params=params, headers={"Range": f"bytes=0-{PREAMBLE_BYTES - 1}"})
+        headers = {"Range": f"bytes=0-{PREAMBLE_BYTES - 1}"}
+        reply = self._connection.get(path, params=params, headers=headers, patience=PATIENCE)
         if "ETag" not in reply.headers:
             raise reply.unexpected()
         preamble = read_preamble(reply.body)

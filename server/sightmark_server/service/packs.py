@@ -2,8 +2,9 @@
 
 import io
 import threading
+from bisect import bisect_left
 from collections.abc import Hashable, Sequence
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 from cachetools import LRUCache, cached
@@ -12,13 +13,14 @@ from sqlalchemy import select
 
 from sightmark.answering import public_viewpoint
 from sightmark.arrays import Ints, earlier_alike
-from sightmark.errors import ConflictError, InputError, NotFoundError
+from sightmark.errors import ConflictError, InputError
 from sightmark.geo import Position
 from sightmark.packs.container import MAX_BYTES
 from sightmark.packs.pack import PackedCity, PackedLandmark, write_pack
 from sightmark.packs.references import Memo, pack_references
 from sightmark.positioning import is_in_reach
 from sightmark_server.service.pictures import Pictures
+from sightmark_server.store.batches import in_threads
 from sightmark_server.store.catalogue.rows import squared_degrees_from
 from sightmark_server.store.catalogue.tables import CityRow, LandmarkRow, landmarks, photos
 from sightmark_server.store.files.storage import MissingFileError
@@ -60,7 +62,7 @@ class Packs:
 
     def _make(self, snapshot: Snapshot, district: Position | None) -> bytes:
         city, rows = snapshot.city, self._landmarks(snapshot.city, district)
-        covers = {row.cover: jpeg for row in rows if row.cover and (jpeg := self._cover(city, row.cover))}
+        covers = self._covers([row.cover for row in rows if row.cover])
         details = city.id, city.name, city.position, city.radius_km, city.language
         packed = PackedCity(*details, city.vocabulary_id, city.served_model_id, district)
         texts = [_packed(row, row.cover if row.cover in covers else None) for row in rows]
@@ -98,11 +100,20 @@ class Packs:
         numbers = numbers[np.argsort(index.photo_ids[numbers])]
         return numbers[earlier_alike(index.labels[numbers]) < PackOptions.photos_each]
 
-    def _cover(self, city: CityRow, photo: int) -> bytes | None:
-        try:
-            return self._parts(photo, lambda: _fitted(self._pictures.thumbnail(city.id, str(photo))))
-        except (NotFoundError, MissingFileError):  # it has just been deleted or hidden, or a check will report it
-            return None
+    def _covers(self, ids: list[int]) -> dict[int, bytes]:
+        """In threads, since each may be a request to an object store."""
+        shown = photos.c.id.in_(ids), photos.c.landmark.is_not(None), ~photos.c.hidden  # it may just have changed
+        with self._stores.catalogue.read() as sql:
+            digests = {photo: digest for photo, digest in sql.execute(select(*photos.c["id", "digest"]).where(*shown))}  # noqa: C416
+
+        def cover(photo: int) -> bytes | None:
+            try:
+                return self._parts(photo, lambda: _fitted(self._pictures.thumbnail_of(digests[photo])))
+            except MissingFileError:  # it has just been deleted, or a check will report it
+                return None
+
+        ids = [photo for photo in ids if photo in digests]
+        return {photo: jpeg for photo, jpeg in zip(ids, in_threads(cover, ids), strict=True) if jpeg}
 
 
 def _remembering() -> Memo:
@@ -126,8 +137,11 @@ def _packed(row: LandmarkRow, cover: int | None) -> PackedLandmark:
 
 def _fitted(thumbnail: bytes) -> bytes:
     with Image.open(io.BytesIO(thumbnail)) as picture:
-        for quality in PackOptions.cover_qualities:
+
+        @cache
+        def saved(quality: int) -> bytes:
             picture.save(jpeg := io.BytesIO(), "JPEG", quality=quality, optimize=True)
-            if jpeg.tell() <= PackOptions.cover_bytes:
-                break
-    return jpeg.getvalue()
+            return jpeg.getvalue()
+
+        qualities, most = PackOptions.cover_qualities, PackOptions.cover_bytes
+        return saved(qualities[bisect_left(qualities[:-1], True, key=lambda quality: len(saved(quality)) <= most)])

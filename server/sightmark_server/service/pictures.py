@@ -18,7 +18,9 @@ class Pictures:
 
     def thumbnail(self, city: str, photo: str, *, public: bool = True) -> bytes:
         """`public` is for a visitor, to whom a background or hidden photo does not exist."""
-        digest = self._digest(city, photo, public=public)
+        return self.thumbnail_of(self._digest(city, photo, public=public))
+
+    def thumbnail_of(self, digest: str) -> bytes:
         try:
             return self._stores.files.thumbnail(digest)
         except DamageError:

@@ -13,7 +13,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from sightmark.arrays import Array, Bools, Floats, Ints
+from sightmark.arrays import Array, Bools, Floats, Ints, stable_order
 from sightmark.features.model import DIMENSIONS
 from sightmark.features.vocabulary import MAX_WORDS
 from sightmark.packing import require
@@ -68,7 +68,7 @@ def _pack_code(code: Floats) -> bytes:
 
 
 def _pack_keypoints(words: Ints, keypoints: Ints) -> bytes:
-    order = np.argsort(words, kind="stable")
+    order = stable_order(words)
     (x, y, octave, _), (leaps, steps) = keypoints[order].T, np.divmod(np.diff(words[order], prepend=0), _LEAP)
     shape = x >> 2 << 10 | y >> 2 << 4 | np.clip((octave + 4) // 8 - 2, 0, 15)
     rows = np.full((len(words) + leaps.sum(), 3), _LEAP, np.uint8)
