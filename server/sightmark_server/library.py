@@ -2,7 +2,7 @@
 
 import operator
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from os import PathLike
@@ -31,6 +31,7 @@ from sightmark_server.maintenance.backups.backup import backup
 from sightmark_server.maintenance.backups.manifest import Manifest
 from sightmark_server.maintenance.backups.restore import RestoreReport, restore
 from sightmark_server.maintenance.check import CheckReport
+from sightmark_server.progress import counter
 from sightmark_server.records import (
     BoostReport,
     City,
@@ -50,6 +51,7 @@ from sightmark_server.service.service import Service
 from sightmark_server.settings import Settings, load_settings
 from sightmark_server.sorting import sorter
 from sightmark_server.sorting.sorter import SortReport
+from sightmark_server.store.batches import batched
 from sightmark_server.store.catalogue.database import SQLITE_FILE
 
 StrPath: TypeAlias = str | PathLike[str]
@@ -335,6 +337,34 @@ class Sightmark:
         """Importing its folder again does not bring it back."""
         self._service.photos.delete(self._id(city), photo)
 
+    def edit_photos(
+        self,
+        photos: Iterable[str],
+        *,
+        city: str,
+        landmark: str | EllipsisType | None = ...,
+        hidden: bool | None = None,
+        progress: Progress | None = None,
+    ) -> list[StoredPhoto]:
+        """As `hide_photo` and `move_photo`, and far quicker for many. If an id is unknown, nothing changes."""
+        service, city, edited = self._service, self._id(city), []
+        for batch in self._in_batches(photos, city, progress):
+            ids = [photo.id for photo in batch]
+            if hidden is not None:
+                service.pictures.hide(city, *ids, hidden=hidden)
+            if landmark is not ...:
+                service.photos.move_all(city, ids, landmark)
+            edited += service.photos.get_all(city, ids)
+        return edited
+
+    def delete_photos(self, photos: Iterable[str], *, city: str, progress: Progress | None = None) -> list[StoredPhoto]:
+        """As `delete_photo`, and far quicker for many. If an id is unknown, nothing is deleted."""
+        city, deleted = self._id(city), []
+        for batch in self._in_batches(photos, city, progress):
+            self._service.photos.delete(city, *(photo.id for photo in batch))
+            deleted += batch
+        return deleted
+
     def misses(self, city: str, *, days: int | None = None) -> Misses:
         """What visitors asked for most, which landmarks need photos, and which are confused: of late, with `days`."""
         return self._service.misses.summary(self._id(city), days=days)
@@ -441,6 +471,15 @@ class Sightmark:
 
     def _id(self, city: str) -> str:
         return self.city(city).id
+
+    def _in_batches(self, ids: Iterable[str], city: str, progress: Progress | None) -> Iterator[list[StoredPhoto]]:
+        listed = list(ids) if isinstance(ids, Iterable) and not isinstance(ids, str) else None
+        if listed is None or not all(isinstance(each, str) for each in listed):
+            raise InputError(f'photos must be a list of ids, such as ["17"], not {ids!r:.50}')
+        advance = counter(progress, len(found := self._service.photos.get_all(city, listed)))
+        for batch in batched(found):
+            yield batch
+            advance(len(batch))
 
     def _where(self, city: str | None, position: Position | None) -> str | Position:
         if city is not None:

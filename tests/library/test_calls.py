@@ -1,6 +1,7 @@
 import io
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from sightmark.photos import open_photo
 from sightmark_server import Sightmark
 from sightmark_server.demo.town import CITY
 from sightmark_server.service.service import Service
+from sightmark_server.store.batches import batched
 
 
 def turned(path):
@@ -114,6 +116,20 @@ def test_an_edit_shows_in_the_next_search_with_no_work_left(guide, town):
     assert guide.search(view).match is None
 
 
+def test_many_photos_change_in_batches_or_not_at_all(guide, monkeypatch):
+    monkeypatch.setattr("sightmark_server.library.batched", partial(batched, size=2))
+    ids, told = [photo.id for photo in guide.photos(CITY)][:5][::-1], []
+    for call in partial(guide.edit_photos, hidden=True), guide.delete_photos:
+        with pytest.raises(NotFoundError, match="no photo '9999'"):
+            call([*ids, "9999"], city=CITY)
+    assert [photo.hidden for photo in guide.photos(CITY)] == [False] * 18
+
+    edited = guide.edit_photos(ids * 2, city=CITY, landmark=None, hidden=True, progress=lambda *at: told.append(at))
+    assert [(photo.id, photo.landmark, photo.hidden) for photo in edited] == [(each, None, True) for each in ids]
+    assert told == [(0, 5), (2, 5), (4, 5), (5, 5)]
+    assert guide.delete_photos(ids, city=CITY) == edited and guide.city(CITY).photos == 13
+
+
 def test_a_search_does_not_wait_for_an_import(guide, town):
     guide.add_photo(town.unknown, city=CITY, landmark="house")
     with ThreadPoolExecutor(1) as pool, Service(guide.settings) as service, service.imports.begin(CITY):
@@ -184,6 +200,8 @@ def test_a_value_of_the_wrong_type_is_refused_by_name(guide, town):
         (lambda: guide.import_folder(None, town.city), "folder must be text or a path"),
         (lambda: guide.edit_landmark("old_fort", city=town.city, link=5), "link must be text"),
         (lambda: guide.delete_photo(17, city=town.city), "photo must be text"),
+        (lambda: guide.delete_photos("17", city=town.city), "photos must be a list of ids"),
+        (lambda: guide.edit_photos([17], city=town.city, hidden=True), "photos must be a list of ids"),
         (lambda: guide.evaluate(town.references, budgets=512), "budgets must be a list"),
         (lambda: Sightmark(5), "data must be text or a path or None"),
     ]:

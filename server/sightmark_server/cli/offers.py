@@ -8,7 +8,7 @@ from typer import Argument, Option
 from sightmark.errors import InputError
 from sightmark_server.cli.local import library, show_records
 from sightmark_server.cli.options import AsJson, CityName, refuse_both
-from sightmark_server.cli.output import say
+from sightmark_server.cli.output import progress, say
 
 OfferIds = Annotated[list[str], Argument(metavar="ID", help="Offers' ids, as `offer list` shows them.")]
 
@@ -45,7 +45,8 @@ def accept(
     refuse_both(landmark=landmark, name=name)
     with library() as guide:
         for offer in dict.fromkeys(ids):
-            photo = guide.accept_offer(offer, city=city, landmark=landmark, name=name)
+            with progress("Accepting"):
+                photo = guide.accept_offer(offer, city=city, landmark=landmark, name=name)
             say(f"Offer {offer} is now photo {photo.id} of {guide.landmark(str(photo.landmark), city=city).name}.")
 
 

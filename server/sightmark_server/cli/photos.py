@@ -42,7 +42,8 @@ def add(
     with library() as guide:
         for path in [path for path in files if not is_metadata(path)] or files:  # `*` also gives the sidecars
             try:
-                result = guide.add_photo(path, city=city, landmark=landmark, existing=existing)
+                with progress(f"Adding {path.name}"):
+                    result = guide.add_photo(path, city=city, landmark=landmark, existing=existing)
             except (PhotoError, TooLargeError, OutOfMemoryError) as error:
                 fail(f"{path}: {error}")
                 failed = True
@@ -68,19 +69,21 @@ def edit(
     refuse_both(hide=hide, show=show)
     if landmark is None and not (background or hide or show):
         raise BadParameter("give --landmark NAME or --background, or --hide or --show")
-    with library() as guide:
-        for photo in [guide.photo(each, city=city) for each in dict.fromkeys(ids)]:  # a mistyped id changes nothing
-            if hide or show:
-                guide.hide_photo(photo.id, city=city, hidden=hide)
-                say(f"Photo {photo.id} is {'hidden from' if hide else 'no longer hidden from'} visitors.")
-            if landmark is not None or background:
-                moved = guide.move_photo(photo.id, city=city, landmark=landmark)
-                say(f"Moved photo {moved.id} to {moved.landmark_name or 'the background'}.")
+    moving, hidden = landmark is not None or background, hide if hide or show else None
+    with library() as guide, progress("Editing") as advance:
+        edited = guide.edit_photos(
+            ids, city=city, landmark=landmark if moving else ..., hidden=hidden, progress=advance
+        )
+    for photo in edited:
+        if hidden is not None:
+            say(f"Photo {photo.id} is {'hidden from' if hide else 'no longer hidden from'} visitors.")
+        if moving:
+            say(f"Moved photo {photo.id} to {photo.landmark_name or 'the background'}.")
 
 
 def delete(ids: PhotoIds, city: CityName) -> None:
     """Delete photos. Importing their folder again does not bring them back."""
-    with library() as guide:
-        for photo in [guide.photo(each, city=city) for each in dict.fromkeys(ids)]:
-            guide.delete_photo(photo.id, city=city)
-            say(f"Deleted photo {photo.id} ({photo.name}).")
+    with library() as guide, progress("Deleting") as advance:
+        deleted = guide.delete_photos(ids, city=city, progress=advance)
+    for photo in deleted:
+        say(f"Deleted photo {photo.id} ({photo.name}).")

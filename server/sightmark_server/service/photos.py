@@ -55,7 +55,11 @@ class Photos:
             return rows.page_of(limit, lambda count: map(rows.photo_record, PhotoRow.where(sql, which, limit=count)))
 
     def get(self, city: str, photo: str) -> StoredPhoto:
-        return rows.photo_record(self._stores.catalogue.ask(rows.find_photo, self._stores.city(city), photo))
+        return self.get_all(city, [photo])[0]
+
+    def get_all(self, city: str, ids: Sequence[str]) -> list[StoredPhoto]:
+        """Each once."""
+        return list(map(rows.photo_record, self._stores.catalogue.ask(rows.find_photos, self._stores.city(city), ids)))
 
     def add(
         self,

@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Table, case, func, or_, select
 from sightmark.errors import InputError, NotFoundError
 from sightmark.geo import Position
 from sightmark_server.records import City, Landmark, LoggedQuery, OfferedPhoto, Page, StoredPhoto
+from sightmark_server.store.batches import batched
 from sightmark_server.store.catalogue.names import folded_city, name_from_id, search_text, storable
 from sightmark_server.store.catalogue.tables import CityRow, LandmarkRow, PhotoRow, cities, landmarks, photos
 
@@ -80,14 +81,17 @@ def squared_degrees_from(position: Position) -> ColumnElement[float]:
 
 
 def find_photo(sql: Connection, city: CityRow, photo: str) -> PhotoRow:
-    for row in PhotoRow.where(sql, photos.c.id == photo_number(photo), photos.c.city == city.key):
-        return row
-    raise NotFoundError(f"{city.name} has no photo {photo!r}")
+    return find_photos(sql, city, [photo])[0]
 
 
 def find_photos(sql: Connection, city: CityRow, ids: Iterable[str]) -> list[PhotoRow]:
     """Each once."""
-    return list({row.id: row for row in (find_photo(sql, city, photo) for photo in ids)}.values())
+    wanted, ours = {photo_number(photo): photo for photo in ids}, photos.c.city + 0 == city.key  # by the ids' index
+    found = {row.id: row for batch in batched(wanted) for row in PhotoRow.where(sql, photos.c.id.in_(batch), ours)}
+    for number, photo in wanted.items():
+        if number not in found:
+            raise NotFoundError(f"{city.name} has no photo {photo!r}")
+    return [found[number] for number in wanted]
 
 
 def photo_number(text: str) -> int:
