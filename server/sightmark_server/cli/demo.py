@@ -4,7 +4,7 @@ import os
 import signal
 import sys
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -35,27 +35,28 @@ def demo(
     from sightmark_server.demo.server_process import running_server
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))  # so that the server is stopped too
-    with TemporaryDirectory(prefix="sightmark-demo-") as scratch:
+    with TemporaryDirectory(prefix="sightmark-demo-") as scratch, ExitStack() as stack:
         home = Path(scratch)
         _leave_own_settings(home)
         town = _build_town(home)
         say("Starting a server.")
-        with running_server(os.environ, home / "server.log") as server:
-            say(f"The visitors' guide is at {server.url}/guide/{town.city}")
-            say(f"Asking {server.url} about views that it has never seen.")
-            say()
-            _ask(server.url, town)
-            if app:
-                from sightmark_client.app.main import run
+        with progress("Starting"):
+            server = stack.enter_context(running_server(os.environ, home / "server.log"))
+        say(f"The visitors' guide is at {server.url}/guide/{town.city}")
+        say(f"Asking {server.url} about views that it has never seen.")
+        say()
+        _ask(server.url, town)
+        if app:
+            from sightmark_client.app.main import run
 
-                run(server=server.url, samples=town.samples, home=home / "app")
-            say()
-            if serve:
-                say(f"Open the guide, and try it with the photos in {town.samples}. Ctrl+C stops the server.")
-                with suppress(KeyboardInterrupt):
-                    server.process.wait()
-            else:
-                say("To try the guide in a browser, keep the server running: sightmark demo --serve")
+            run(server=server.url, samples=town.samples, home=home / "app")
+        say()
+        if serve:
+            say(f"Open the guide, and try it with the photos in {town.samples}. Ctrl+C stops the server.")
+            with suppress(KeyboardInterrupt):
+                server.process.wait()
+        else:
+            say("To try the guide in a browser, keep the server running: sightmark demo --serve")
     say("Now with your own photos, in a folder for each landmark:")
     say("  sightmark import DIR --city NAME")
     say("  sightmark serve")

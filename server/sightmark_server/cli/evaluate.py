@@ -65,9 +65,9 @@ def evaluate(
         raise BadParameter(f"the name must end in one of {', '.join(PLOT_SUFFIXES)}", param_hint="--plot")
     if not plot.parent.is_dir():
         raise BadParameter(f"there is no folder {plot.parent}", param_hint="--plot")
-    from sightmark_server.evaluation.plot import Curve, draw_accuracy
-
     with library() as guide, progress("Evaluating") as advance:
+        from sightmark_server.evaluation.plot import Curve, draw_accuracy
+
         evaluation = guide.evaluate(
             folder,
             queries=queries,

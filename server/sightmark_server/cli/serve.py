@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import BadParameter, Option
 
 from sightmark_server.cli.options import DEFAULT_PORT, Certificate
+from sightmark_server.cli.output import progress
 
 
 def serve(
@@ -24,7 +25,11 @@ def serve(
     """
     if private_key and not certificate:
         raise BadParameter("--private-key needs --certificate")
-    from sightmark_server.api import serving
-    from sightmark_server.settings import load_settings
+    with progress("Starting (a first run also compiles the search)"):
+        from sightmark_server.api import serving
+        from sightmark_server.index.compiler import warm_up
+        from sightmark_server.settings import load_settings
 
-    serving.serve(load_settings(), host=host, port=port, certificate=certificate, private_key=private_key)
+        settings = load_settings()
+        warm_up()
+    serving.serve(settings, host=host, port=port, certificate=certificate, private_key=private_key)
