@@ -17,6 +17,7 @@ from platformdirs import user_cache_path
 from benchmarks import browser
 from benchmarks.speed import (
     adding,
+    app,
     growth,
     guide,
     importing,
@@ -43,6 +44,7 @@ PARTS = {
     "scale": scale.measure,
     "adding": adding.measure,
     "growth": growth.measure,
+    "app": app.measure,
     "commands": starting.commands,
     "cities": starting.many_cities,
     "wire": wire.measure,
