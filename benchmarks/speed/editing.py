@@ -14,7 +14,7 @@ from sightmark_server import Sightmark
 
 CHOSEN = 20  # photos that are changed at once, in the real city
 
-ROUTES, COMMANDS = "routes", "commands, with its start"
+ROUTES, COMMANDS = "routes", "commands, with their start"
 
 
 class Step(NamedTuple):

@@ -1,5 +1,6 @@
 """The operator's commands and pages, on a real city and on one ten times its size, by processor time."""
 
+import os
 import shutil
 import sys
 import time
@@ -120,6 +121,7 @@ def _served(home: Home, guide: Sightmark, files: list[Path], times: int) -> Iter
     ids = {"city": CITY, "landmark": photo.landmark, "photo": photo.id}
     headers = {"Authorization": f"Bearer {token}"}
     with (
+        patch.dict(os.environ, SIGHTMARK_LOG_QUERIES=str(2 * times * MANY_QUERIES)),  # or a search would cut the log
         chromium() as browser,
         home.serving() as server,
         httpx.Client(base_url=server.url, headers=headers, trust_env=False, timeout=None) as http,
