@@ -10,7 +10,7 @@ from unittest.mock import patch
 from benchmarks.speed.bench import CITY, Bench
 from benchmarks.speed.meters import mean_milliseconds, on_core
 from benchmarks.speed.report import Figure, Findings, faster, ms
-from sightmark.search.kernels import KERNELS
+from sightmark.kernels import KERNELS
 from sightmark_server import Sightmark
 
 CONNECTIONS = 32

@@ -134,7 +134,7 @@ def test_an_oversized_body_is_refused_by_its_size():
 def test_a_stream_that_no_encoder_would_write_is_refused(count, place, cause):
     encoder = Encoder()
     write_header(encoder, Header(1, 0, (20, 20), count, 0))
-    write_keypoints(encoder, 400, [place], [0], 0)
+    write_keypoints(encoder, 400, np.array([place]), np.array([0]), 0)
     stream, bits = encoder.finish()
     tail = -bits % 8 or 8
     with pytest.raises(FormatError, match=cause):

@@ -11,9 +11,9 @@ import numpy as np
 import pytest
 
 import sightmark
+from sightmark.kernels import KERNELS
 from sightmark.search.index.city import CityIndex
 from sightmark.search.index.segment import Segment
-from sightmark.search.kernels import KERNELS
 from sightmark.search.search import search
 from sightmark.search.verification import verify
 from sightmark_server.learning.linking import link_photos
@@ -58,7 +58,7 @@ def test_both_ways_find_the_same_pairs_at_the_extremes(words):
 @pytest.mark.slow
 def test_the_compiled_cache_notices_an_edit_to_a_callee_in_another_file(tmp_path):
     core = shutil.copytree(Path(sightmark.__file__).parent, tmp_path / "sightmark", ignore=lambda *_: ["__pycache__"])
-    kernel = "from sightmark.search.kernels import kernel\n"
+    kernel = "from sightmark.kernels import kernel\n"
     (core / "caller.py").write_text(f"{kernel}from sightmark.callee import value\n@kernel\ndef ask(): return value()\n")
     script = "from sightmark.caller import ask; from sightmark_server.index.compiler import *; "
     script += "compile_kernels(); print(ask())"

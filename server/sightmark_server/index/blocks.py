@@ -18,7 +18,7 @@ import numpy as np
 
 from sightmark.arrays import Array, Bools, Ints
 from sightmark.errors import DamageError
-from sightmark.search.kernels import append, each, kernel
+from sightmark.kernels import append, each, kernel
 
 BLOCK = 16384
 _FOOTER = struct.Struct("<QIIH4s")

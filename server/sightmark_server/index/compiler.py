@@ -1,7 +1,8 @@
-"""Compiles the kernels with numba; see `sightmark.search.kernels`."""
+"""Compiles the kernels with numba; see `sightmark.kernels`."""
 
 import hashlib
 import inspect
+from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
@@ -13,9 +14,9 @@ import numpy as np
 from numba.extending import overload
 
 import sightmark
+from sightmark import kernels
 from sightmark.features.vocabulary import default_vocabulary
 from sightmark.photos import Photo
-from sightmark.search import kernels
 from sightmark.search.index.city import CityIndex
 from sightmark.search.index.entry import IndexedPhoto, describe_reference
 from sightmark.search.index.links import Links
@@ -27,7 +28,7 @@ from sightmark.signature.word_list import WordList
 from sightmark.signing import sign
 from sightmark_server.index import blocks
 
-_OPTIONS: Any = {"fastmath": True, "error_model": "numpy"}
+_OPTIONS: Any = {"fastmath": True, "error_model": "numpy", "forceinline": True}
 
 
 def _append(target: Any, count: Any, value: Any, wanted: Any) -> Any:
@@ -39,11 +40,25 @@ def _raise_to(target: Any, where: Any, value: Any) -> None:
     target[where] = max(target[where], value)
 
 
+def _add_to(target: Any, where: Any, value: Any) -> None:
+    target[where] += value
+
+
+def _take_turns(counts: Any, where: Any) -> Any:
+    turn = counts[where]
+    counts[where] = turn + 1
+    return turn
+
+
 _FOR_ONE_ITEM: dict[Callable[..., Any], Callable[..., Any]] = {
     kernels.each: lambda stop: range(np.uint64(stop)),  # unsigned, or each index would be tested for wrapping round
     kernels.total: lambda value: value,
     kernels.append: _append,
     kernels.raise_to: _raise_to,
+    kernels.add_to: _add_to,
+    kernels.take_turns: _take_turns,
+    kernels.scalars: lambda array: array,
+    bisect_right: lambda table, value: np.searchsorted(table, value, side="right"),
     kernels.at_highest: lambda values, scores: values[scores.argmax()],
 }
 
@@ -51,7 +66,7 @@ _FOR_ONE_ITEM: dict[Callable[..., Any], Callable[..., Any]] = {
 @cache
 def compile_kernels() -> None:
     """From now on, each kernel is compiled at its first call, or loaded from disk, and runs free of the GIL."""
-    for called, function in (_FOR_ONE_ITEM | kernels.KERNELS).items():
+    for called, function in (_FOR_ONE_ITEM | kernels.KERNELS | {each: each for each in kernels.INNER}).items():
         overload(called, jit_options=_OPTIONS, strict=False)(_always(function))
     stamp = _stamp()
     for called, function in kernels.KERNELS.items():

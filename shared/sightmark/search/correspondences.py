@@ -7,6 +7,7 @@ import numpy as np
 from sightmark.arrays import Array, Floats, Ints
 from sightmark.features.vocabulary import FINE_DIMENSIONS, UNIT, Vocabulary
 from sightmark.hsbof.scheme import GAIN
+from sightmark.kernels import Lanes, append, each, inner, kernel, take_turns
 from sightmark.search.index.entry import (
     ASSIGNMENTS,
     FINE_AT,
@@ -16,15 +17,16 @@ from sightmark.search.index.entry import (
     ODDS,
     ODDS_AT,
 )
-from sightmark.search.kernels import append, each, kernel, total
 from sightmark.signature.coding import Signature
 
 MAX_REPEATS = 8  # of one word in a query, which bounds the work for any signature
 _BIT_NOISE = 0.09  # how far a coordinate of a unit vector moves from one view to another
-# The log ratio of a residual bit, by how far the reference lies on its side, from -255 to 255.
-_BIT_WORTH = np.log(2 / (1 + np.exp(-np.arange(-255, 256) / (_BIT_NOISE * UNIT)))).astype(np.float32)
+_BIT_REACH = 5.6  # in that noise; see `_bit_worth`
 _FIRST_ASSIGNMENTS = ASSIGNMENTS * np.arange(MAX_KEYPOINTS, dtype=np.uint32)
-_LOW = 16  # bits
+# For each set of a keypoint's assignments, as bits: the first, and the set without it.
+_FIRST_RANK = np.array([(ranks & -ranks).bit_length() - 1 for ranks in range(2**ASSIGNMENTS)]).astype(np.uint8)
+_LATER_RANKS = np.array([ranks & ranks - 1 for ranks in range(2**ASSIGNMENTS)], np.uint8)
+_LOW = np.uint32(16)  # bits
 
 
 class Probe(NamedTuple):
@@ -36,8 +38,8 @@ class Probe(NamedTuple):
     weights: Floats  # (n,) less for a word that the query repeats
     first: Array  # (words,) the first keypoint with each word, plus 1; 0 if there is none
     following: Array  # (n,) likewise the next with the same word
-    signs: Array  # (n, residual bits): +1 or -1
-    offsets: Array  # (n, residual bits): 255, less the sign times the word's own coordinate
+    slopes: Floats  # (n, FINE_DIMENSIONS), or none: each residual bit's sign over its noise; 0 where it was not sent
+    centres: Floats  # likewise the word's own coordinates
 
 
 class Correspondences(NamedTuple):
@@ -49,20 +51,30 @@ class Correspondences(NamedTuple):
 
 
 def probe_of(signature: Signature, vocabulary: Vocabulary) -> Probe:
-    words, bits = signature.words, signature.residual_bits
+    words, bits = signature.words.astype(np.int64), signature.residual_bits
     x, y = np.ascontiguousarray((signature.cells.T + 0.5) / max(signature.grid), np.float32)
-    order = np.argsort(words, kind="stable")
-    # Where each keypoint's word starts and ends in that order.
-    starts, ends = (np.searchsorted(words[order], words, side) for side in ("left", "right"))
-    following = np.zeros(len(words), np.uint16)
-    chained = np.arange(1, len(words)) < np.minimum(ends, starts + MAX_REPEATS)[order[:-1]]
-    following[order[:-1]] = (order[1:] + 1) * chained
-    first = np.zeros(vocabulary.size, np.uint16)
-    first[words] = order[starts] + 1
-    signs = (signature.residuals[:, None] >> np.arange(bits)[::-1] & 1).astype(np.int16) * 2 - 1
-    offsets = 255 - signs * vocabulary.centres[words, :bits]
-    weights, octave = (GAIN / np.sqrt(ends - starts)).astype(np.float32), (signature.scales / 2).astype(np.float32)
-    return Probe(x, y, octave, weights, first, following, signs, offsets)
+    first, following, repeats = _chained(words, vocabulary.size)
+    slopes = centres = np.zeros((len(words) if bits else 0, FINE_DIMENSIONS), np.float32)
+    if bits:
+        sent = np.unpackbits(signature.residuals.astype(">u4")[:, None].view(np.uint8), axis=1)[:, -bits:]
+        slopes[:, :bits] = (sent - np.float32(0.5)) * (2 / (_BIT_NOISE * UNIT))
+        centres = vocabulary.centres[words, :FINE_DIMENSIONS].astype(np.float32)
+    weights, octave = (GAIN / np.sqrt(repeats)).astype(np.float32), (signature.scales / 2).astype(np.float32)
+    return Probe(x, y, octave, weights, first, following, slopes, centres)
+
+
+@kernel
+def _chained(words: Ints, size: int) -> tuple[Array, Array, Ints]:
+    """`Probe.first` and `Probe.following`, and how often the query holds each keypoint's word."""
+    counts, turns = np.zeros(size, np.uint16), np.empty(len(words), np.uint16)
+    for keypoint in each(len(words)):
+        turns[keypoint] = take_turns(counts, words[keypoint])
+    first, following = np.zeros(size, np.uint16), np.zeros(len(words), np.uint16)
+    for turn in range(MAX_REPEATS - 1, -1, -1):
+        keypoints = np.flatnonzero(turns == turn)
+        following[keypoints] = first[words[keypoints]]
+        first[words[keypoints]] = keypoints + 1
+    return first, following, counts[words].astype(np.int64)
 
 
 @kernel
@@ -73,47 +85,66 @@ def pair_up(probe: Probe, data: Array, starts: Ints, ends: Ints) -> Corresponden
     reference, assignment = (addresses >> _LOW).astype(np.uint16), addresses.astype(np.uint16)
     odds, keypoints, fine = starts + ODDS_AT * counts, starts + KEYPOINTS_AT * counts, starts + FINE_AT * counts
     theirs, ratio = assignment // np.uint16(ASSIGNMENTS), np.empty(len(ours), np.float32)
-    coordinates, stored = data.view(np.int8), np.empty((len(ours), 3), np.uint8)
+    stored, weights = np.empty((len(ours), 3), np.uint8), probe.weights
     for pair in each(len(ours)):
-        ratio[pair] = probe.weights[ours[pair]] * ODDS[data[np.uint64(odds[reference[pair]] + assignment[pair])]]
+        ratio[pair] = weights[ours[pair]] * ODDS[data[np.uint64(odds[reference[pair]] + assignment[pair])]]
+        start = keypoints[reference[pair]] + 4 * np.int64(theirs[pair])
         for byte in range(3):
-            stored[pair, byte] = data[np.uint64(keypoints[reference[pair]] + 4 * theirs[pair] + byte)]
-    for pair in each(len(ours) if probe.signs.shape[1] else 0):  # Hamming embedding (Jégou et al., 2008), weighted
-        keypoint, start = ours[pair], fine[reference[pair]] + FINE_DIMENSIONS * np.int64(theirs[pair])
-        worth = np.float32(0)
-        for bit in range(probe.signs.shape[1]):
-            side = probe.offsets[keypoint, bit] + probe.signs[keypoint, bit] * coordinates[np.uint64(start + bit)]
-            worth += _BIT_WORTH[np.uint16(side)]
-        ratio[pair] *= np.exp(worth)
+            stored[pair, byte] = data[np.uint64(start + byte)]
+    if len(probe.slopes):  # Hamming embedding (Jégou et al., 2008), weighted
+        coordinates, worths = data.view(np.int8), np.zeros(len(ours), np.float32)
+        for pair in each(len(ours)):
+            keypoint, start = ours[pair], fine[reference[pair]] + FINE_DIMENSIONS * np.int64(theirs[pair])
+            worth = np.float32(0)
+            for bit in range(FINE_DIMENSIONS):
+                beyond = np.float32(coordinates[np.uint64(start) + np.uint64(bit)]) - probe.centres[keypoint, bit]
+                worth += _bit_worth(probe.slopes[keypoint, bit] * beyond)
+            worths[pair] = worth
+        for pair in each(len(ours)):
+            ratio[pair] *= np.exp(worths[pair])
     return Correspondences(reference, ours, theirs, ratio, stored)
 
 
-@kernel
+@inner
+def _bit_worth(side: Lanes) -> Lanes:
+    """A residual bit's log ratio, by how far the reference lies on its side: log(2 / (1 + exp(-side))), to within 0.02.
+
+    Unlike that, or a table of it, a polynomial takes many bits at a time.
+    """
+    near = np.maximum(np.float32(1) - np.abs(side) * np.float32(1 / _BIT_REACH), np.float32(0))
+    return np.minimum(side, np.float32(0)) + np.float32(np.log(2)) * (np.float32(1) - near * near * (near * near))
+
+
+@inner
 def _sharing_words(probe: Probe, words: Array, starts: Ints, counts: Ints) -> tuple[Array, Array]:
     """Each pair's address (the reference, and in the _LOW bits its assignment), and the query's keypoint."""
-    # Few keypoints share any word with the query, so those are listed first, by their first assignment.
-    sent, hits, hit = (probe.first > 0).astype(np.uint8), np.empty(counts.sum() + 1, np.uint32), 0
+    # Few keypoints share any word with the query, so those are listed first, with the set of assignments that do.
+    first, following, room, hit = probe.first, probe.following, ASSIGNMENTS * counts.sum() + 1, 0
+    sent, hits, sets = (first > 0).astype(np.uint8), np.empty(room, np.uint32), np.empty(room, np.uint8)
     for number in range(len(starts)):
-        own = words[starts[number] : starts[number] + ASSIGNMENTS * counts[number]].reshape((-1, ASSIGNMENTS)).T
+        own = words[starts[number] : starts[number] + ASSIGNMENTS * counts[number]].reshape((-1, ASSIGNMENTS))
         for keypoint in each(counts[number]):
-            shared = np.uint8(0)
-            for rank in each(ASSIGNMENTS):
-                shared += total(sent[own[rank, keypoint]])
-            hit = append(hits, hit, _FIRST_ASSIGNMENTS[keypoint] + np.uint32(number << _LOW), shared > 0)
-
-    room, count = MAX_REPEATS * ASSIGNMENTS * hit + 1, 0
-    addresses, ours = np.empty(room, np.uint32), np.empty(room, np.uint16)
-    for item in each(hit):
-        start = starts[hits[item] >> _LOW] + np.uint16(hits[item])
-        for rank in range(ASSIGNMENTS):
-            first = probe.first[words[np.uint64(start + rank)]]
-            append(addresses, count, hits[item] + rank, first > 0)
-            count = append(ours, count, first - 1, first > 0)
+            ranks = np.uint8(0)
+            for rank in range(ASSIGNMENTS - 1, -1, -1):
+                ranks = np.uint8(ranks + ranks + sent[own[keypoint, rank]])
+            append(sets, hit, ranks, ranks > 0)
+            hit = append(hits, hit, _FIRST_ASSIGNMENTS[keypoint] + (np.uint32(number) << _LOW), ranks > 0)
     done = 0
-    while done < count:  # each round lists the next of the query's keypoints with the same word
-        newest, newest_addresses, done = ours[done:count], addresses[done:count], count
+    while done < hit:  # each round lists the next assignment of each set
+        newest, newest_sets, done = hits[done:hit], sets[done:hit], hit
         for item in each(len(newest)):
-            following = probe.following[newest[item]]
-            append(addresses, count, newest_addresses[item], following > 0)
-            count = append(ours, count, following - 1, following > 0)
+            later = _LATER_RANKS[newest_sets[item]]
+            append(sets, hit, later, later > 0)
+            hit = append(hits, hit, newest[item], later > 0)
+    addresses, ours = np.empty(MAX_REPEATS * hit + 1, np.uint32), np.empty(MAX_REPEATS * hit + 1, np.uint16)
+    for item in each(hit):
+        addresses[item] = address = np.uint32(hits[item] + _FIRST_RANK[sets[item]])
+        ours[item] = first[words[np.uint64(starts[address >> _LOW] + np.uint16(address))]] - 1
+    done, count = 0, hit
+    while done < count:  # and here the next of the query's keypoints with the same word
+        newest_ours, newest, done = ours[done:count], addresses[done:count], count
+        for item in each(len(newest)):
+            after = following[newest_ours[item]]
+            append(addresses, count, newest[item], after > 0)
+            count = append(ours, count, after - 1, after > 0)
     return addresses[:count], ours[:count]

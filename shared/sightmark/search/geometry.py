@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sightmark.arrays import Floats, Ints
-from sightmark.search.kernels import Lanes, at_highest, each, kernel, total
+from sightmark.kernels import Lanes, at_highest, each, inner, kernel, total
 
 _PROPOSALS = 48  # the likeliest pairs: a true match has several right ones among them
 _HYPOTHESES = 2  # proposals that are refined: the best supported may be a row of windows, shifted by one
@@ -59,7 +59,7 @@ def fit_transforms(table: Pairs, counts: Ints, options: GeometryOptions) -> Floa
     return misfits
 
 
-@kernel
+@inner
 def _propose(pairs: Pairs, count: Lanes, options: GeometryOptions, support: Floats) -> None:
     """Set each proposal's support: the gains of its inliers."""
     x, y, u, v, zoom, gain = pairs
@@ -71,7 +71,7 @@ def _propose(pairs: Pairs, count: Lanes, options: GeometryOptions, support: Floa
         support[k] = summed * (gain[k] > 0)
 
 
-@kernel
+@inner
 def _refine(
     pairs: Pairs, count: Lanes, options: GeometryOptions, support: Floats, weights: Floats, misfits: Floats
 ) -> None:
@@ -90,7 +90,7 @@ def _refine(
         support[k] *= ((x[k] != x0) | (y[k] != y0) | (u[k] != u0) | (v[k] != v0)) & (2 * weights[k] < gain[k])
 
 
-@kernel
+@inner
 def _is_inlier(moved: tuple[Lanes, ...], scale: Lanes, options: GeometryOptions) -> Lanes:
     """`moved` is a pair's x, y, u, v and zoom, less the proposal's."""
     dx, dy, du, dv, dz = moved
@@ -101,7 +101,7 @@ def _is_inlier(moved: tuple[Lanes, ...], scale: Lanes, options: GeometryOptions)
     return close & distinct & (np.abs(dz) < options.zoom)
 
 
-@kernel
+@inner
 def _refit(
     pairs: Pairs, count: Lanes, sigma: float, options: GeometryOptions, weights: Floats, misfits: Floats
 ) -> None:
@@ -134,7 +134,7 @@ def _refit(
         weights[pair] = gains[pair] * closeness * closeness
 
 
-@kernel
+@inner
 def _solve(first: Lanes, shared: Lanes, second: Lanes, left: Lanes, right: Lanes) -> tuple[Lanes, Lanes]:
     """A symmetric system of two equations."""
     determinant = first * second - shared * shared

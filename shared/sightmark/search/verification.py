@@ -8,19 +8,19 @@ from typing import NamedTuple
 import numpy as np
 
 from sightmark.arrays import Array, Bools, Floats, Ints
+from sightmark.kernels import add_to, append, each, kernel, raise_to, take_turns
 from sightmark.search.correspondences import Correspondences, Probe, probe_of
 from sightmark.search.geometry import GeometryOptions, Pairs, fit_transforms
 from sightmark.search.index.city import CityIndex
 from sightmark.search.index.entry import COORDINATE, MAX_KEYPOINTS, OCTAVE
 from sightmark.search.index.overlays import blocks_of
-from sightmark.search.kernels import append, each, kernel, raise_to
 from sightmark.signature.coding import Signature
 
 MATCHED = 1.0  # the evidence from which a keypoint counts as matched
-_MAX_REFERENCES = 255  # in one call: a sort key has one byte for the reference
 _MAX_PAIRS = 4096  # of one reference, which bounds the work for any signature; the likeliest are kept
 _MAX_MISFIT = 7  # a pair that is farther off counts for next to nothing
 _GAIN_STEPS = 16  # pairs are ordered by their gain, to within one part in so many
+_GRADES = 192  # of such steps
 _VECTOR = 16  # rows are padded to a multiple, so that compiled loops have no slow remainder
 _OPTIONS = GeometryOptions._make(map(np.float32, GeometryOptions()))
 
@@ -49,13 +49,12 @@ class _Table(NamedTuple):
 
     pairs: Pairs  # a row for each reference, with a spare slot at its end that takes any excess
     counts: Ints  # (r,) the pairs in each row, with padding
-    sources: Ints  # for each pair, row by row: which correspondence it is,
-    slots: Ints  # and its slot in its row
+    sources: Array  # for each pair: which correspondence it is,
+    slots: Array  # and its slot, counted through all rows
 
 
 def verify(index: CityIndex, signature: Signature, numbers: Ints, *, overlays: bool = False) -> Verified:
     """Check the photos with these numbers, which rise. Their known overlays count only if `overlays`."""
-    assert len(numbers) <= _MAX_REFERENCES
     shape = len(numbers), len(signature.words)
     evidence, partners = np.zeros(shape, np.float32), np.zeros(shape, np.int16)
     if not evidence.size:
@@ -96,49 +95,56 @@ def _is_inner(signature: Signature) -> Bools:
 
 
 def _table_of(probe: Probe, found: Correspondences, references: int) -> _Table:
-    gains = np.log(1 + found.ratio)
-    keys, counts = _sort_keys(found, gains)
-    counts = counts[:references]
-    sources = np.argsort(keys, kind="stable")[: counts.sum()]
-    held = np.minimum(-(-counts // _VECTOR) * _VECTOR, _MAX_PAIRS)
-    pairs = Pairs._make(np.zeros((len(Pairs._fields), references, held.max() + 1), np.float32))
-    return _Table(pairs, held, sources, _fill(pairs, probe, found, gains, sources, np.cumsum(counts) - counts))
+    """A counting sort, by reference and falling gain."""
+    gains, graded = np.log(1 + found.ratio), np.zeros((references, _GRADES), np.uint32)
+    sources, keys = _sort_keys(found, gains, graded.ravel())
+    ends = graded.cumsum(axis=1, dtype=np.uint32)
+    held = np.minimum(-(-ends[:, -1].astype(np.int64) // _VECTOR) * _VECTOR, _MAX_PAIRS)
+    columns = np.zeros((len(Pairs._fields), references, held.max() + 1), np.float32)
+    slots = _fill(columns, probe, found, gains, sources, keys, (ends - graded).ravel())
+    return _Table(Pairs._make(columns), held, sources, slots)
 
 
 @kernel
-def _sort_keys(found: Correspondences, gains: Floats) -> tuple[Array, Ints]:
-    """Two bytes for each: its reference, or _MAX_REFERENCES if it is no likelier than chance; then its falling gain.
-
-    And how many have each first byte.
-    """
-    keys = np.empty(len(gains), np.uint16)
+def _sort_keys(found: Correspondences, gains: Floats, counts: Array) -> tuple[Array, Array]:
+    """The correspondences that are likelier than chance, and the key of each. `counts` gets how many have each key."""
+    reference, ratio, numbers = found.reference, found.ratio, np.arange(len(gains)).astype(np.uint32)
+    sources, count = np.empty(len(gains) + 1, np.uint32), 0
     for pair in each(len(gains)):
-        row = np.maximum(found.reference[pair], np.uint16(_MAX_REFERENCES) * (found.ratio[pair] <= 1))
-        keys[pair] = 256 * row + 255 - np.uint8(np.minimum(_GAIN_STEPS * gains[pair], 255))
-    return keys, np.bincount(keys >> 8, minlength=256)
+        count = append(sources, count, numbers[pair], ratio[pair] > 1)
+    keys = np.empty(count, np.uint32)
+    for item in each(count):
+        grade = np.uint32(np.minimum(np.float32(_GAIN_STEPS) * gains[sources[item]], np.float32(_GRADES - 1)))
+        keys[item] = np.uint32(reference[sources[item]]) * _GRADES + (_GRADES - 1) - grade
+        add_to(counts, keys[item], np.uint32(1))
+    return sources[:count], keys
 
 
 @kernel
-def _fill(pairs: Pairs, probe: Probe, found: Correspondences, gains: Floats, sources: Ints, starts: Ints) -> Ints:
-    """`starts` says where each reference's begin among the sources. Returns the slots."""
-    slots = np.arange(len(sources))
+def _fill(
+    columns: Floats, probe: Probe, found: Correspondences, gains: Floats, sources: Array, keys: Array, free: Array
+) -> Array:
+    """`free` holds each key's first slot in its row. Returns the slots."""
+    reference, ours, _, _, stored = found
+    flat, width, slots = columns.reshape((len(columns), -1)), np.uint32(columns.shape[2]), np.empty_like(sources)
     for item in each(len(sources)):
-        pair = np.uint32(sources[item])
-        slots[item] = np.minimum(slots[item] - starts[found.reference[pair]], _MAX_PAIRS)
-        at, ours = (found.reference[pair], np.uint32(slots[item])), found.ours[pair]
-        pairs.x[at], pairs.y[at], pairs.gain[at] = probe.x[ours], probe.y[ours], gains[pair]
-        pairs.u[at], pairs.v[at] = COORDINATE[found.stored[pair, 0]], COORDINATE[found.stored[pair, 1]]
-        pairs.zoom[at] = probe.octave[ours] - OCTAVE[found.stored[pair, 2]]
+        slots[item] = reference[sources[item]] * width + np.minimum(take_turns(free, keys[item]), _MAX_PAIRS)
+    x, y, u, v, zoom, gain = flat[0], flat[1], flat[2], flat[3], flat[4], flat[5]
+    for item in each(len(sources)):
+        pair, at, keypoint = sources[item], slots[item], ours[sources[item]]
+        x[at], y[at], gain[at] = probe.x[keypoint], probe.y[keypoint], gains[pair]
+        u[at], v[at] = COORDINATE[stored[pair, 0]], COORDINATE[stored[pair, 1]]
+        zoom[at] = probe.octave[keypoint] - OCTAVE[stored[pair, 2]]
     return slots
 
 
 @kernel
 def _one_to_one(found: Correspondences, table: _Table, misfits: Floats) -> tuple[Ints, Floats]:
     """The correspondences that fit, and their evidence. Each keypoint counts once: in the pair where it has most."""
-    sources, slots, count = table.sources, table.slots, 0
+    sources, slots, by_slot, count = table.sources, table.slots, misfits.reshape(-1), 0
     kept, evidence = np.empty(len(sources) + 1, np.int64), np.empty(len(sources) + 1, np.float32)
     for item in each(len(sources)):
-        misfit = misfits[found.reference[sources[item]], slots[item]]
+        misfit = by_slot[slots[item]]
         append(evidence, count, misfit, misfit < _MAX_MISFIT)
         count = append(kept, count, sources[item], misfit < _MAX_MISFIT)
     for item in each(count):

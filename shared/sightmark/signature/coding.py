@@ -106,7 +106,7 @@ def decode(data: bytes) -> Signature:
     body = data[_CHECKSUM_BYTES + _TAG_BYTES :]
     decoder = Decoder(body)
     word_bits, residual_bits, grid, count, code_bytes = read_header(decoder)
-    steps, scales = read_keypoints(decoder, grid[0] * grid[1], count) if count else ([], [])
+    steps, scales = read_keypoints(decoder, grid[0] * grid[1], count) if count else np.empty((2, 0), np.int64)
 
     start = decoder.finish()
     end = start + count * (word_bits + residual_bits)
@@ -122,7 +122,7 @@ def decode(data: bytes) -> Signature:
         word_bits=word_bits,
         grid=grid,
         cells=hilbert.path(*grid).take(steps, axis=0),
-        scales=np.array(scales, np.int64),
+        scales=scales,
         words=fields >> residual_bits,
         residual_bits=residual_bits,
         residuals=(fields & ((1 << residual_bits) - 1)).astype(np.uint32),
@@ -142,7 +142,7 @@ def _encode_first(signature: Signature, count: int) -> bytes:
     write_header(encoder, Header(word_bits, residual_bits, grid, count, len(code.data) if code else 0))
     if count:
         shape = best_scale_shape(scales)
-        write_keypoints(encoder, grid[0] * grid[1], steps[order].tolist(), scales[order].tolist(), shape)
+        write_keypoints(encoder, grid[0] * grid[1], steps[order], scales[order], shape)
     stream, start = encoder.finish()
 
     field_bits = (fields[order, None] & _bit_values(word_bits + residual_bits)).ravel() != 0

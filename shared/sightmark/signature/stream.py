@@ -2,10 +2,14 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
+from sightmark.arrays import Ints
 from sightmark.errors import FormatError
+from sightmark.kernels import kernel, scalars
 from sightmark.signature import tables
 from sightmark.signature.limits import GRID_SIDES, MAX_KEYPOINTS, RESIDUAL_BITS
-from sightmark.signature.range_coder import Decoder, Encoder, uniform
+from sightmark.signature.range_coder import Decoder, Encoder, State, intervals_of, read_symbol, uniform
 
 VERSION = 1
 
@@ -52,34 +56,44 @@ def read_header(decoder: Decoder) -> Header:
     return Header(word_bits, residual_bits, grid, keypoints, code_bytes)
 
 
-def write_keypoints(encoder: Encoder, regions: int, steps: list[int], scales: list[int], shape: int) -> None:
+def write_keypoints(encoder: Encoder, regions: int, steps: Ints, scales: Ints, shape: int) -> None:
     """`steps` say how far along the scan each keypoint's region is. They must rise, as must a region's scales."""
     encoder.write(tables.SCALE_SHAPES, shape)
-    gaps, scales_from = tables.GapModel(regions, len(steps)), tables.scales(shape)
-    last_step = last_scale = 0
-    for step, scale in zip(steps, scales, strict=True):
-        gap = step - last_step
-        encoder.write(gaps.table, gap)
-        encoder.write(scales_from[0 if gap else last_scale], scale)
-        gaps.update(gap)
-        last_step, last_scale = step, scale
+    gaps = steps - np.append(0, steps[:-1])
+    levels, least = _gap_levels(gaps, tables.usual_gap(regions, len(gaps))), np.append(0, scales[:-1]) * (gaps == 0)
+    in_turn = intervals_of(tables.gaps(), levels, gaps), intervals_of(tables.scales(shape), least, scales)
+    encoder.write_all(np.hstack(in_turn).reshape(-1, 3))
 
 
-def read_keypoints(decoder: Decoder, regions: int, count: int) -> tuple[list[int], list[int]]:
+def read_keypoints(decoder: Decoder, regions: int, count: int) -> tuple[Ints, Ints]:
     """The steps and scales of `count` keypoints."""
-    gaps, scales_from = tables.GapModel(regions, count), tables.scales(decoder.read(tables.SCALE_SHAPES))
-    steps, scales = [], []
-    step = scale = 0
-    for _ in range(count):
-        gap = decoder.read(gaps.table)
-        scale = decoder.read(scales_from[0 if gap else scale])
-        gaps.update(gap)
-        step += gap
-        steps.append(step)
-        scales.append(scale)
-    if step >= regions:
+    models = tables.usual_gap(regions, count), tables.gaps(), tables.scales(decoder.read(tables.SCALE_SHAPES))
+    (gaps, scales), decoder.state = _read_keypoints(decoder.data, decoder.state, count, *models)
+    if (steps := gaps.cumsum())[-1] >= regions:
         raise FormatError("The signature has a keypoint outside the photo.")
     return steps, scales
+
+
+@kernel
+def _gap_levels(gaps: Ints, usual: int) -> Ints:
+    levels, recent = np.empty(len(gaps), np.int64), usual
+    for at, gap in enumerate(scalars(gaps)):
+        levels[at], recent = tables.gap_level(usual, recent), tables.recent_after(gap, usual, recent)
+    return levels
+
+
+@kernel
+def _read_keypoints(
+    data: bytes, state: State, count: int, usual: int, gap_tables: Ints, scale_tables: Ints
+) -> tuple[Ints, State]:
+    """(2, count): gaps, and scales."""
+    symbols, recent, scale = np.empty((2, count), np.int64), usual, 0
+    read, gaps_at, scales_from = scalars(symbols), scalars(gap_tables), scalars(scale_tables)
+    for at in range(count):
+        gap, state = read_symbol(data, state, gaps_at[tables.gap_level(usual, recent)])
+        scale, state = read_symbol(data, state, scales_from[0 if gap else scale])
+        read[0][at], read[1][at], recent = gap, scale, tables.recent_after(gap, usual, recent)
+    return symbols, state
 
 
 def _write_number(encoder: Encoder, number: int) -> None:

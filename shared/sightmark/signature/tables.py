@@ -1,10 +1,12 @@
 """What a signature is expected to hold, as range coder tables. Every number here is part of the format."""
 
+import math
 from functools import cache
 
 import numpy as np
 
 from sightmark.arrays import Floats, Ints
+from sightmark.kernels import inner
 from sightmark.signature.limits import GRID_SIDES, SCALES
 from sightmark.signature.range_coder import Table, uniform, weighted
 
@@ -28,36 +30,38 @@ def short_sides(long_side: int) -> Table:
 
 
 @cache
-def gaps(level: int) -> Table:
-    """For gaps along the scan, where about 3/8 * 2**level is expected.
+def gaps() -> Ints:
+    """For gaps along the scan: a table for each level, at which about 3/8 * 2**level is expected.
 
     This is a Lomax distribution: the gaps between random points whose density is itself uncertain.
     """
     gap = np.arange(max(GRID_SIDES) ** 2 + 1, dtype=np.int64)
-    expected = 3 << level
-    longer = _GAP_TOTAL * expected**2 // (expected + 8 * gap) ** 2
-    return tuple((_GAP_TOTAL - longer + gap).tolist())
+    expected = 3 << np.arange((8 * len(gap)).bit_length() + 1, dtype=np.int64)[:, None]
+    tables: Ints = _GAP_TOTAL - _GAP_TOTAL * expected**2 // (expected + 8 * gap) ** 2 + gap
+    return tables
 
 
-class GapModel:
-    """Keypoints cluster, so the next gap is expected to be like the last few. `table` is for the next gap."""
+def usual_gap(regions: int, keypoints: int) -> int:
+    """Twice the mean. No gap counts for more, since a leap over the sky says little about what follows."""
+    return 2 * regions // keypoints + 1
 
-    def __init__(self, regions: int, keypoints: int) -> None:
-        self._cap = 2 * regions // keypoints + 1  # a leap over the sky says little about what follows
-        self._base = self._cap // 4 + 2
-        self._recent = self._cap
-        self.table = gaps((self._base + self._recent).bit_length())
 
-    def update(self, gap: int) -> None:
-        self._recent = recent = self._recent // 2 + (gap if gap < self._cap else self._cap)
-        self.table = gaps((self._base + recent).bit_length())
+@inner
+def gap_level(usual: int, recent: int) -> int:
+    """Keypoints cluster, so the next gap is expected to be like the last few. `recent` starts as `usual`."""
+    return math.frexp(usual // 4 + 2 + recent)[1]  # its length in bits
+
+
+@inner
+def recent_after(gap: int, usual: int, recent: int) -> int:
+    return recent // 2 + min(gap, usual)
 
 
 @cache
-def scales(shape: int) -> tuple[Table, ...]:
-    """For scales, by the least that is possible. A region's keypoints go in rising scale, which rules some out."""
+def scales(shape: int) -> Ints:
+    """A table for each least scale that is possible. A region's keypoints go in rising scale, which rules some out."""
     weights = _scale_weights(shape)
-    return tuple(weighted([0] * least + weights[least:]) for least in range(SCALES))
+    return np.array([weighted([0] * least + weights[least:]) for least in range(SCALES)], np.int64)
 
 
 def best_scale_shape(values: Ints) -> int:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sightmark.arrays import Floats, Ints, ranges
-from sightmark.search.kernels import append, each, kernel
+from sightmark.kernels import append, each, kernel
 
 
 class DiffusionOptions:
@@ -60,10 +60,12 @@ def _spread(graph: Graph, scores: Floats, onward: float, negligible: float, roun
         reached, count = np.empty((ends - starts).sum() + 1, np.int64), 0
         for at in range(len(active)):
             targets, shares = graph.neighbours[starts[at] : ends[at]], graph.weights[starts[at] : ends[at]]
+            passed = np.float32(onward) * got[at]
             for link in each(len(targets)):
-                fresh = wave[targets[link]] == 0
-                wave[targets[link]] += onward * got[at] * shares[link]
-                count = append(reached, count, targets[link], fresh & (wave[targets[link]] > 0))
+                target = np.uint64(targets[link])
+                before = wave[target]
+                wave[target] = after = before + passed * shares[link]
+                count = append(reached, count, target, (before == 0) & (after > 0))
         reached, got = reached[:count], wave[reached[:count]]
         scores[reached] += got
         wave[reached] = 0

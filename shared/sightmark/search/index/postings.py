@@ -4,7 +4,7 @@ import numpy as np
 
 from sightmark.arrays import Array, Floats, Ints
 from sightmark.hsbof.scheme import Bag
-from sightmark.search.kernels import each, kernel
+from sightmark.kernels import each, kernel
 
 _GAP = 1024  # photos whose postings are sooner read than skipped
 

@@ -10,6 +10,8 @@ arithmetic, indexing and the functions below, and what one item does must not de
 Loops over `each` may nest. The outer one's items are then lanes: in numpy, the inner one sees arrays with a last axis
 of lanes, and each of its numbers is an array with one for each lane. Indices are cast to unsigned where that spares
 compiled code the test for negative ones.
+
+Work in which each step needs the last, such as range coding, is a plain loop over `scalars`.
 """
 
 from collections.abc import Callable, Iterable
@@ -18,17 +20,18 @@ from typing import Any, ParamSpec, TypeAlias, TypeVar
 
 import numpy as np
 
-from sightmark.arrays import Array
+from sightmark.arrays import Array, earlier_alike
 
 P = ParamSpec("P")
 R = TypeVar("R")
 Lanes: TypeAlias = Any  # a number, or an array of them
 
 KERNELS: dict[Callable[..., Any], Callable[..., Any]] = {}  # for each kernel, what runs it; a compiler replaces these
+INNER: list[Callable[..., Any]] = []
 
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
-    """Mark a function that may be compiled. It calls only numpy, other kernels and the functions below."""
+    """Mark a function that may be compiled. It calls only numpy, other kernels, `inner` functions and the functions below."""
 
     @wraps(function)
     def run(*arguments: P.args, **keywords: P.kwargs) -> R:
@@ -37,6 +40,12 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
 
     KERNELS[run] = function
     return run
+
+
+def inner(function: Callable[P, R]) -> Callable[P, R]:
+    """Mark a function that is compiled into the kernels that call it. Python itself always runs it as it is."""
+    INNER.append(function)
+    return function
 
 
 def each(stop: Lanes) -> Iterable[Any]:
@@ -59,6 +68,23 @@ def append(target: Array, count: int, values: Lanes, wanted: Lanes) -> int:
 def raise_to(target: Array, where: Lanes, values: Lanes) -> None:
     """Each item raises `target[where]` to its value. Several may share a `where`."""
     np.maximum.at(target, where, values)
+
+
+def add_to(target: Array, where: Lanes, values: Lanes) -> None:
+    """Each item adds its value to `target[where]`. Several may share a `where`."""
+    np.add.at(target, where, values)
+
+
+def take_turns(counts: Array, where: Lanes) -> Lanes:
+    """Each item in turn gets `counts[where]`, and adds one to it."""
+    turns = counts[where] + earlier_alike(where)
+    add_to(counts, where, counts.dtype.type(1))
+    return turns
+
+
+def scalars(array: Array) -> Lanes:
+    """The same memory, as Python's own numbers, which a loop takes several times as fast as numpy's."""
+    return array.data if array.ndim == 1 else [row.data for row in array]
 
 
 def at_highest(values: Array, scores: Array) -> Lanes:
