@@ -31,6 +31,12 @@ def stable_order(values: Ints) -> Ints:
     return np.argsort(values.astype(np.min_scalar_type(values.max(initial=0))), kind="stable")
 
 
+def among(values: Ints, rising: Ints) -> Bools:
+    """As `np.isin`, in a time that hardly depends on how many are `rising`."""
+    held: Bools = np.searchsorted(rising, values, "right") > np.searchsorted(rising, values)
+    return held
+
+
 def ranges(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
     """All numbers in these ranges, and first, which range each is in."""
     which = np.repeat(np.arange(len(counts)), counts)

@@ -31,7 +31,7 @@ INNER: list[Callable[..., Any]] = []
 
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
-    """Mark a function that may be compiled. It calls only numpy, other kernels, `inner` functions and the functions below."""
+    """Mark a function that may be compiled. It calls only numpy, other marked functions and the functions below."""
 
     @wraps(function)
     def run(*arguments: P.args, **keywords: P.kwargs) -> R:

@@ -11,7 +11,7 @@ from sightmark.geo import Position
 from sightmark.search.index.city import CityIndex
 from sightmark.search.index.district import DistrictIndex
 from sightmark.search.index.graph import graph_of, subgraph
-from sightmark.search.index.positions import DISTRICT_METRES, ByLatitude, Positions, in_strips
+from sightmark.search.index.positions import DISTRICT_METRES, Positions, Strips, in_strips
 from sightmark.search.index.postings import parts_holding
 from sightmark.search.search import DistrictOptions, search
 from tests.engine.cities import MODEL_ID, VOCABULARY, code_alone, random_entry, rows_of, segment_of, view_of
@@ -65,7 +65,7 @@ def test_the_parts_of_the_lists_hold_each_wanted_posting_once(lists, wanted):
     photos = np.array([photo for each in lists for photo in sorted(each)], np.uint16)
     photos.setflags(write=False)
     bounds = np.cumsum([0, *map(len, lists)])
-    parts = zip(*parts_holding(np.array(sorted(wanted)), bounds[:-1], bounds[1:], photos), strict=True)
+    parts = zip(*map(np.ravel, parts_holding(np.array(sorted(wanted)), bounds[:-1], bounds[1:], photos)), strict=True)
     read = sorted(at for start, end in parts for at in range(start, end) if photos[at] in wanted)
     assert read == [at for at, photo in enumerate(photos) if photo in wanted]
 
@@ -76,7 +76,7 @@ def test_a_district_is_a_circle_and_lies_in_few_runs(centre):
     points[:, 1] = (points[:, 1] + 180) % 360 - 180
     points[::9] = np.nan
     points = points[in_strips(points)]
-    near, metres = np.sort(ByLatitude.of(np.arange(len(points)), points).near_to(centre)), centre.metres_to(points)
+    near, metres = np.sort(Strips.of(np.arange(len(points)), points).near_to(centre)), centre.metres_to(points)
     assert metres[near].max() < DISTRICT_METRES + 1
     assert np.nanmin(np.delete(metres, near)) > DISTRICT_METRES - 1
     assert np.count_nonzero(np.diff(near) > 100) <= 3

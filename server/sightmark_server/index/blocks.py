@@ -10,11 +10,11 @@ import mmap
 import os
 import struct
 import weakref
-import zlib
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
+from zlib_ng.zlib_ng import crc32  # four times as fast as zlib's
 
 from sightmark.arrays import Array, Bools, Ints
 from sightmark.errors import DamageError
@@ -50,7 +50,7 @@ class BlockWriter:
         while rest:
             filled = self.position % BLOCK
             piece, rest = rest[: BLOCK - filled], rest[BLOCK - filled :]
-            self._checksums.append(zlib.crc32(piece, self._checksums.pop() if filled else 0))
+            self._checksums.append(crc32(piece, self._checksums.pop() if filled else 0))
             self.position += len(piece)
 
     def add(self, name: str, array: Array) -> None:
@@ -62,7 +62,7 @@ class BlockWriter:
         self.write(bytes(-self.position % _ALIGNMENT))
         checksums = np.array(self._checksums, "<u4").tobytes()
         header = json.dumps({**facts, "arrays": self._arrays}).encode()
-        footer = _FOOTER.pack(len(checksums), len(header), zlib.crc32(checksums + header), _VERSION, _MAGIC)
+        footer = _FOOTER.pack(len(checksums), len(header), crc32(checksums + header), _VERSION, _MAGIC)
         self._file.write(checksums + header + footer)
 
 
@@ -82,7 +82,7 @@ class BlockFile:
         table_bytes, header_bytes, checksum, version, magic = _FOOTER.unpack(self._map[-_FOOTER.size :])
         end = self._size - _FOOTER.size - header_bytes - table_bytes
         tail = self._map[end : -_FOOTER.size] if magic == _MAGIC and end >= 0 else b""
-        if not tail or zlib.crc32(tail) != checksum or table_bytes != 4 * -(-end // BLOCK):
+        if not tail or crc32(tail) != checksum or table_bytes != 4 * -(-end // BLOCK):
             raise SegmentDamageError(path, "is cut short or damaged")
         if version != _VERSION:
             raise SegmentDamageError(path, f"has format {version}, and this release reads {_VERSION}")
@@ -98,14 +98,13 @@ class BlockFile:
 
     def checked(self, name: str, starts: Ints, ends: Ints) -> Array:
         """An array, with these ranges of its first axis checked."""
-        array, offset = self.arrays[name], self._offsets[name]
-        if self._unchecked[offset // BLOCK : -(-(offset + array.nbytes) // BLOCK)].any():
-            self._check(offset + starts * array.strides[0], offset + ends * array.strides[0])
+        array = self.arrays[name]
+        self._check(starts, ends, self._offsets[name], array.strides[0])
         return array
 
-    def _check(self, starts: Ints, ends: Ints) -> None:
-        for block in set(marked_blocks(self._unchecked, starts, ends).tolist()):
-            if zlib.crc32(self.bytes[block * BLOCK : (block + 1) * BLOCK].data) != self._checksums[block]:
+    def _check(self, starts: Ints, ends: Ints, offset: int = 0, stride: int = 1) -> None:
+        for block in set(marked_blocks(self._unchecked, starts, ends, offset, stride).tolist()):
+            if crc32(self.bytes[block * BLOCK : (block + 1) * BLOCK].data) != self._checksums[block]:
                 raise SegmentDamageError(self.path, "fails its checksum")
             self._unchecked[block] = False
 
@@ -142,10 +141,10 @@ class BlockFile:
 
 
 @kernel
-def marked_blocks(marked: Bools, starts: Ints, ends: Ints) -> Ints:
-    """Those that these ranges of bytes touch, some of them several times."""
-    firsts = starts // BLOCK
-    counts = np.maximum(-(-ends // BLOCK) - firsts, 0)
+def marked_blocks(marked: Bools, starts: Ints, ends: Ints, offset: int, stride: int) -> Ints:
+    """Those that these ranges of an array's rows touch, some of them several times."""
+    firsts = (offset + starts * stride) // BLOCK
+    counts = np.maximum(-(-(offset + ends * stride) // BLOCK) - firsts, 0)
     blocks, found = np.empty(counts.sum() + 1, np.int64), 0
     for step in range(counts.max() if len(counts) else 0):
         for span in each(len(counts)):

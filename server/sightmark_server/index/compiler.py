@@ -86,7 +86,7 @@ def warm_up() -> None:
     links = replace(Links.empty(), sources=ids, targets=ids[::-1], strengths=ones, rates=ones, copies=ids < 0)
     segment = Segment.of([IndexedPhoto(1, 1, entry), IndexedPhoto(2, 1, entry)], vocabulary)
     index = CityIndex(vocabulary, [(segment, ())], links=links)
-    blocks.marked_blocks(np.ones(1, bool), ids, ids)
+    blocks.marked_blocks(np.ones(1, bool), ids, ids, 0, 1)
     parts_holding(ids, ids, ids, np.frombuffer(bytes(8), np.uint16))
     search(index, decode(sign(photo, vocabulary, WordList.neutral(vocabulary))))
 

@@ -29,13 +29,14 @@ def order_scores(index: CityIndex, found: Shortlist) -> Floats:
     """(photos,), higher for a better one. Scores compare the photos of one answer, and mean nothing across answers."""
     options = OrderingOptions
     if found.learned:
-        similarity = _in_the_citys_metric(index, found, found.learned)
-        fused = np.maximum(similarity, 0)
+        coded, similarity = found.learned.numbers, _in_the_citys_metric(index, found, found.learned)
+        seeded, fused = np.union1d(coded, found.numbers), np.zeros_like(found.votes)  # few, in a large city
+        fused[coded] = np.maximum(similarity, 0)
         fused[found.numbers] += found.above_chance
-        seeded = np.flatnonzero(fused > 0)  # few, in a large city
         fused[seeded] = _shares(fused[seeded]) ** options.sharpness
-        diffused = diffuse(index.graph, fused, onward=options.onward_with_code)
-        return 10 * (diffused + options.similarity * similarity)
+        scores = diffuse(index.graph, fused, onward=options.onward_with_code)
+        scores[coded] += options.similarity * similarity
+        return 10 * scores
     if not index.scheme.verified:
         return found.votes
     votes, seeds = np.maximum(found.votes[found.numbers], 0), np.zeros_like(found.votes)
@@ -63,10 +64,12 @@ def _shares(values: Floats) -> Floats:
 
 
 def _in_the_citys_metric(index: CityIndex, found: Shortlist, learned: Learned) -> Floats:
+    """The cosines with the codes that were compared."""
+    plain = learned.similarity[learned.numbers]
     if index.links.model_id != index.model_id:
-        return learned.similarity
-    numbers = np.sort(best_of(learned.similarity, found.allowed & index.coded, OrderingOptions.whitened))
-    whitened = whiten(np.vstack([learned.vector, index.codes_at(numbers)]), index.links.whitening)
-    own: Floats = np.minimum(learned.similarity, 0) + np.float32(OrderingOptions.unwhitened) * learned.similarity
-    own[numbers] = whitened[1:] @ whitened[0]
+        return plain
+    nearest = best_of(plain, found.allowed[learned.numbers], OrderingOptions.whitened)
+    whitened = whiten(np.vstack([learned.vector, learned.codes[nearest]]), index.links.whitening)
+    own: Floats = np.minimum(plain, 0) + np.float32(OrderingOptions.unwhitened) * plain
+    own[nearest] = whitened[1:] @ whitened[0]
     return own

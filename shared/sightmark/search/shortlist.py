@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sightmark.arrays import Bools, Floats, Ints
+from sightmark.arrays import Bools, Floats, Ints, among
 from sightmark.errors import FormatError, MismatchError
 from sightmark.geo import Position
 from sightmark.packing import tag_of
@@ -31,6 +31,8 @@ class Learned(NamedTuple):
 
     vector: Floats
     fidelity: float  # by which its coding has shrunk all cosines
+    numbers: Ints  # rising, of the photos whose codes were compared: in a large city, only the nearest
+    codes: Floats  # (numbers, DIMENSIONS)
     similarity: Floats  # (photos,) the cosine with each photo's code; 0 where unknown
 
 
@@ -64,14 +66,15 @@ def shortlist(
     require_fit(index, signature)
     district = index.district_of(near) if near else np.empty(0, np.int64)
     votes, learned, options = index.votes(signature), _learned(index, signature, district), ShortlistOptions
-    rankings = [(votes, index.shortlisted)]
+    by_code = round(options.by_code * index.shortlisted) if learned else 0
+    by_votes = index.shortlisted - by_code if len(signature.words) or not learned else 0
+    numbers = np.sort(_best_with(district, votes, allowed, by_votes))
     if learned:
-        by_code = round(options.by_code * index.shortlisted)
-        rankings = [(votes, index.shortlisted - by_code if len(signature.words) else 0), (learned.similarity, by_code)]
-    numbers = np.unique(np.concatenate([_best_with(district, scores, allowed, count) for scores, count in rankings]))
+        coded, nearby = learned.numbers, np.flatnonzero(among(learned.numbers, district))
+        numbers = np.union1d(numbers, coded[_best_with(nearby, learned.similarity[coded], allowed[coded], by_code)])
     verified = verify(index, signature, numbers, overlays=overlays)
     geometry = index.scheme.independent(verified.evidence, signature).sum(axis=1)
-    return Shortlist(allowed, votes, learned, numbers, verified, geometry, np.isin(numbers, district))
+    return Shortlist(allowed, votes, learned, numbers, verified, geometry, among(numbers, district))
 
 
 def require_fit(index: CityIndex, signature: Signature) -> None:
@@ -100,10 +103,11 @@ def best_of(scores: Floats, allowed: Bools, count: int) -> Ints:
 
 def _best_with(district: Ints, scores: Floats, allowed: Bools, count: int) -> Ints:
     """As `best_of`, with the district's best first."""
+    if len(district) in (0, len(scores)):
+        return best_of(scores, allowed, count)
     nearby = district[best_of(scores[district], allowed[district], round(count * ShortlistOptions.nearby))]
-    if len(nearby):
-        allowed = allowed.copy()
-        allowed[nearby] = False
+    allowed = allowed.copy()
+    allowed[nearby] = False
     return np.append(nearby, best_of(scores, allowed, count - len(nearby)))
 
 
@@ -114,6 +118,6 @@ def _learned(index: CityIndex, signature: Signature, district: Ints) -> Learned 
             raise MismatchError("the signature holds only the code of a model that this server does not have")
         return None
     vector, similarity = decode_code(code.data).astype(np.float32), np.zeros(len(index.live), np.float32)
-    near = index.near_codes(vector, district)
-    similarity[near] = index.codes_at(near) @ vector
-    return Learned(vector, code_fidelity(len(code.data)), similarity)
+    codes = index.codes_at(near := index.near_codes(vector, district))
+    similarity[near] = codes @ vector
+    return Learned(vector, code_fidelity(len(code.data)), near, codes, similarity)

@@ -19,7 +19,7 @@ from sightmark.search.index.entry import BACKGROUND, IndexedPhoto
 from sightmark.search.index.graph import Graph, graph_of
 from sightmark.search.index.links import SURE_EVIDENCE, Links
 from sightmark.search.index.overlays import covered_blocks
-from sightmark.search.index.positions import ByLatitude, Positions
+from sightmark.search.index.positions import Positions, Strips
 from sightmark.search.index.segment import Segment
 from sightmark.signature.coding import Signature
 
@@ -161,7 +161,7 @@ class CityIndex:
     def district_of(self, position: Position) -> Ints:
         """The numbers of the labelled photos that were taken, or whose landmarks stand, near a rounded position."""
         near = np.zeros(len(self.live), bool)
-        for points in self._by_latitude:
+        for points in self._strips:
             near[points.near_to(position)] = True
         return np.flatnonzero(near)
 
@@ -238,8 +238,8 @@ class CityIndex:
         return covered_blocks(photos[held], self.links.overlays[held])
 
     @cached_property
-    def _by_latitude(self) -> list[ByLatitude]:
-        return [ByLatitude.of(self.labelled, points[self.labelled]) for points in (self.viewpoints, self.sites)]
+    def _strips(self) -> list[Strips]:
+        return [Strips.of(self.labelled, points[self.labelled]) for points in (self.viewpoints, self.sites)]
 
     @cached_property
     def _by_id(self) -> tuple[Ints, Ints]:

@@ -11,6 +11,7 @@ from sightmark.geo import EARTH_RADIUS_KM, Position
 
 DISTRICT_METRES = 1100  # from a rounded position: the corner of its cell is up to 950 away, and a fix may be off
 _DISTRICT_DEGREES = math.degrees(DISTRICT_METRES / 1000 / EARTH_RADIUS_KM)
+_STRIP_KEY = 512  # more than longitudes differ by
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,29 +44,39 @@ def points_of(wanted: Ints, ids: Ints, points: Floats) -> Floats:
     return np.where((ids[at] == wanted)[:, None], points[at], np.nan)
 
 
-class ByLatitude(NamedTuple):
-    """Photos' points from south to north, so that those of a district lie in one band."""
+class Strips(NamedTuple):
+    """Photos' points in strips from south to north, each from west to east, so that a district is a few runs."""
 
     numbers: Ints
+    keys: Floats  # rising; see `_strip_keys`
     lat: Floats
     lon: Floats
 
     @classmethod
-    def of(cls, numbers: Ints, points: Floats) -> "ByLatitude":
-        order = np.argsort(points[:, 0])  # NaN comes last
-        return cls(numbers[order], points[order, 0], points[order, 1])
+    def of(cls, numbers: Ints, points: Floats) -> "Strips":
+        order = np.argsort(keys := _strip_keys(points, _DISTRICT_DEGREES))  # NaN comes last
+        return cls(numbers[order], keys[order], points[order, 0], points[order, 1])
 
     def near_to(self, position: Position) -> Ints:
         """The numbers of those in the district of a rounded position. Over so short a way, the earth is flat."""
-        start, end = np.searchsorted(self.lat, [position.lat - _DISTRICT_DEGREES, position.lat + _DISTRICT_DEGREES])
-        across, east = math.cos(math.radians(position.lat)), np.abs(self.lon[start:end] - position.lon)
-        reach = _DISTRICT_DEGREES / max(across, 1e-9)
-        boxed = np.flatnonzero((east <= reach) | (east >= 360 - reach))
-        degrees = np.hypot(np.minimum(east[boxed], 360 - east[boxed]) * across, self.lat[start + boxed] - position.lat)
-        near: Ints = self.numbers[start + boxed[degrees <= _DISTRICT_DEGREES]]
-        return near
+        across, near = math.cos(math.radians(position.lat)), [np.empty(0, np.int64)]
+        reach = min(_DISTRICT_DEGREES / max(across, 1e-9), 180)
+        south, north = (math.floor((position.lat + side * _DISTRICT_DEGREES) / _DISTRICT_DEGREES) for side in (-1, 1))
+        for lon in (position.lon + turn for turn in (-360, 0, 360)):
+            if (west := max(lon - reach, -180)) <= (east := min(lon + reach, 180)):
+                strips = np.arange(south, north + 1) * _STRIP_KEY
+                starts, ends = self.keys.searchsorted(strips + west), self.keys.searchsorted(strips + east, "right")
+                for run in map(slice, starts.tolist(), ends.tolist()):
+                    squares = np.square((self.lon[run] - lon) * across) + np.square(self.lat[run] - position.lat)
+                    near.append(self.numbers[run][squares <= _DISTRICT_DEGREES**2])
+        return np.concatenate(near)
 
 
 def in_strips(points: Floats) -> Ints:
     """An order of (n, 2) points in which those of any district stand close together, in two or three runs."""
-    return np.lexsort((points[:, 1], np.floor(points[:, 0] / (2 * _DISTRICT_DEGREES))))
+    return np.argsort(_strip_keys(points, 2 * _DISTRICT_DEGREES), kind="stable")
+
+
+def _strip_keys(points: Floats, degrees: float) -> Floats:
+    keys: Floats = np.floor(points[:, 0] / degrees) * _STRIP_KEY + points[:, 1]
+    return keys

@@ -24,24 +24,24 @@ def invert(bags: list[Bag], word_count: int) -> tuple[Ints, Array, Array]:
     return starts, photos, values
 
 
-def parts_holding(numbers: Ints, starts: Ints, ends: Ints, photos: Array) -> tuple[Ints, Ints]:
-    """For each run of these rising numbers, and then for each list: the part of the list that lies within the run."""
-    breaks = np.flatnonzero(np.diff(numbers) > _GAP)
-    bounds = np.concatenate([numbers[:1], numbers[breaks + 1], numbers[breaks] + 1, numbers[-1:] + 1])
-    cuts = _bisect(photos, np.tile(starts, len(bounds)), np.tile(ends, len(bounds)), np.repeat(bounds, len(starts)))
-    return cuts[: len(cuts) // 2], cuts[len(cuts) // 2 :]
-
-
 @kernel
-def _bisect(photos: Array, low: Ints, high: Ints, wanted: Ints) -> Ints:
-    """All searches take each step together, so that their reads from memory overlap."""
+def parts_holding(numbers: Ints, starts: Ints, ends: Ints, photos: Array) -> tuple[Ints, Ints]:
+    """For each list and each run of these rising numbers, (lists, runs): the part of the list that lies within the run.
+
+    All searches take each step together, so that their reads from memory overlap.
+    """
+    breaks = np.flatnonzero(numbers[1:] - numbers[:-1] > _GAP)
+    bounds = np.concatenate((numbers[:1], numbers[breaks + 1], numbers[breaks] + 1, numbers[-1:] + 1))
+    low, high = np.repeat(starts, len(bounds)), np.repeat(ends, len(bounds))
+    wanted = (np.zeros((len(starts), 1), np.int64) + bounds).ravel()
     while (low < high).any():
         for search in each(len(low)):
-            middle = (low[search] + high[search]) // 2
-            above = (photos[np.minimum(middle, len(photos) - 1)] < wanted[search]) & (middle < high[search])
-            low[search] += above * (middle + 1 - low[search])
-            high[search] = middle + above * (high[search] - middle)
-    return low
+            first, last = low[search], high[search]
+            middle = (first + last) >> 1
+            above = (photos[np.uint64(np.minimum(middle, len(photos) - 1))] < wanted[search]) & (middle < last)
+            low[search], high[search] = first + above * (middle + 1 - first), middle + above * (last - middle)
+    cuts = low.reshape((len(starts), 2, len(bounds) // 2))
+    return cuts[:, 0].copy(), cuts[:, 1].copy()
 
 
 @kernel
@@ -55,11 +55,16 @@ def add_votes(
     table: Floats,
     harmonic: bool,
 ) -> None:
-    """For each word's weight q and each posting's value v, add q v to its photo; or, if `harmonic`, q v / (q + v)."""
+    """For each word's weight q and each posting's value v, add q v to its photo; or, if `harmonic`, q v / (q + v).
+
+    `starts` and `ends` are (words, parts of a list).
+    """
     worth = np.empty(256, np.float32)
     for word in range(len(starts)):
-        q, holders, held = weights[word], photos[starts[word] : ends[word]], values[starts[word] : ends[word]]
+        q = weights[word]
         for byte in each(256):
             worth[byte] = q * table[byte] / (q + table[byte]) if harmonic else q * table[byte]
-        for posting in each(len(holders)):
-            votes[holders[posting]] += worth[held[posting]]
+        for part in range(starts.shape[1]):
+            holders, held = photos[starts[word, part] : ends[word, part]], values[starts[word, part] : ends[word, part]]
+            for posting in each(len(holders)):
+                votes[holders[posting]] += worth[held[posting]]

@@ -118,10 +118,11 @@ class Segment:
         """For each photo, or each `among` some with rising numbers; see `add_votes`."""
         starts, ends = self._word_starts[words], self._word_starts[words + 1]
         photos, values = self._read("posting_rows", starts, ends), self._read("posting_values", starts, ends)
-        if among is not None:
-            starts, ends = parts_holding(among, starts, ends, photos)
-            weights = np.resize(weights, len(starts))
         votes = np.zeros(len(self.photo_ids), np.float32)
+        if among is None:
+            starts, ends = starts[:, None], ends[:, None]
+        else:
+            starts, ends = parts_holding(among, starts, ends, photos)
         add_votes(votes, starts, ends, weights.astype(np.float32), photos, values, table, harmonic)
         return votes if among is None else votes[among]
 
