@@ -8,8 +8,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from sightmark.features.vocabulary import Vocabulary
-
 T = TypeVar("T")
 
 
@@ -38,6 +36,5 @@ def _pickled(value: object, *, by_value: bool = False) -> bytes:
     file = io.BytesIO()
     pickler = pickle.Pickler(file)
     pickler.fast = by_value
-    pickler.dispatch_table = {Vocabulary: lambda each: (Vocabulary.from_bytes, (each.to_bytes(),))}
     pickler.dump(value)
     return file.getvalue()

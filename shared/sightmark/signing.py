@@ -8,13 +8,13 @@ import numpy as np
 from sightmark.arrays import Array, Floats, Ints, earlier_alike
 from sightmark.errors import MismatchError
 from sightmark.features.model import Model, describing
-from sightmark.features.sift import extract, require_detail
+from sightmark.features.sift import KeypointOptions, extract, require_detail
 from sightmark.features.vocabulary import FINE_DIMENSIONS, UNIT, Vocabulary
 from sightmark.hsbof.printed import scheme_named
 from sightmark.photos import SIDE, Photo
 from sightmark.signature.coding import Code, Signature, encode_within, room_for_code
 from sightmark.signature.learned_code import encode_code
-from sightmark.signature.limits import DEFAULT_BYTES, SCALES, USUAL_GEOMETRY_BITS, check_budget
+from sightmark.signature.limits import DEFAULT_BYTES, MAX_BYTES, SCALES, USUAL_GEOMETRY_BITS, check_budget
 from sightmark.signature.word_list import WordList
 
 SMALLEST_SIZE = 1.4 / SIDE  # what scale 0 stands for; each further scale is half an octave larger
@@ -24,6 +24,8 @@ class SigningOptions:
     """Chosen for the share of tuning photos that are named at each budget."""
 
     probes = 4  # branches of the vocabulary that are searched for a keypoint's word
+    # The best keypoints that are described, for each byte and at least. The rest would bring 2% of those that are sent.
+    weighed, least_weighed = 1.6, 800
     # A keypoint's worth is its score, and these. All but the first are per unit of a logarithm, or of an octave.
     level_worth = 0.25  # for each level of the word list
     size_worth = 0.2  # large keypoints are found again from farther off, and in other light
@@ -53,6 +55,10 @@ class Query:
     vector: Floats | None = None  # the learned model's
     model_tag: int = 0
 
+    def first(self, count: int | None) -> "Query":
+        columns = "points", "sizes", "scores", "words", "residuals", "distances"
+        return replace(self, **{name: getattr(self, name)[:count] for name in columns})
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -72,14 +78,17 @@ def sign(
     budget: int = DEFAULT_BYTES,
     model: Model | None = None,
 ) -> bytes:
+    return compress(describe_query(photo, vocabulary, model, budget=budget), word_list, budget)
+
+
+def describe_query(
+    photo: Photo, vocabulary: Vocabulary, model: Model | None = None, *, budget: int = MAX_BYTES
+) -> Query:
+    """For signatures of up to `budget` bytes."""
     check_budget(budget)
-    return compress(describe_query(photo, vocabulary, model), word_list, budget)
-
-
-def describe_query(photo: Photo, vocabulary: Vocabulary, model: Model | None = None) -> Query:
-    scheme = scheme_named(vocabulary.scheme)
+    scheme, limit = scheme_named(vocabulary.scheme), _weighed(vocabulary, budget) or KeypointOptions.most
     with describing(photo, model) as vector:
-        features, layers = scheme.descriptors_to_quantise(require_detail(extract(photo.levelled)))
+        features, layers = scheme.descriptors_to_quantise(require_detail(extract(photo.levelled, limit)))
         vectors = vocabulary.project(features.descriptors)
         words = vocabulary.nearest(vectors, layers, count=1, probes=SigningOptions.probes)[0][:, 0]
         learned = vector(), model.tag if model else 0
@@ -90,8 +99,16 @@ def describe_query(photo: Photo, vocabulary: Vocabulary, model: Model | None = N
 def compress(query: Query, word_list: WordList, budget: int) -> bytes:
     check_budget(budget)
     budget = int(budget)  # it may be numpy's, or a float
+    query = query.first(_weighed(query.vocabulary, budget))
     every_keypoint = replace(plan(query, budget), keypoints=len(query.words))  # the coder finds how many fit
     return encode_within(draft(query, every_keypoint, word_list), budget)
+
+
+def _weighed(vocabulary: Vocabulary, budget: int) -> int | None:
+    """How many of the best keypoints may be sent, and so need describing. The printed schemes pool them all."""
+    if not scheme_named(vocabulary.scheme).verified:
+        return None
+    return min(max(SigningOptions.least_weighed, int(SigningOptions.weighed * budget)), KeypointOptions.most)
 
 
 def plan(query: Query, budget: int) -> Plan:

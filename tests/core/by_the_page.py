@@ -152,6 +152,7 @@ def encode_code(vector, n):
 
 
 def sign(keypoints, shape, vocabulary, levels, budget, vector=None, model_tag=0):
+    keypoints = keypoints[: max(int(1.6 * budget), 800)]
     """`shape` is the grey picture's: H, W."""
     code_bytes = 0 if vector is None else min(max(budget // 5, 56), 96, budget - (11 if budget <= 64 else 12))
     room, word_bits = 8 * (budget - code_bytes), max(1, (len(levels) - 1).bit_length())

@@ -1,9 +1,11 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import cv2
 import numpy as np
 import pytest
 
 from sightmark.errors import TooLittleDetailError
-from sightmark.features.products import times_by_opencv
+from sightmark.features.products import Product, without_blas
 from sightmark.features.sift import KeypointOptions, extract
 from sightmark.hsbof.regions import LAYERS, region_features
 from sightmark.hsbof.tree import build_tree
@@ -62,6 +64,8 @@ def test_opencv_multiplies_matrices_as_blas_does(shape):
     rng = np.random.default_rng(0)
     left, right = (rng.normal(size=each).astype(np.float32) for each in (shape[:2], shape[:0:-1]))
     right.setflags(write=False)
-    product, lefts = times_by_opencv(right.T), (left, -left, left[1:], np.tile(left, (9, 1)))
-    for ours, each in zip(list(map(product, lefts)), lefts, strict=True):
+    lefts = (left, -left, left[1:], np.tile(left, (9, 1))) * 4
+    with ThreadPoolExecutor(3) as pool:
+        products = list(pool.map(without_blas()(Product(right.T, rows=32).__call__), lefts))
+    for ours, each in zip(products, lefts, strict=True):
         np.testing.assert_allclose(ours, each @ right.T, atol=1e-3, strict=True)

@@ -3,18 +3,20 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
+from functools import cache, partial
 from typing import NamedTuple
 
 from sightmark.answer import DEFAULT_TOP, Answer, Match, winner_of
 from sightmark.answering import Taken
 from sightmark.arrays import Floats
 from sightmark.errors import DamageError, InputError, NotFoundError
+from sightmark.features.model import Model
 from sightmark.geo import Fix, Position
 from sightmark.photos import Photo, refuse_panorama
 from sightmark.search.search import matched_keypoints
 from sightmark.signature.coding import decode
 from sightmark.signature.limits import DEFAULT_BYTES
-from sightmark.signing import sign
+from sightmark.signing import compress, describe_query
 from sightmark_server.service.cities import Cities
 from sightmark_server.store.catalogue.rows import find_city, find_photo
 from sightmark_server.store.query_log import QueryLog
@@ -24,12 +26,18 @@ from sightmark_server.store.stores import Stores
 MAX_TOP = 1000
 
 
+class PhotoSearchOptions:
+    # From this confidence by keypoints alone, the model is not run. Above it, the model set no tuning photo right.
+    sure = 0.99
+
+
 class Query(NamedTuple):
     """A signature, and the cities to search with it. They share its vocabulary."""
 
     cities: Sequence[str]
     signature: bytes
     photo: Photo | None = None  # that was signed, if it is at hand
+    with_code: Callable[[], bytes] | None = None  # runs the model, and signs the photo again
 
 
 class Searched(NamedTuple):
@@ -82,13 +90,14 @@ class Searches:
         return self.run(queries, taken=taken, top=top, candidates=candidates, log=log, languages=languages).answer
 
     def sign(self, where: str | Position, photo: Photo, budget: int) -> list[Query]:
-        """As a client would: for one city, or for each vocabulary among those that cover a position."""
+        """For one city, or for each vocabulary among those that cover a position. `run` may add the codes."""
         refuse_panorama(photo)
         if isinstance(where, str):
             groups = [[where]]
         else:
             groups = [[city.id for city in group] for group in Cities(self._stores).groups_at(where)]
-        return [Query(group, self._sign(group[0], photo, budget), photo) for group in groups]
+        vector_by = cache(lambda model: model.describe(photo))
+        return [self._sign(group, photo, budget, vector_by) for group in groups]
 
     def run(
         self,
@@ -104,13 +113,11 @@ class Searches:
         """`follows` is the query of an earlier try with the same photo. `languages` are the reader's."""
         if not (0 <= top <= MAX_TOP and 0 <= candidates <= MAX_TOP):
             raise InputError(f"an answer lists between 0 and {MAX_TOP} references, and as many candidates")
-        found: list[_Found] = []
-        for cities, data, _ in queries:
-            for city in cities:
-                # A city after the first may be gone. No other is left out, lest a look-alike be named instead.
-                with suppress(NotFoundError) if found else nullcontext(), self._snapshot(city) as snapshot:
-                    found.append(_find(snapshot, data, taken, top, candidates, languages))
-        answer = winner_of([each.answer for each in found], candidates=candidates)
+        find = partial(_find, taken=taken, top=top, candidates=candidates, languages=languages)
+        found, answer = self._in_each_city(queries, find, candidates)
+        if any(each.with_code for each in queries) and not _is_sure(answer, found):
+            coded = [each._replace(signature=each.with_code()) if each.with_code else each for each in queries]
+            found, answer = self._in_each_city(coded, find, candidates)
         if photo := queries[0].photo:
             answer = answer.with_regions(photo.unlevelled_box)
         snapshot, data, own, ranked, near = next(each for each in found if each.answer.city == answer.city)
@@ -131,6 +138,17 @@ class Searches:
                 number = find_photo(sql, find_city(sql, city), photo).id
             return matched_keypoints(snapshot.index, decode(signature), number)
 
+    def _in_each_city(
+        self, queries: list[Query], find: Callable[[Snapshot, bytes], _Found], candidates: int
+    ) -> tuple[list[_Found], Answer]:
+        found: list[_Found] = []
+        for query in queries:
+            for city in query.cities:
+                # A city after the first may be gone. No other is left out, lest a look-alike be named instead.
+                with suppress(NotFoundError) if found else nullcontext(), self._snapshot(city) as snapshot:
+                    found.append(find(snapshot, query.signature))
+        return found, winner_of([each.answer for each in found], candidates=candidates)
+
     @contextmanager
     def _snapshot(self, city: str) -> Iterator[Snapshot]:
         try:
@@ -138,10 +156,22 @@ class Searches:
         except DamageError as error:
             raise DamageError(f"{city} cannot be searched: {error}; {self._on_damage(city)}") from error
 
-    def _sign(self, city: str, photo: Photo, budget: int) -> bytes:
-        with self._snapshot(city) as snapshot:
+    def _sign(self, cities: list[str], photo: Photo, budget: int, vector_by: Callable[[Model], Floats]) -> Query:
+        with self._snapshot(cities[0]) as snapshot:
             model = self._stores.model(snapshot.city.served_model_id)
-            return sign(photo, snapshot.vocabulary, snapshot.word_list, budget=budget, model=model)
+        described = describe_query(photo, snapshot.vocabulary, budget=budget)
+        signed = partial(compress, word_list=snapshot.word_list, budget=budget)
+
+        def with_code(model: Model) -> bytes:
+            return signed(replace(described, vector=vector_by(model), model_tag=model.tag))
+
+        return Query(cities, signed(described), photo, partial(with_code, model) if model else None)
+
+
+def _is_sure(answer: Answer, found: list[_Found]) -> bool:
+    """Also without the exact position, which may be wrong."""
+    rough = next(each.ranked for each in found if each.answer.city == answer.city)
+    return answer.match is not None and min(answer.match.confidence, rough[0].confidence) >= PhotoSearchOptions.sure
 
 
 def _find(snapshot: Snapshot, data: bytes, taken: Taken, top: int, candidates: int, languages: Sequence[str]) -> _Found:

@@ -1,9 +1,8 @@
 """Large matrix products. Android's numpy has no BLAS, and takes twenty times as long over one as OpenCV does."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from functools import cache
 
 import cv2
 import numpy as np
@@ -23,25 +22,30 @@ def without_blas() -> Iterator[None]:
         _BY_BLAS.reset(before)
 
 
-def times(right: Floats) -> Callable[[Floats], Floats]:
-    """Multiplies by this matrix, on one thread at a time. All are of 32-bit floats."""
-    return right.__rmatmul__ if _BY_BLAS.get() else times_by_opencv(right)
+class Product:
+    """Multiplies by one matrix, from any thread. All are of 32-bit floats."""
 
+    def __init__(self, right: Floats, *, rows: int) -> None:
+        """OpenCV takes so many `rows` at a time, since it prepares a network anew for each shape."""
+        self._right, self._rows = right, rows
+        self._idle: list[cv2.dnn.Net] = []
 
-def times_by_opencv(right: Floats) -> Callable[[Floats], Floats]:
-    """A network of one layer, which has the vector code that `cv2.gemm` lacks."""
+    def __call__(self, left: Floats) -> Floats:
+        if _BY_BLAS.get():
+            return left @ self._right
+        network, rows = self._network(), self._rows
+        product = np.empty((len(left) + rows, self._right.shape[1]), np.float32)
+        for start in range(0, len(left), rows):
+            missing, part = start + rows - len(left), left[start : start + rows]
+            network.setInput(cv2.copyMakeBorder(part, 0, missing, 0, 0, cv2.BORDER_CONSTANT) if missing > 0 else part)
+            product[start : start + rows] = network.forward()
+        self._idle.append(network)
+        return product[: len(left)]
 
-    @cache
-    def network_for(_rows: int) -> cv2.dnn.Net:
-        """One each, since OpenCV 5 overruns its buffers if a later input is larger."""
+    def _network(self) -> cv2.dnn.Net:
+        """Of one layer, which has the vector code that `cv2.gemm` lacks."""
+        with suppress(IndexError):
+            return self._idle.pop()
         network = cv2.dnn.Net()
-        network.getLayer(network.addLayerToPrev("product", "MatMul", cv2.CV_32F, {})).blobs = [right]
+        network.getLayer(network.addLayerToPrev("product", "MatMul", cv2.CV_32F, {})).blobs = [self._right]
         return network
-
-    def product(left: Floats) -> Floats:
-        if not len(left):
-            return left @ right
-        (network := network_for(len(left))).setInput(left)
-        return np.asarray(network.forward(), np.float32)
-
-    return product

@@ -14,6 +14,7 @@ import numpy as np
 from sightmark.arrays import Array, Floats, Pixels
 
 Octaves = list[list[Array]]
+_CUBE = np.indices((3, 3, 3)).reshape(3, -1).T - 1
 
 
 class DetectorOptions:
@@ -52,15 +53,23 @@ def blur_octaves(gray: Pixels) -> Octaves:
 
 
 def find_blobs(octaves: Octaves) -> Blobs:
-    found = [np.empty((6, 0), np.float32)]
-    for octave, levels in enumerate(octaves):
-        contrast = [cv2.absdiff(sharper, softer) for sharper, softer in pairwise(levels)]
-        peaks = [cv2.dilate(level, np.ones((3, 3), np.uint8)) for level in contrast]
-        for step in range(1, DetectorOptions.steps + 1):
-            x, y, offset, *rest = _extrema(contrast[step - 1 : step + 2], peaks[step - 1 : step + 2])
-            sigmas = DetectorOptions.sigma * 2 ** ((step + offset) / DetectorOptions.steps)
-            found.append(np.array([x * 2**octave, y * 2**octave, sigmas * 2**octave, *rest], np.float32))
-    columns = np.concatenate(found, axis=1)
+    """Each extremum is located by a parabola through its neighbours."""
+    options, found = DetectorOptions, [_extrema(levels) for levels in octaves]
+    zoom = np.repeat(2.0 ** np.arange(len(found)), [each.shape[1] for each in found])
+    extrema = np.concatenate([np.empty((3 + len(_CUBE), 0), np.float32), *found], axis=1)
+    (step, y, x), (below, level, above) = extrema[:3], extrema[3:].reshape(3, 3, 3, -1)
+    (up, value, down), (left, _, right) = level[:, 1], level[1]
+    dx, dy, dxx, dyy = (right - left) / 2, (down - up) / 2, left + right - 2 * value, up + down - 2 * value
+    dxy = (level[2, 2] + level[0, 0] - level[2, 0] - level[0, 2]) / 4
+    determinant = np.maximum(dxx * dyy - dxy**2, 1e-12)
+    roundness = 4 * determinant / ((dxx + dyy) ** 2 + 1e-6)
+    fall = np.maximum(2 * value - below[1, 1] - above[1, 1], 1e-6)
+    shifts = np.array([dxy * dy - dyy * dx, dxy * dx - dxx * dy]) / determinant
+    points = (np.array([x, y]) + np.clip(shifts, -options.max_shift, options.max_shift)) * zoom
+    offset = np.clip((above[1, 1] - below[1, 1]) / (2 * fall), -0.5, 0.5)
+    sigmas = options.sigma * 2 ** ((step + offset) / options.steps) * zoom
+    kept = roundness > 4 * options.max_elongation / (options.max_elongation + 1) ** 2
+    columns = np.array([*points, sigmas, value, roundness, fall / value], np.float32).compress(kept, axis=1)
     return Blobs(columns[:2].T, *columns[2:])
 
 
@@ -69,28 +78,19 @@ def _blurred(image: Array, sigma: float) -> Array:
     return cv2.GaussianBlur(image, (side, side), sigma)
 
 
-def _extrema(contrast: list[Array], peaks: list[Array]) -> list[Array]:
-    """The middle level's maxima over their 26 neighbours, located by a parabola through them."""
-    options, (height, width) = DetectorOptions, contrast[1].shape
-    below, level, above = (image.ravel() for image in contrast)
-    at = np.flatnonzero((level >= peaks[1].ravel()) & (level > options.min_contrast))
-    y, x = np.divmod(at, width)
-    inside = (x > 1) & (y > 1) & (x < width - 2) & (y < height - 2)
-    at = at[inside & (level[at] >= peaks[0].ravel()[at]) & (level[at] >= peaks[2].ravel()[at])]
-
-    value, left, right, up, down = (level[at + shift] for shift in (0, -1, 1, -width, width))
-    dx, dy, dxx, dyy = (right - left) / 2, (down - up) / 2, left + right - 2 * value, up + down - 2 * value
-    dxy = (level[at + width + 1] + level[at - width - 1] - level[at + width - 1] - level[at - width + 1]) / 4
-    determinant = np.maximum(dxx * dyy - dxy**2, 1e-12)
-    roundness = 4 * determinant / ((dxx + dyy) ** 2 + 1e-6)
-    fall = np.maximum(2 * value - below[at] - above[at], 1e-6)
-    columns = [
-        at % width + np.clip((dxy * dy - dyy * dx) / determinant, -options.max_shift, options.max_shift),
-        at // width + np.clip((dxy * dx - dxx * dy) / determinant, -options.max_shift, options.max_shift),
-        np.clip((above[at] - below[at]) / (2 * fall), -0.5, 0.5),
-        value,
-        roundness,
-        fall / value,
-    ]
-    kept = roundness > 4 * options.max_elongation / (options.max_elongation + 1) ** 2
-    return [column[kept] for column in columns]
+def _extrema(levels: list[Array]) -> Floats:
+    """(3 + 27, n): the step, y and x of each maximum of contrast, then the contrasts in the cube round it."""
+    height, width = levels[0].shape
+    contrast, area = np.empty((len(levels) - 1, height, width), np.float32), height * width
+    for level, (sharper, softer) in zip(contrast, pairwise(levels), strict=True):
+        cv2.absdiff(sharper, softer, level)
+    flat, peaks = contrast.ravel(), []
+    for step, level in enumerate(contrast[1:-1], 1):
+        peak = (level >= cv2.dilate(level, np.ones((3, 3), np.uint8))) & (level > DetectorOptions.min_contrast)
+        peak[:2] = peak[-2:] = peak[:, :2] = peak[:, -2:] = False
+        peaks.append(step * area + np.flatnonzero(peak))
+    at = np.concatenate(peaks)
+    at = at[flat[at] >= np.maximum(flat[at - area], flat[at + area])]  # which most fail, and so need no cube
+    cubes = flat.take(at + (_CUBE @ (area, width, 1))[:, None])
+    highest = cubes[len(_CUBE) // 2] >= cubes.max(axis=0)
+    return np.vstack([np.unravel_index(at[highest], contrast.shape), cubes.compress(highest, axis=1)], dtype=np.float32)

@@ -1,5 +1,6 @@
 """The vocabulary: a projection of descriptors, and a two-level tree of words in the projected space."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -9,7 +10,7 @@ import numpy as np
 
 from sightmark.arrays import Array, Floats, Ints
 from sightmark.features.descriptors import LENGTH
-from sightmark.features.products import times
+from sightmark.features.products import Product
 from sightmark.packing import Format, identity, require, tag_of
 from sightmark.scheme_names import SchemeName
 
@@ -50,6 +51,9 @@ class Vocabulary:
     def to_bytes(self) -> bytes:
         return self.data
 
+    def __reduce__(self) -> tuple[Callable[[bytes], "Vocabulary"], tuple[bytes]]:
+        return Vocabulary.from_bytes, (self.data,)
+
     @cached_property
     def id(self) -> str:
         return identity(self.data)
@@ -84,30 +88,29 @@ class Vocabulary:
 
         Distances are those of unit vectors; where the branches hold too few words, the rest are infinite.
         """
-        to_branches = _distances(vectors, *self._branch_table)
-        to_branches[np.minimum(layers, self.layers[-1])[:, None] != self.layers] = np.inf
+        extended = np.column_stack([vectors, np.ones(len(vectors), np.float32)])
+        to_branches = self._to_branches(extended)
+        if self.layers[-1]:
+            to_branches[np.minimum(layers, self.layers[-1])[:, None] != self.layers] = np.inf
         probed, to_probed = _smallest(to_branches, min(probes, len(self.branches)))
-        by_branch = np.argsort(probed.ravel(), kind="stable")
+        by_branch = np.argsort(probed.ravel().astype(np.uint16), kind="stable")
         ends = np.cumsum(np.bincount(probed.ravel(), minlength=len(self.branches))).tolist()
-        centres, lengths = self._leaf_table
-        asking = vectors[by_branch // probed.shape[1]]
-        found = np.empty((probed.size, lengths.shape[1]), np.float32)
-        for branch, (start, end) in enumerate(zip([0, *ends], ends, strict=False)):
-            if end > start:
-                found[by_branch[start:end]] = _distances(asking[start:end], centres[branch], lengths[branch])
+        asking, leaves = extended.take(by_branch // probed.shape[1], axis=0), self.leaves.shape[1]
+        found = np.empty((probed.size, leaves), np.float32)
+        for to_leaves, start, end in zip(self._to_leaves, [0, *ends], ends, strict=False):
+            found[by_branch[start:end]] = to_leaves(asking[start:end])
         found[np.isinf(to_probed).ravel()] = np.inf
-        columns, distances = _smallest(found.reshape(len(vectors), probed.shape[1] * lengths.shape[1]), count)
-        probe, leaf = np.divmod(columns, lengths.shape[1])
-        words = np.take_along_axis(probed, probe, axis=1) * lengths.shape[1] + leaf
-        return words, np.maximum(distances / UNIT**2 + 1, 0)
+        columns, distances = _smallest(found.reshape(len(vectors), probed.shape[1] * leaves), count)
+        probe, leaf = np.divmod(columns, leaves)
+        return np.take_along_axis(probed, probe, axis=1) * leaves + leaf, np.maximum(distances / UNIT**2 + 1, 0)
 
     @cached_property
-    def _branch_table(self) -> tuple[Floats, Floats]:
-        return _table(self.branches)
+    def _to_branches(self) -> Product:
+        return _distances_to(self.branches, rows=256)
 
     @cached_property
-    def _leaf_table(self) -> tuple[Floats, Floats]:
-        return _table(self.leaves)
+    def _to_leaves(self) -> list[Product]:
+        return [_distances_to(leaves, rows=32) for leaves in self.leaves]
 
     def _check(self) -> None:
         branches, leaves, dimensions = self.leaves.shape
@@ -129,7 +132,7 @@ def default_vocabulary() -> Vocabulary:
 
 
 def project(descriptors: Floats, mean: Floats, projection: Floats) -> Floats:
-    vectors = times(projection)(descriptors - mean)
+    vectors = Product(projection, rows=256)(descriptors - mean)
     scaled: Floats = vectors * (UNIT / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9))
     return scaled
 
@@ -138,16 +141,10 @@ def as_bytes(vectors: Floats) -> Array:
     return np.clip(np.round(vectors), -127, 127).astype(np.int8)
 
 
-def _table(centres: Array) -> tuple[Floats, Floats]:
+def _distances_to(centres: Array, *, rows: int) -> Product:
+    """From vectors with a 1 appended: squared, less the vectors' own squared length."""
     floats = centres.astype(np.float32)
-    return np.ascontiguousarray(np.swapaxes(-2 * floats, -1, -2)), np.square(floats).sum(axis=-1)
-
-
-def _distances(vectors: Floats, doubled: Floats, lengths: Floats) -> Floats:
-    """Squared, less the vectors' own squared length."""
-    distances = times(doubled)(vectors)
-    distances += lengths
-    return distances
+    return Product(np.vstack([-2 * floats.T, np.square(floats).sum(axis=1)]).copy(), rows=rows)
 
 
 def _smallest(values: Floats, count: int) -> tuple[Ints, Floats]:

@@ -8,7 +8,7 @@ from sightmark.search.index.city import CityIndex
 from sightmark.search.index.entry import BACKGROUND
 from sightmark.search.index.graph import diffuse
 from sightmark.search.index.whitening import whiten
-from sightmark.search.shortlist import Learned, Shortlist, best_of
+from sightmark.search.shortlist import Learned, Shortlist, best_of, compare_codes
 
 
 class OrderingOptions:
@@ -20,16 +20,20 @@ class OrderingOptions:
     votes = 0.2  # their weight in a seed, beside geometry's 1; they part photos that geometry leaves at chance
     tie_votes = 1e-4  # and outside the seeds, where they only order what diffusion does not reach
     similarity = 0.7  # the weight of a photo's own cosine, beside what diffusion brings it
+    expansion = 4  # a photo lends its code by its share of the best geometry, to this power
     whitened = 200  # photos whose codes are compared again in the city's own metric
     unwhitened = 0.1  # what is left of the others' cosines, which are far from the query in any metric
     background = 0.15  # the strength by which a background photo must beat the likeliest landmark's, to stay first
 
 
-def order_scores(index: CityIndex, found: Shortlist) -> Floats:
-    """(photos,), higher for a better one. Scores compare the photos of one answer, and mean nothing across answers."""
+def order_scores(index: CityIndex, found: Shortlist, *, expand: bool = False) -> Floats:
+    """(photos,), higher for a better one. Scores compare the photos of one answer, and mean nothing across answers.
+
+    `expand` is for a query whose best matches can be trusted; see `_expanded`.
+    """
     options = OrderingOptions
-    if found.learned:
-        coded, similarity = found.learned.numbers, _in_the_citys_metric(index, found, found.learned)
+    if learned := found.learned or (expand and _expanded(index, found)):
+        coded, similarity = learned.numbers, _in_the_citys_metric(index, found, learned)
         seeded, fused = np.union1d(coded, found.numbers), np.zeros_like(found.votes)  # few, in a large city
         fused[coded] = np.maximum(similarity, 0)
         fused[found.numbers] += found.above_chance
@@ -56,6 +60,14 @@ def lead_with(index: CityIndex, found: Shortlist, scores: Floats, rank: int) -> 
     strength = found.strength[found.numbers == first].max(initial=0)
     if index.landmark_ids[first] != BACKGROUND or strength < found.strength[rank] + OrderingOptions.background:
         scores[number] = scores[first] + 0.01 * (1 + abs(scores[first]))
+
+
+def _expanded(index: CityIndex, found: Shortlist) -> Learned | None:
+    """Query expansion (Chum et al., 2007): a query with no code borrows those of its best matches."""
+    if not (index.model_id and index.scheme.verified and np.array_equal(index.coded, index.live)):
+        return None
+    vector = _shares(found.geometry) ** OrderingOptions.expansion @ index.codes_at(found.numbers)
+    return compare_codes(index, vector / (np.linalg.norm(vector) + np.float32(1e-9)), 1, np.empty(0, np.int64))
 
 
 def _shares(values: Floats) -> Floats:

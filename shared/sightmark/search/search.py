@@ -57,7 +57,10 @@ def search(index: CityIndex, signature: Signature, *, top: int = DEFAULT_TOP, ne
 
 def _search(index: CityIndex, signature: Signature, top: int, near: Position | None) -> Result:
     found = shortlist(index, signature, index.live, near)
-    scores, (match, candidates, threshold) = order_scores(index, found), name(index, signature, found, near)
+    match, candidates, threshold = name(index, signature, found, near)
+    if not top:
+        return Result([], match, candidates, threshold)
+    scores = order_scores(index, found, expand=match is not None)
     if candidates:
         lead_with(index, found, scores, int(np.argmax(index.photo_ids[found.numbers] == candidates[0].photo_id)))
     best = best_of(scores, index.live, top)

@@ -117,7 +117,11 @@ def _learned(index: CityIndex, signature: Signature, district: Ints) -> Learned 
         if code and not len(signature.words):
             raise MismatchError("the signature holds only the code of a model that this server does not have")
         return None
-    vector, similarity = decode_code(code.data).astype(np.float32), np.zeros(len(index.live), np.float32)
-    codes = index.codes_at(near := index.near_codes(vector, district))
+    return compare_codes(index, decode_code(code.data).astype(np.float32), code_fidelity(len(code.data)), district)
+
+
+def compare_codes(index: CityIndex, vector: Floats, fidelity: float, district: Ints) -> Learned:
+    near, similarity = index.near_codes(vector, district), np.zeros(len(index.live), np.float32)
+    codes = index.codes_at(near)
     similarity[near] = codes @ vector
-    return Learned(vector, code_fidelity(len(code.data)), near, codes, similarity)
+    return Learned(vector, fidelity, near, codes, similarity)
