@@ -34,8 +34,11 @@ def _with_integer_products(data: bytes) -> bytes:
     model = onnx.load_from_string(data)
     stored = {node.output[0]: node.input for node in model.graph.node if node.op_type == "DequantizeLinear"}
     dense = [node for node in model.graph.node if node.op_type == "MatMul" and node.input[1] in stored]
-    for node in dense[:-_FLOAT_LAYERS]:
-        node.op_type, node.domain = "DynamicQuantizeMatMul", _DOMAIN
-        node.input.extend(stored[node.input.pop()])
+    sums = {node.input[0]: node for node in model.graph.node if node.op_type == "Add"}
+    for node in dense[:-_FLOAT_LAYERS]:  # each takes the place of the sum with its bias
+        biased, (tokens, weights) = sums[node.output[0]], node.input
+        biased.op_type, biased.domain = "DynamicQuantizeMatMul", _DOMAIN
+        biased.input[:] = tokens, *stored[weights], biased.input[1]
+        model.graph.node.remove(node)
     model.opset_import.append(onnx.helper.make_opsetid(_DOMAIN, 1))
     return bytes(model.SerializeToString())
