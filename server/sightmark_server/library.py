@@ -160,7 +160,7 @@ class Sightmark:
         candidates: int = 0,
         language: str = "",
     ) -> Answer:
-        """What a phone would be told for `budget` bytes. `match` is None if the landmark is not known.
+        """The answer to a signature of `budget` bytes. `match` is None if the landmark is not known.
 
         With no city, those at `at` are searched; or else the only one; or else those at the photo's own position.
         That position, good to `accuracy` metres, also weighs the landmarks, unless `use_position` is false.

@@ -8,11 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sightmark.geo import Position
+from sightmark.hsbof.scheme import Scheme
 from sightmark.search.index.city import CityIndex
 from sightmark.search.index.district import DistrictIndex
 from sightmark.search.index.graph import graph_of, subgraph
 from sightmark.search.index.positions import DISTRICT_METRES, Positions, Strips, in_strips
-from sightmark.search.index.postings import parts_holding
+from sightmark.search.index.postings import SKIP
+from sightmark.search.index.segment import Segment, index_arrays
 from sightmark.search.search import DistrictOptions, search
 from tests.engine.cities import MODEL_ID, VOCABULARY, code_alone, random_entry, rows_of, segment_of, view_of
 
@@ -59,15 +61,38 @@ def test_a_district_gives_its_photos_the_citys_votes(index):
     assert DistrictIndex(index, numbers).votes(view(25)) == pytest.approx(index.votes(view(25))[numbers])
 
 
+@pytest.mark.parametrize(("photo", "whole_city"), [(25, False), (24, True)])
+def test_a_doubtful_district_stands_only_if_it_holds_the_nearest_code(index, monkeypatch, photo, whole_city):
+    monkeypatch.setattr(DistrictOptions, "sure", 2)
+    monkeypatch.setattr(index, "fully_coded", True)  # but for its background photo
+    result = search(index, replace(view(photo), code=code_alone(CODES[photo - 1]).code), top=5, near=HERE)
+    assert result.match.photo_id == photo
+    assert {hit.photo_id for hit in result.references}.issubset(IDS[NEARBY]) != whole_city
+
+
+def test_the_nearest_code_proves_nothing_while_some_photos_have_none(index, monkeypatch):
+    uncoded = replace(view_of(random_entry(99), np.arange(80)), code=code_alone(CODES[24]).code)
+    monkeypatch.setattr(DistrictOptions, "sure", 2)
+    assert 99 in {hit.photo_id for hit in search(index, uncoded, top=5, near=HERE).references}
+
+
+@pytest.fixture(scope="module")
+def arrays():
+    entries = (replace(entry := random_entry(seed, 2), words=entry.words % 40) for seed in range(3 * SKIP + 1))
+    held = index_arrays(rows_of(entries, [1] * (3 * SKIP + 1)), VOCABULARY, None, len, VOCABULARY.size)
+    for array in held.values():
+        array.setflags(write=False)
+    return held
+
+
 @settings(derandomize=True, deadline=None, max_examples=40)
-@given(st.lists(st.sets(st.integers(0, 9000)), max_size=4), st.sets(st.integers(0, 9000), min_size=1))
-def test_the_parts_of_the_lists_hold_each_wanted_posting_once(lists, wanted):
-    photos = np.array([photo for each in lists for photo in sorted(each)], np.uint16)
-    photos.setflags(write=False)
-    bounds = np.cumsum([0, *map(len, lists)])
-    parts = zip(*map(np.ravel, parts_holding(np.array(sorted(wanted)), bounds[:-1], bounds[1:], photos)), strict=True)
-    read = sorted(at for start, end in parts for at in range(start, end) if photos[at] in wanted)
-    assert read == [at for at, photo in enumerate(photos) if photo in wanted]
+@given(st.sets(st.integers(0, 3 * SKIP) | st.sampled_from([SKIP - 1, SKIP, 3 * SKIP]), min_size=1))
+def test_some_photos_get_the_same_votes_with_skip_pointers_and_without(arrays, wanted):
+    asking, among = (np.arange(40), np.arange(1.0, 41), Scheme.values), np.array(sorted(wanted))
+    earlier = {name: array for name, array in arrays.items() if name != "skips"}
+    for segment in (Segment(each, VOCABULARY.id, None) for each in (arrays, earlier)):
+        assert segment.votes(*asking, among=among).tolist() == segment.votes(*asking)[among].tolist()
+        assert segment.votes(*asking, among=among).all()
 
 
 @pytest.mark.parametrize("centre", [HERE, Position(-16.8, 180), Position(78.22, 15.65)])

@@ -11,7 +11,8 @@ from sightmark.hsbof.regions import LAYERS, region_features
 from sightmark.hsbof.tree import build_tree
 from sightmark.photos import SIDE
 from sightmark.search.index.entry import describe_reference
-from tests.engine.cities import VOCABULARY, asked, flat_photo, photo_at
+from sightmark.signing import compress, describe_query
+from tests.engine.cities import NEUTRAL, VOCABULARY, asked, flat_photo, photo_at
 
 
 @pytest.mark.parametrize("sigma", [2.5, 6, 17])
@@ -38,6 +39,14 @@ def test_keypoints_come_best_first_and_within_the_limit():
     features = extract(flat_photo(np.random.default_rng(0).integers(0, 256, (200, 200))))
     assert len(features.points) == KeypointOptions.most
     assert (np.diff(features.scores) <= 0).all()
+
+
+@pytest.mark.parametrize(("budget", "described"), [(64, 800), (700, 1120), (4096, 1500)])
+def test_a_budget_describes_only_the_keypoints_that_it_weighs(budget, described):
+    photo = flat_photo(np.random.default_rng(0).integers(0, 256, (200, 200)))
+    query = describe_query(photo, VOCABULARY, budget=budget)
+    assert len(query.words) == described
+    assert compress(query, NEUTRAL, budget) == compress(describe_query(photo, VOCABULARY), NEUTRAL, budget)
 
 
 @pytest.mark.parametrize("shape", [(480, 640), (1, 1), (1, 640), (640, 3), (13, 640)])

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from binascii import crc_hqx
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,11 +12,14 @@ import numpy as np
 import pytest
 
 import sightmark
+from sightmark.errors import FormatError
 from sightmark.kernels import KERNELS
+from sightmark.search.correspondences import _bit_worth
 from sightmark.search.index.city import CityIndex
 from sightmark.search.index.segment import Segment
 from sightmark.search.search import search
 from sightmark.search.verification import verify
+from sightmark.signature.coding import decode, encode
 from sightmark_server.learning.linking import link_photos
 from tests.engine.cities import VOCABULARY, asked, photo_at, random_entry, rows_of, view_of
 
@@ -53,6 +57,31 @@ def test_both_ways_find_the_same_pairs_at_the_extremes(words):
     compiled, plain = verify(index, signature, np.arange(2)), in_numpy(lambda: verify(index, signature, np.arange(2)))
     assert compiled.evidence.any() == plain.evidence.any() == (words != [5])
     assert plain.offered == pytest.approx(compiled.offered, rel=1e-3)  # which of equal pairs propose is left open
+
+
+def test_both_ways_write_the_same_bytes_and_read_or_refuse_damaged_ones_alike(town):
+    def read(data):
+        try:
+            signature = decode(data)
+        except FormatError as error:
+            return str(error)
+        return signature.cells.tolist(), signature.scales.tolist()
+
+    rng, signature = np.random.default_rng(0), asked(photo_at(town.unknown), budget=128)
+    assert (data := encode(signature)) == in_numpy(lambda: encode(signature))
+    bodies = [
+        data[2:end] + fill * tail for end in range(2, len(data), 3) for fill in (b"\0", b"\xff") for tail in (0, 9)
+    ]
+    bodies += [data[2:8] + rng.bytes(len(data) - 8) for _ in range(300)]
+    damaged = [data, *(crc_hqx(body, 0xFFFF).to_bytes(2) + body for body in bodies)]
+    outcomes = list(map(read, damaged))
+    assert outcomes == in_numpy(lambda: list(map(read, damaged)))
+    assert "The coded data is cut short or damaged." in outcomes
+
+
+def test_a_residual_bits_worth_is_near_its_log_ratio():
+    side = np.linspace(-20, 20, 4001, dtype=np.float32)
+    assert _bit_worth(side) == pytest.approx(np.log(2 / (1 + np.exp(-side))), abs=0.02)
 
 
 @pytest.mark.slow

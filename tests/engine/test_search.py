@@ -7,7 +7,7 @@ from sightmark.errors import MismatchError
 from sightmark.search.calibration import calibration_for, calibrations
 from sightmark.search.candidates import AGAINST, FOR
 from sightmark.search.index.city import CityIndex
-from sightmark.search.index.entry import BACKGROUND, describe_reference
+from sightmark.search.index.entry import BACKGROUND, Entry, describe_reference
 from sightmark.search.index.links import Links
 from sightmark.search.search import matched_keypoints, search
 from sightmark.search.verification import verify
@@ -98,6 +98,17 @@ def test_links_reach_a_photo_that_shares_nothing_with_the_query_whatever_the_lab
     assert rankings[0] == rankings[2]
     leader, *others = rankings[1]  # the likeliest landmark's photo comes first, and that is all that labels change
     assert others == [photo for photo in rankings[0] if photo != leader]
+
+
+def test_a_named_query_with_no_code_is_ordered_by_the_codes_of_its_matches(tmp_path):
+    codes = np.linalg.qr(np.random.default_rng(0).normal(size=(384, 20)))[0].T
+    codes[[7, 15]] = 0.8 * codes[3] + 0.6 * codes[[7, 15]]
+    rows = rows_of(map(Entry.with_code, ENTRIES, codes), range(1, 21))
+    index, view = index_of(tmp_path, rows, model_id=MODEL_ID), view_of(ENTRIES[3], np.arange(80))
+    first, *others = (hit.photo_id for hit in search(index, view, top=3).references)
+    assert (first, set(others)) == (4, {8, 16})
+    stranger = view_of(ENTRIES[3], np.arange(3))
+    assert search(index, stranger).references == search(index_of(tmp_path, rows), stranger).references
 
 
 def test_linking_asks_only_about_new_photos_and_forgets_deleted_ones(tmp_path):

@@ -5,7 +5,10 @@ import pytest
 from sightmark.errors import FormatError, MismatchError, NotFoundError
 from sightmark.features.model import Model
 from sightmark.features.vocabulary import Vocabulary, default_vocabulary
-from sightmark.photos import read_photo
+from sightmark.photos import open_photo, read_photo
+from sightmark.signature.coding import decode
+from sightmark.signature.word_list import WordList
+from sightmark.signing import sign
 from sightmark_server.maintenance import coding
 from sightmark_server.store.files.keys import model_key
 from tests.store.workshop import CITY, answers, import_offers, named, offer, references, stored, write_small_model
@@ -54,6 +57,20 @@ def test_an_interrupted_install_resumes_and_codes_each_photo_once(
     assert service.cities.word_list(CITY).model_id == model.id
     assert service.models.path(model.id).read_bytes() == model_file.read_bytes()
     assert service.check().findings == []
+
+
+@pytest.mark.quick
+def test_the_model_sees_a_photo_only_if_its_keypoints_leave_doubt(service, town, views, model_file, described):
+    model, searches, landmark = service.models.install(model_file), service.searches, views[0][0]
+    described.clear()
+    sure = searches.run(searches.sign(CITY, open_photo(town.references / landmark / "front.jpg"), 512))
+    assert (sure.answer.match.landmark, decode(sure.signature).code, described) == (landmark, None, [])
+
+    stranger, words = open_photo(town.unknown), WordList.from_bytes(service.cities.word_list(CITY).data)
+    doubted = searches.run(searches.sign(CITY, stranger, 512))
+    assert described == [stranger]
+    assert doubted.signature == sign(stranger, default_vocabulary(), words, model=Model.load(model_file))
+    assert doubted.model_id == model.id
 
 
 def test_a_damaged_model_is_installed_again_and_not_resumed(empty, model_file):

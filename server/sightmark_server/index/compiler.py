@@ -20,7 +20,6 @@ from sightmark.photos import Photo
 from sightmark.search.index.city import CityIndex
 from sightmark.search.index.entry import IndexedPhoto, describe_reference
 from sightmark.search.index.links import Links
-from sightmark.search.index.postings import parts_holding
 from sightmark.search.index.segment import Segment
 from sightmark.search.search import search
 from sightmark.signature.coding import decode
@@ -87,7 +86,7 @@ def warm_up() -> None:
     segment = Segment.of([IndexedPhoto(1, 1, entry), IndexedPhoto(2, 1, entry)], vocabulary)
     index = CityIndex(vocabulary, [(segment, ())], links=links)
     blocks.marked_blocks(np.ones(1, bool), ids, ids, 0, 1)
-    parts_holding(ids, ids, ids, np.frombuffer(bytes(8), np.uint16))
+    segment.votes(ids, ones, index.scheme.values, among=ids - 1)
     search(index, decode(sign(photo, vocabulary, WordList.neutral(vocabulary))))
 
 

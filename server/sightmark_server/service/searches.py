@@ -27,8 +27,9 @@ MAX_TOP = 1000
 
 
 class PhotoSearchOptions:
-    # From this confidence by keypoints alone, the model is not run. Above it, the model set no tuning photo right.
-    sure = 0.99
+    # From this confidence by keypoints alone, the model is not run. Over all sizes of signature and shapes of city, as
+    # many tuning photos then get a wrong name as if it always were; at 0.99, a tenth more do.
+    sure = 0.998
 
 
 class Query(NamedTuple):

@@ -64,7 +64,7 @@ def lead_with(index: CityIndex, found: Shortlist, scores: Floats, rank: int) -> 
 
 def _expanded(index: CityIndex, found: Shortlist) -> Learned | None:
     """Query expansion (Chum et al., 2007): a query with no code borrows those of its best matches."""
-    if not (index.model_id and index.scheme.verified and np.array_equal(index.coded, index.live)):
+    if not (index.scheme.verified and index.fully_coded):
         return None
     vector = _shares(found.geometry) ** OrderingOptions.expansion @ index.codes_at(found.numbers)
     return compare_codes(index, vector / (np.linalg.norm(vector) + np.float32(1e-9)), 1, np.empty(0, np.int64))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sightmark.answer import DEFAULT_TOP
-from sightmark.arrays import Floats
+from sightmark.arrays import Floats, Ints, among
 from sightmark.errors import NotFoundError
 from sightmark.geo import Position
 from sightmark.photos.levelling import turned_back
@@ -15,13 +15,13 @@ from sightmark.search.index.district import DistrictIndex
 from sightmark.search.index.entry import COORDINATE
 from sightmark.search.naming import Candidate, name
 from sightmark.search.ordering import lead_with, order_scores
-from sightmark.search.shortlist import best_of, require_fit, shortlist
+from sightmark.search.shortlist import Learned, best_of, learned_of, require_fit, shortlist
 from sightmark.search.verification import MATCHED, verify
 from sightmark.signature.coding import Signature
 
 
 class DistrictOptions:
-    """A large city is searched whole only if the district of the query's position gives no sure name."""
+    """A large city is searched whole unless a sure name, or else the learned code, bears out the query's position."""
 
     city = 50_000  # photos; a smaller city costs little more than a district does
     least = 256  # photos in the district: enough rivals to tell what chance can reach
@@ -45,18 +45,28 @@ class Result:
 
 def search(index: CityIndex, signature: Signature, *, top: int = DEFAULT_TOP, near: Position | None = None) -> Result:
     """`near` is where the query was taken, rounded to about a kilometre."""
-    options = DistrictOptions
+    options, learned = DistrictOptions, None
     if near and index.photo_count >= options.city:
         numbers = index.district_of(near)
         if max(options.least, top) <= len(numbers) <= options.most * index.photo_count:
             result = _search(DistrictIndex(index, numbers), signature, top, near)
             if result.match and result.match.confidence >= options.sure:
                 return result
-    return _search(index, signature, top, near)
+            if (learned := learned_of(index, signature, numbers)) and _points_into(numbers, learned, index):
+                return result
+    return _search(index, signature, top, near, learned)
 
 
-def _search(index: CityIndex, signature: Signature, top: int, near: Position | None) -> Result:
-    found = shortlist(index, signature, index.live, near)
+def _points_into(district: Ints, learned: Learned, index: CityIndex) -> bool:
+    """Whether the nearest code of all the city's is in the district. With a wrong position, it seldom is."""
+    nearest = learned.numbers[best_of(learned.similarity[learned.numbers], index.live[learned.numbers], 1)]
+    return index.fully_coded and bool(among(nearest, district).any())
+
+
+def _search(
+    index: CityIndex, signature: Signature, top: int, near: Position | None, learned: Learned | None = None
+) -> Result:
+    found = shortlist(index, signature, index.live, near, learned=learned)
     match, candidates, threshold = name(index, signature, found, near)
     if not top:
         return Result([], match, candidates, threshold)

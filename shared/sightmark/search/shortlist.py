@@ -40,7 +40,7 @@ class Learned(NamedTuple):
 class Shortlist:
     allowed: Bools  # (photos,) which of the city's may be answered with
     votes: Floats  # (photos,)
-    learned: Learned | None  # None unless the query has a code that the city can use
+    learned: Learned | None
     numbers: Ints  # (r,) of the photos on the list, rising
     verified: Verified
     geometry: Floats  # (r,) the sum of each photo's evidence
@@ -58,15 +58,21 @@ class Shortlist:
 
 
 def shortlist(
-    index: CityIndex, signature: Signature, allowed: Bools, near: Position | None = None, *, overlays: bool = False
+    index: CityIndex,
+    signature: Signature,
+    allowed: Bools,
+    near: Position | None = None,
+    *,
+    overlays: bool = False,
+    learned: Learned | None = None,
 ) -> Shortlist:
-    """`near` is a rounded position. See `verify` for `overlays`."""
+    """`near` is a rounded position. See `verify` for `overlays`. `learned` spares `learned_of` a second time."""
     for segment in index.segments:
         segment.check_unchanged()
     require_fit(index, signature)
     district = index.district_of(near) if near else np.empty(0, np.int64)
-    votes, learned, options = index.votes(signature), _learned(index, signature, district), ShortlistOptions
-    by_code = round(options.by_code * index.shortlisted) if learned else 0
+    votes, learned = index.votes(signature), learned or learned_of(index, signature, district)
+    by_code = round(ShortlistOptions.by_code * index.shortlisted) if learned else 0
     by_votes = index.shortlisted - by_code if len(signature.words) or not learned else 0
     numbers = np.sort(_best_with(district, votes, allowed, by_votes))
     if learned:
@@ -111,7 +117,8 @@ def _best_with(district: Ints, scores: Floats, allowed: Bools, count: int) -> In
     return np.append(nearby, best_of(scores, allowed, count - len(nearby)))
 
 
-def _learned(index: CityIndex, signature: Signature, district: Ints) -> Learned | None:
+def learned_of(index: CityIndex, signature: Signature, district: Ints) -> Learned | None:
+    """None unless the query has a code that the city can use."""
     code = signature.code
     if not (code and index.model_id and code.model_tag == tag_of(index.model_id)):
         if code and not len(signature.words):

@@ -101,9 +101,10 @@ def _signed(backend: Backend, file: bytes, options: _Signing) -> tuple[Photo, li
 async def search_by_photo(
     backend: ForSearchers, request: Request, languages: Languages, given: Annotated[_Listing, Query()]
 ) -> Response:
-    """Signs a photo as a client would, and searches `city`, or all that cover the position: by default, its own.
+    """Signs a photo, and searches `city`, or all that cover the position: by default, its own.
 
     The position also weighs the landmarks: `lat` and `lon` rounded to about a kilometre, or else the photo's exactly.
+    A server's model is run only where the keypoints leave doubt.
     """
 
     def work(file: File) -> Response:

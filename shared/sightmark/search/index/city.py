@@ -91,6 +91,10 @@ class CityIndex:
         return coded
 
     @cached_property
+    def fully_coded(self) -> bool:
+        return self.model_id is not None and np.array_equal(self.coded, self.live)
+
+    @cached_property
     def labelled(self) -> Ints:
         """The numbers of the photos that speak for a landmark."""
         return np.flatnonzero(self.live & (self.labels != BACKGROUND))

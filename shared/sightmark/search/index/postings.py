@@ -6,42 +6,38 @@ from sightmark.arrays import Array, Floats, Ints
 from sightmark.hsbof.scheme import Bag
 from sightmark.kernels import each, kernel
 
-_GAP = 1024  # photos whose postings are sooner read than skipped
+SKIP = 256  # photos from one skip pointer to the next; part of the file format
 
 
-def invert(bags: list[Bag], word_count: int) -> tuple[Ints, Array, Array]:
-    """Where each word's list starts, and the lists: photos' numbers (uint16) and values."""
+def invert(bags: list[Bag], word_count: int) -> tuple[Ints, Array, Array, Array]:
+    """Where each word's list starts, the lists (photos' numbers as uint16, and values), and their skip pointers.
+
+    Those are (blocks, words): how far into each list the photos of each block of SKIP begin.
+    """
     counts = np.zeros(word_count + 1, np.int64)
     for bag in bags:
         counts[1:][bag.words] += 1
     starts = np.cumsum(counts)
     photos, values = np.empty(starts[-1], np.uint16), np.empty(starts[-1], np.uint8)
-    free = starts.copy()
+    free, skips = starts.copy(), np.empty((-(-len(bags) // SKIP), word_count), np.uint16)
     for number, bag in enumerate(bags):
+        if number % SKIP == 0:
+            skips[number // SKIP] = (free - starts)[:-1]
         postings = free[bag.words]
         photos[postings], values[postings] = number, bag.values
         free[bag.words] += 1
-    return starts, photos, values
+    return starts, photos, values, skips
 
 
 @kernel
-def parts_holding(numbers: Ints, starts: Ints, ends: Ints, photos: Array) -> tuple[Ints, Ints]:
-    """For each list and each run of these rising numbers, (lists, runs): the part of the list that lies within the run.
-
-    All searches take each step together, so that their reads from memory overlap.
-    """
-    breaks = np.flatnonzero(numbers[1:] - numbers[:-1] > _GAP)
-    bounds = np.concatenate((numbers[:1], numbers[breaks + 1], numbers[breaks] + 1, numbers[-1:] + 1))
-    low, high = np.repeat(starts, len(bounds)), np.repeat(ends, len(bounds))
-    wanted = (np.zeros((len(starts), 1), np.int64) + bounds).ravel()
-    while (low < high).any():
-        for search in each(len(low)):
-            first, last = low[search], high[search]
-            middle = (first + last) >> 1
-            above = (photos[np.uint64(np.minimum(middle, len(photos) - 1))] < wanted[search]) & (middle < last)
-            low[search], high[search] = first + above * (middle + 1 - first), middle + above * (last - middle)
-    cuts = low.reshape((len(starts), 2, len(bounds) // 2))
-    return cuts[:, 0].copy(), cuts[:, 1].copy()
+def parts_of(blocks: Ints, words: Ints, starts: Ints, ends: Ints, skips: Array) -> tuple[Ints, Ints]:
+    """(words, blocks): where in these words' lists each block's photos start and end."""
+    firsts, lasts = np.empty((len(words), len(blocks)), np.int64), np.empty((len(words), len(blocks)), np.int64)
+    for part, block in enumerate(blocks):
+        for word in each(len(words)):
+            firsts[word, part] = starts[word] + skips[block, words[word]]
+            lasts[word, part] = starts[word] + skips[block + 1, words[word]] if block + 1 < len(skips) else ends[word]
+    return firsts, lasts
 
 
 @kernel

@@ -13,7 +13,7 @@ from sightmark.features.vocabulary import Vocabulary
 from sightmark.hsbof.printed import scheme_named
 from sightmark.hsbof.scheme import Bag
 from sightmark.search.index.entry import ODDS, Entry, IndexedPhoto
-from sightmark.search.index.postings import add_votes, invert, parts_holding
+from sightmark.search.index.postings import SKIP, add_votes, invert, parts_of
 
 MAX_PHOTOS = 2**16  # a posting holds its photo's number in two bytes
 _CODE_UNIT = 400  # the length of a code that is stored as bytes
@@ -43,7 +43,7 @@ def index_arrays(
             codes.append(np.clip(np.round(code * _CODE_UNIT), -127, 127).astype(np.int8))
 
     photo_ids, landmark_ids, has_code, rolls = np.array(facts, np.int64).reshape(-1, 4).T
-    word_starts, posting_photos, posting_values = invert(bags, vocabulary.size)
+    word_starts, posting_photos, posting_values, skips = invert(bags, vocabulary.size)
     return {  # these names are part of the file format
         "codes": np.array(codes, np.int8).reshape(-1, DIMENSIONS),
         "photo_ids": photo_ids,
@@ -56,6 +56,7 @@ def index_arrays(
         "word_starts": word_starts,
         "posting_rows": posting_photos,
         "posting_values": posting_values,
+        "skips": skips,
     }
 
 
@@ -119,10 +120,12 @@ class Segment:
         starts, ends = self._word_starts[words], self._word_starts[words + 1]
         photos, values = self._read("posting_rows", starts, ends), self._read("posting_values", starts, ends)
         votes = np.zeros(len(self.photo_ids), np.float32)
-        if among is None:
+        if among is None or "skips" not in self._arrays:  # as in a segment of an earlier release
             starts, ends = starts[:, None], ends[:, None]
         else:
-            starts, ends = parts_holding(among, starts, ends, photos)
+            blocks = np.flatnonzero(np.bincount(among // SKIP))
+            skips = self._read("skips", blocks, np.minimum(blocks + 2, len(self._arrays["skips"])))
+            starts, ends = parts_of(blocks, words.astype(np.int64), starts, ends, skips)
         add_votes(votes, starts, ends, weights.astype(np.float32), photos, values, table, harmonic)
         return votes if among is None else votes[among]
 
