@@ -30,8 +30,11 @@ _GUIDE_SEARCH = {"city": CITY, "bytes": 8192, "top": 0, "candidates": 3}  # and 
 
 
 def measure(bench: Bench) -> Findings:
-    files = spaced(bench.query_files, _PHOTOS)
-    return Findings([*_on_the_server(bench, files), _on_two_threads(bench, files)])
+    """The server runs the model only where keypoints leave doubt, as they always do of an unlisted place."""
+    files, strangers = spaced(bench.query_files, _PHOTOS), spaced(bench.files("world/distractors"), _PHOTOS)
+    rows = zip(_on_the_server(bench, files), _on_the_server(bench, strangers), strict=True)
+    both = (row for listed, other in rows for row in (listed, other._replace(work="the same of an unlisted place")))
+    return Findings([*both, _on_two_threads(bench, files)])
 
 
 def _on_the_server(bench: Bench, files: list[Path]) -> list[Figure]:

@@ -68,10 +68,9 @@ def test_both_ways_write_the_same_bytes_and_read_or_refuse_damaged_ones_alike(to
         return signature.cells.tolist(), signature.scales.tolist()
 
     rng, signature = np.random.default_rng(0), asked(photo_at(town.unknown), budget=128)
-    assert (data := encode(signature)) == in_numpy(lambda: encode(signature))
-    bodies = [
-        data[2:end] + fill * tail for end in range(2, len(data), 3) for fill in (b"\0", b"\xff") for tail in (0, 9)
-    ]
+    data = encode(signature)
+    assert data == in_numpy(lambda: encode(signature))
+    bodies = [data[2:end] + tail for end in range(2, len(data), 3) for tail in (b"", bytes(9), b"\xff" * 9)]
     bodies += [data[2:8] + rng.bytes(len(data) - 8) for _ in range(300)]
     damaged = [data, *(crc_hqx(body, 0xFFFF).to_bytes(2) + body for body in bodies)]
     outcomes = list(map(read, damaged))

@@ -8,7 +8,7 @@ from typing import get_args
 
 import numpy as np
 
-from sightmark.arrays import Array, Floats, Ints
+from sightmark.arrays import Array, Floats, Ints, stable_order
 from sightmark.features.descriptors import LENGTH
 from sightmark.features.products import Product
 from sightmark.packing import Format, identity, require, tag_of
@@ -93,7 +93,7 @@ class Vocabulary:
         if self.layers[-1]:
             to_branches[np.minimum(layers, self.layers[-1])[:, None] != self.layers] = np.inf
         probed, to_probed = _smallest(to_branches, min(probes, len(self.branches)))
-        by_branch = np.argsort(probed.ravel().astype(np.uint16), kind="stable")
+        by_branch = stable_order(probed.ravel())
         ends = np.cumsum(np.bincount(probed.ravel(), minlength=len(self.branches))).tolist()
         asking, leaves = extended.take(by_branch // probed.shape[1], axis=0), self.leaves.shape[1]
         found = np.empty((probed.size, leaves), np.float32)
