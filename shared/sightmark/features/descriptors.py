@@ -56,7 +56,7 @@ def _patches(octaves: Octaves, levels: Ints, points: Floats, spacing: Floats) ->
 
 
 def _histograms(patches: Floats) -> Floats:
-    """A gradient's share in direction k is half the second difference, over k, of |angle - k|.
+    """A gradient's share in direction k goes as the second difference, over k, of |angle - k|.
 
     Pooling is linear, so those differences are taken after it, of far fewer numbers.
     """
@@ -83,4 +83,4 @@ def _pooling() -> Product:
     centre = (np.arange(DescriptorOptions.samples) + 0.5) / DescriptorOptions.samples * (_CELLS + 1) - 1
     share = np.maximum(0, 1 - np.abs(centre[:, None] - np.arange(_CELLS)))
     share *= np.exp(-(((centre[:, None] - (_CELLS - 1) / 2) / DescriptorOptions.window) ** 2) / 2)
-    return Product(np.kron(share, np.pad(share, ((1, 1), (0, 0)))).astype(np.float32), rows=2 * _BATCH)
+    return Product(np.kron(share, np.pad(share, ((1, 1), (0, 0)))).astype(np.float32), rows=288)

@@ -26,7 +26,7 @@ class Product:
     """Multiplies by one matrix, from any thread. All are of 32-bit floats."""
 
     def __init__(self, right: Floats, *, rows: int) -> None:
-        """OpenCV takes so many `rows` at a time, since it prepares a network anew for each shape."""
+        """OpenCV takes so many `rows` at a time, since each shape needs a network. Multiples of 12 suit it best."""
         self._right, self._rows = right, rows
         self._idle: list[cv2.dnn.Net] = []
 

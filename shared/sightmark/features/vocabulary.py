@@ -106,11 +106,11 @@ class Vocabulary:
 
     @cached_property
     def _to_branches(self) -> Product:
-        return _distances_to(self.branches, rows=256)
+        return _distances_to(self.branches, rows=204)
 
     @cached_property
     def _to_leaves(self) -> list[Product]:
-        return [_distances_to(leaves, rows=32) for leaves in self.leaves]
+        return [_distances_to(leaves, rows=24) for leaves in self.leaves]
 
     def _check(self) -> None:
         branches, leaves, dimensions = self.leaves.shape
@@ -132,7 +132,7 @@ def default_vocabulary() -> Vocabulary:
 
 
 def project(descriptors: Floats, mean: Floats, projection: Floats) -> Floats:
-    vectors = Product(projection, rows=256)(descriptors - mean)
+    vectors = Product(projection, rows=204)(descriptors - mean)
     scaled: Floats = vectors * (UNIT / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9))
     return scaled
 
