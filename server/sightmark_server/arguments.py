@@ -12,11 +12,18 @@ from typing import Any, TypeVar, get_args, get_origin
 from sightmark.errors import InputError
 
 T = TypeVar("T", bound=type)
-_PLAIN: dict[Any, str] = {str: "text", int: "a number", PathLike: "a path", NoneType: "None", EllipsisType: "..."}
+_PLAIN: dict[Any, str] = {
+    str: "text",
+    int: "a number",
+    bool: "True or False",
+    PathLike: "a path",
+    NoneType: "None",
+    EllipsisType: "...",
+}
 
 
 def with_checked_arguments(cls: T) -> T:
-    """For the parameters that take only text, numbers or paths. Photos and positions have checks of their own."""
+    """For parameters that take only text, numbers, flags or paths. Photos and positions have checks of their own."""
     for name, method in list(vars(cls).items()):
         if inspect.isfunction(method) and (name == "__init__" or not name.startswith("_")):
             setattr(cls, name, _checking(method))
@@ -48,4 +55,6 @@ def _checked(name: str, value: Any, kinds: tuple[Any, ...]) -> Any:
         return value
     if int in kinds and isinstance(value, Real) and math.isfinite(value):  # numpy's, or a float
         return int(float(value))
+    if bool in kinds and not isinstance(value, str):  # "no" would be true
+        return bool(value)
     raise InputError(f"{name} must be {' or '.join(_PLAIN[kind] for kind in kinds)}, not {value!r:.50}")

@@ -2,7 +2,7 @@
 
 import operator
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from os import PathLike
@@ -11,7 +11,7 @@ from types import EllipsisType
 from typing import Any, Self, TypeAlias, get_args
 
 from sightmark.answer import DEFAULT_TOP, Answer
-from sightmark.errors import FormatError, InputError
+from sightmark.errors import FormatError, InputError, SightmarkError
 from sightmark.features.vocabulary import Vocabulary
 from sightmark.geo import Position, PositionLike
 from sightmark.languages import preferred
@@ -347,23 +347,20 @@ class Sightmark:
         progress: Progress | None = None,
     ) -> list[StoredPhoto]:
         """As `hide_photo` and `move_photo`, and far quicker for many. If an id is unknown, nothing changes."""
-        service, city, edited = self._service, self._id(city), []
-        for batch in self._in_batches(photos, city, progress):
-            ids = [photo.id for photo in batch]
+        service, city = self._service, self._id(city)
+
+        def edit(ids: list[str]) -> None:
+            if landmark is not ...:  # first, as it may be refused
+                service.photos.move_all(city, ids, landmark)
             if hidden is not None:
                 service.pictures.hide(city, *ids, hidden=hidden)
-            if landmark is not ...:
-                service.photos.move_all(city, ids, landmark)
-            edited += service.photos.get_all(city, ids)
-        return edited
+
+        return service.photos.get_all(city, [each.id for each in self._in_batches(edit, photos, city, progress)])
 
     def delete_photos(self, photos: Iterable[str], *, city: str, progress: Progress | None = None) -> list[StoredPhoto]:
         """As `delete_photo`, and far quicker for many. If an id is unknown, nothing is deleted."""
-        city, deleted = self._id(city), []
-        for batch in self._in_batches(photos, city, progress):
-            self._service.photos.delete(city, *(photo.id for photo in batch))
-            deleted += batch
-        return deleted
+        city = self._id(city)
+        return self._in_batches(lambda ids: self._service.photos.delete(city, *ids), photos, city, progress)
 
     def misses(self, city: str, *, days: int | None = None) -> Misses:
         """What visitors asked for most, which landmarks need photos, and which are confused: of late, with `days`."""
@@ -472,14 +469,23 @@ class Sightmark:
     def _id(self, city: str) -> str:
         return self.city(city).id
 
-    def _in_batches(self, ids: Iterable[str], city: str, progress: Progress | None) -> Iterator[list[StoredPhoto]]:
+    def _in_batches(
+        self, change: Callable[[list[str]], None], ids: Iterable[str], city: str, progress: Progress | None
+    ) -> list[StoredPhoto]:
+        """The photos as they were."""
         listed = list(ids) if isinstance(ids, Iterable) and not isinstance(ids, str) else None
         if listed is None or not all(isinstance(each, str) for each in listed):
             raise InputError(f'photos must be a list of ids, such as ["17"], not {ids!r:.50}')
         advance = counter(progress, len(found := self._service.photos.get_all(city, listed)))
         for batch in batched(found):
-            yield batch
+            try:
+                change([photo.id for photo in batch])
+            except SightmarkError as error:
+                if done := found.index(batch[0]):
+                    error.args = (f"{error}; the first {done} of the photos are changed, and the rest are not",)
+                raise
             advance(len(batch))
+        return found
 
     def _where(self, city: str | None, position: Position | None) -> str | Position:
         if city is not None:

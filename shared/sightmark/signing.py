@@ -1,4 +1,4 @@
-"""From a photo to its signature: describe all of it, then keep what is worth most in the city and fits the budget."""
+"""From a photo to its signature: describe it, then keep what is worth most in the city and fits the budget."""
 
 import math
 from dataclasses import dataclass, replace

@@ -130,6 +130,19 @@ def test_many_photos_change_in_batches_or_not_at_all(guide, monkeypatch):
     assert guide.delete_photos(ids, city=CITY) == edited and guide.city(CITY).photos == 13
 
 
+def test_a_refused_edit_changes_nothing_or_says_how_much_it_did(guide, town, monkeypatch):
+    monkeypatch.setattr("sightmark_server.library.batched", partial(batched, size=2))
+    ids = [photo.id for photo in guide.photos(CITY)][:2]
+    with pytest.raises(NotFoundError, match=r"'nope'$"):
+        guide.edit_photos(ids, city=CITY, landmark="nope", hidden=True)
+    assert not any(photo.hidden for photo in guide.photos(CITY))
+
+    copy, _ = (guide.add_photo(town.unknown, city=CITY, landmark=each).photo.id for each in ("hut", "house"))
+    with pytest.raises(ConflictError, match=r"has this photo already.*the first 2 of the photos are changed"):
+        guide.edit_photos([*ids, copy], city=CITY, landmark="house")
+    assert [guide.photo(each, city=CITY).landmark for each in (*ids, copy)] == ["house", "house", "hut"]
+
+
 def test_a_search_does_not_wait_for_an_import(guide, town):
     guide.add_photo(town.unknown, city=CITY, landmark="house")
     with ThreadPoolExecutor(1) as pool, Service(guide.settings) as service, service.imports.begin(CITY):
@@ -199,6 +212,7 @@ def test_a_value_of_the_wrong_type_is_refused_by_name(guide, town):
         (lambda: guide.search(view, accuracy="5"), "accuracy is a number"),
         (lambda: guide.import_folder(None, town.city), "folder must be text or a path"),
         (lambda: guide.edit_landmark("old_fort", city=town.city, link=5), "link must be text"),
+        (lambda: guide.hide_photo("17", city=town.city, hidden="no"), "hidden must be True or False"),
         (lambda: guide.delete_photo(17, city=town.city), "photo must be text"),
         (lambda: guide.delete_photos("17", city=town.city), "photos must be a list of ids"),
         (lambda: guide.edit_photos([17], city=town.city, hidden=True), "photos must be a list of ids"),

@@ -73,6 +73,17 @@ def test_the_model_sees_a_photo_only_if_its_keypoints_leave_doubt(service, town,
     assert doubted.model_id == model.id
 
 
+def test_an_answer_outlasts_the_model_and_a_printed_scheme_always_runs_it(service, town, model_file):
+    service.models.install(model_file)
+    queries = service.searches.sign(CITY, photo := open_photo(town.unknown), 32)
+    service.models.remove()
+    assert service.searches.run(queries).signature == queries[0].signature
+
+    service.models.install(model_file)
+    service.schemes.choose(CITY, "multi-size", measure="cosine", words=64)
+    assert decode(service.searches.sign(CITY, photo, 512)[0].signature).code
+
+
 def test_a_damaged_model_is_installed_again_and_not_resumed(empty, model_file):
     model = empty.models.install(model_file)
     with empty._stores.storage.writing(model_key(model.id)) as path:  # with S3, both the object and its cached copy

@@ -7,7 +7,7 @@ import socket
 import ssl
 import sys
 import tempfile
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ from sightmark.errors import InputError
 from sightmark_server.api.app import create_app
 from sightmark_server.api.monitoring import SHARED_FOLDER_VARIABLE
 from sightmark_server.api.pairing import certificate_pin
+from sightmark_server.index.compiler import warm_up
 from sightmark_server.service.service import Service
 from sightmark_server.settings import Settings
 
@@ -46,12 +47,18 @@ def serve(
     port: int = 8000,
     certificate: Path | None = None,
     private_key: Path | None = None,
+    waiting: AbstractContextManager[object] | None = None,
 ) -> None:
-    """Serve until interrupted; with a certificate, over HTTPS. Without `private_key`, its file holds the key too."""
+    """Serve until interrupted; with a certificate, over HTTPS. Without `private_key`, its file holds the key too.
+
+    `waiting` is entered while the kernels are compiled or loaded.
+    """
     pin = _checked_pin(certificate, private_key) if certificate else None
     with _listen(host, port) as listener:
         config = _configure(settings, listener, certificate, private_key, pin)
         _announce(settings, listener, encrypted=pin is not None)
+        with waiting or nullcontext():
+            warm_up()
         _allow_many_connections()
         if settings.workers == 1:
             with suppress(KeyboardInterrupt):

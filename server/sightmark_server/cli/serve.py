@@ -25,11 +25,10 @@ def serve(
     """
     if private_key and not certificate:
         raise BadParameter("--private-key needs --certificate")
-    with progress("Starting (a first run also compiles the search)"):
-        from sightmark_server.api import serving
-        from sightmark_server.index.compiler import warm_up
-        from sightmark_server.settings import load_settings
+    from sightmark_server.api import serving
+    from sightmark_server.settings import load_settings
 
-        settings = load_settings()
-        warm_up()
-    serving.serve(settings, host=host, port=port, certificate=certificate, private_key=private_key)
+    waiting = progress("Starting (a first run also compiles the search)")
+    serving.serve(
+        load_settings(), host=host, port=port, certificate=certificate, private_key=private_key, waiting=waiting
+    )

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sightmark.answer import DEFAULT_TOP, Answer, Match, winner_of
 from sightmark.answering import Taken
 from sightmark.arrays import Floats
-from sightmark.errors import DamageError, InputError, NotFoundError
+from sightmark.errors import DamageError, InputError, MismatchError, NotFoundError
 from sightmark.features.model import Model
 from sightmark.geo import Fix, Position
 from sightmark.photos import Photo, refuse_panorama
@@ -118,7 +118,8 @@ class Searches:
         found, answer = self._in_each_city(queries, find, candidates)
         if any(each.with_code for each in queries) and not _is_sure(answer, found):
             coded = [each._replace(signature=each.with_code()) if each.with_code else each for each in queries]
-            found, answer = self._in_each_city(coded, find, candidates)
+            with suppress(MismatchError):  # the model has just been removed, and the first answer stands
+                found, answer = self._in_each_city(coded, find, candidates)
         if photo := queries[0].photo:
             answer = answer.with_regions(photo.unlevelled_box)
         snapshot, data, own, ranked, near = next(each for each in found if each.answer.city == answer.city)
@@ -166,6 +167,8 @@ class Searches:
         def with_code(model: Model) -> bytes:
             return signed(replace(described, vector=vector_by(model), model_tag=model.tag))
 
+        if model and not snapshot.index.scheme.verified:  # its order of photos is poor without the code
+            return Query(cities, with_code(model), photo)
         return Query(cities, signed(described), photo, partial(with_code, model) if model else None)
 
 

@@ -11,7 +11,7 @@ from sightmark.geo import EARTH_RADIUS_KM, Position
 
 DISTRICT_METRES = 1100  # from a rounded position: the corner of its cell is up to 950 away, and a fix may be off
 _DISTRICT_DEGREES = math.degrees(DISTRICT_METRES / 1000 / EARTH_RADIUS_KM)
-_STRIP_KEY = 512  # more than longitudes differ by
+_STRIP_KEY = np.float64(512)  # more than longitudes differ by; a key needs 64 bits
 
 
 @dataclass(frozen=True, eq=False)
