@@ -60,4 +60,4 @@ def test_a_value_that_no_symbol_owns_is_an_error():
 
 def test_a_symbol_without_weight_cannot_be_written():
     with pytest.raises(ValueError, match="no weight"):
-        Encoder().write(weighted([1, 0, 1]), 1)
+        written([(weighted([1, 0, 1]), 1)])

@@ -9,6 +9,7 @@ from sightmark.search.candidates import AGAINST, FOR
 from sightmark.search.index.city import CityIndex
 from sightmark.search.index.entry import BACKGROUND, Entry, describe_reference
 from sightmark.search.index.links import Links
+from sightmark.search.index.whitening import learn_whitening, whitened_cosines
 from sightmark.search.search import matched_keypoints, search
 from sightmark.search.verification import verify
 from sightmark.signature.coding import decode
@@ -109,6 +110,14 @@ def test_a_named_query_with_no_code_is_ordered_by_the_codes_of_its_matches(tmp_p
     assert (first, set(others)) == (4, {8, 16})
     stranger = view_of(ENTRIES[3], np.arange(3))
     assert search(index, stranger).references == search(index_of(tmp_path, rows), stranger).references
+
+
+def test_whitened_cosines_are_those_of_the_whitened_codes():
+    codes = np.random.default_rng(0).normal(size=(90, 384)).astype(np.float32) / 384**0.5
+    whitening = learn_whitening(codes, np.arange(90) // 9)
+    shrunk = codes - codes @ whitening.T @ whitening
+    shrunk /= np.linalg.norm(shrunk, axis=1, keepdims=True)
+    assert whitened_cosines(codes, codes[0], whitening) == pytest.approx(shrunk @ shrunk[0], abs=1e-5)
 
 
 def test_linking_asks_only_about_new_photos_and_forgets_deleted_ones(tmp_path):

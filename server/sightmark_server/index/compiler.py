@@ -15,6 +15,7 @@ from numba.extending import overload
 
 import sightmark
 from sightmark import kernels
+from sightmark.features.model import DIMENSIONS
 from sightmark.features.vocabulary import default_vocabulary
 from sightmark.photos import Photo
 from sightmark.search.index.city import CityIndex
@@ -23,6 +24,7 @@ from sightmark.search.index.links import Links
 from sightmark.search.index.segment import Segment
 from sightmark.search.search import search
 from sightmark.signature.coding import decode
+from sightmark.signature.learned_code import MIN_CODE_BYTES, encode_code
 from sightmark.signature.word_list import WordList
 from sightmark.signing import sign
 from sightmark_server.index import blocks
@@ -87,6 +89,7 @@ def warm_up() -> None:
     index = CityIndex(vocabulary, [(segment, ())], links=links)
     blocks.marked_blocks(np.ones(1, bool), ids, ids, 0, 1)
     segment.votes(ids, ones, index.scheme.values, among=ids - 1)
+    encode_code(np.ones(DIMENSIONS, np.float32), MIN_CODE_BYTES)
     search(index, decode(sign(photo, vocabulary, WordList.neutral(vocabulary))))
 
 

@@ -7,7 +7,7 @@ from sightmark.search.calibration import is_calibrated
 from sightmark.search.index.city import CityIndex
 from sightmark.search.index.entry import BACKGROUND
 from sightmark.search.index.graph import diffuse
-from sightmark.search.index.whitening import whiten
+from sightmark.search.index.whitening import whitened_cosines
 from sightmark.search.shortlist import Learned, Shortlist, best_of, compare_codes
 
 
@@ -81,7 +81,6 @@ def _in_the_citys_metric(index: CityIndex, found: Shortlist, learned: Learned) -
     if index.links.model_id != index.model_id:
         return plain
     nearest = best_of(plain, found.allowed[learned.numbers], OrderingOptions.whitened)
-    whitened = whiten(np.vstack([learned.vector, learned.codes[nearest]]), index.links.whitening)
     own: Floats = np.minimum(plain, 0) + np.float32(OrderingOptions.unwhitened) * plain
-    own[nearest] = whitened[1:] @ whitened[0]
+    own[nearest] = whitened_cosines(learned.codes[nearest], learned.vector, index.links.whitening)
     return own

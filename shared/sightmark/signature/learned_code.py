@@ -15,11 +15,13 @@ from numpy.lib.stride_tricks import sliding_window_view
 from sightmark.arrays import Floats, Ints
 from sightmark.errors import FormatError, InputError
 from sightmark.features.model import DIMENSIONS
+from sightmark.kernels import kernel, scalars
 
 MIN_CODE_BYTES = 16
 MAX_CODE_BYTES = DIMENSIONS  # a byte a coordinate; searches stop gaining long before
 WINDOW = 10  # bits; each one more doubles the encoder's work
 EFFICIENCY = 0.9  # measured: an ideal quantiser would do as well with this share of the bits
+_BARRED = 1e30  # the cost of a path that cannot be; compiled code knows no infinity
 
 
 def encode_code(vector: Floats, size: int) -> bytes:
@@ -33,7 +35,7 @@ def encode_code(vector: Floats, size: int) -> bytes:
     deviation = np.sqrt(1 - 4 ** (-8 * size / DIMENSIONS))
     target = vector * (np.sqrt(DIMENSIONS) / length / deviation)
     fresh = np.diff(_bits_dealt(size), prepend=0)
-    windows = _best_windows(target.astype(np.float32), fresh.tolist())
+    windows = _best_windows(np.square(_table() - target.astype(np.float32)[:, None], order="C"), fresh)
     shifts = np.arange(WINDOW)[::-1]
     bits = windows[:, None] >> shifts & 1
     return np.packbits(bits[shifts < fresh[:, None]]).tobytes()
@@ -63,20 +65,25 @@ def _bits_dealt(size: int) -> Ints:
     return -(-8 * size * np.arange(1, DIMENSIONS + 1) // DIMENSIONS)
 
 
-def _best_windows(target: Floats, fresh: list[int]) -> Ints:
-    """Viterbi: each coordinate's window on the path with the least squared error. `fresh` bits enter at each step."""
-    errors = np.square(_table() - target[:, None])  # (DIMENSIONS, windows); becomes the cost of the best path to each
-    cost = np.full(1 << WINDOW, np.inf, np.float32)
+@kernel
+def _best_windows(errors: Floats, fresh: Ints) -> Ints:
+    """Viterbi: each coordinate's window on the path with the least squared error. `fresh` bits enter at each step.
+
+    `errors` is (DIMENSIONS, windows), and becomes the cost of the best path to each.
+    """
+    cost, counts = np.full(1 << WINDOW, _BARRED, np.float32), scalars(fresh)
     cost[0] = 0
-    for row, count in zip(errors, fresh, strict=True):
-        # The oldest `count` bits leave the window: of the paths that differ only in those, the best survives.
-        row += cost.reshape(1 << count, -1).min(axis=0).repeat(1 << count)
-        cost = row
-    windows = [int(cost.argmin())]
-    for row, count in zip(errors[-2::-1], fresh[:0:-1], strict=True):
-        kept, stride = windows[-1] >> count, 1 << (WINDOW - count)
-        windows.append(kept + stride * int(row[kept::stride].argmin()))
-    return np.array(windows[::-1])
+    for step, count in enumerate(counts):
+        for _ in range(count):  # an old bit leaves: of the two paths that differ only in it, the better survives
+            cost = np.minimum(cost[: len(cost) // 2], cost[len(cost) // 2 :])
+        errors[step] += cost.repeat(1 << count)
+        cost = errors[step]
+    windows, window = np.empty(len(counts), np.int64), int(cost.argmin())
+    for step in range(len(counts) - 1, 0, -1):
+        windows[step], kept, stride = window, window >> counts[step], 1 << (WINDOW - counts[step])
+        window = kept + stride * int(errors[step - 1, kept::stride].argmin())
+    windows[0] = window
+    return windows
 
 
 @cache

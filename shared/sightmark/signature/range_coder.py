@@ -38,20 +38,21 @@ def uniform(symbols: int) -> Table:
 
 class Encoder:
     def __init__(self) -> None:
-        self._intervals: list[Ints] = [np.empty((0, 3), np.int64)]
+        self._intervals: list[Ints | Sequence[tuple[int, int, int]]] = [np.empty((0, 3), np.int64)]
 
     def write(self, table: Table, symbol: int) -> None:
-        self.write_all(np.array([(table[symbol], table[symbol + 1], table[-1])], np.int64))
+        self._intervals.append([(table[symbol], table[symbol + 1], table[-1])])
 
     def write_all(self, intervals: Ints) -> None:
         """(n, 3): each symbol's start, its end and its table's total."""
-        if (intervals[:, 1] <= intervals[:, 0]).any():
-            raise ValueError("a symbol has no weight in its table")
         self._intervals.append(intervals)
 
     def finish(self) -> tuple[int, int]:
         """The stream as one number, and its length in bits."""
-        windows, width = _narrow(np.concatenate(self._intervals).T.copy())
+        intervals = np.concatenate(self._intervals, dtype=np.int64).T.copy()
+        if (intervals[1] <= intervals[0]).any():
+            raise ValueError("a symbol has no weight in its table")
+        windows, width = _narrow(intervals)
         columns = windows.astype("<i8").view(np.uint8).reshape(-1, 8).T[:_WINDOW_BYTES]
         low = sum(int.from_bytes(column.tobytes()) << 8 * byte for byte, column in enumerate(columns))  # with carries
         spare = _spare_bits(width)

@@ -12,7 +12,7 @@ class WhiteningOptions:
 
 
 def learn_whitening(codes: Floats, landmark_ids: Ints) -> Floats:
-    """(directions, DIMENSIONS), for `whiten`. Landmarks of one photo teach nothing, and leave it all zeros."""
+    """(directions, DIMENSIONS), for `whitened_cosines`. Landmarks of one photo teach nothing, and leave it all zeros."""
     _, group, counts = np.unique(landmark_ids, return_inverse=True, return_counts=True)
     sums = np.zeros((len(counts), codes.shape[1]))
     np.add.at(sums, group, codes)
@@ -25,8 +25,11 @@ def learn_whitening(codes: Floats, landmark_ids: Ints) -> Floats:
     return scaled
 
 
-def whiten(codes: Floats, whitening: Floats) -> Floats:
-    """(n, DIMENSIONS) of unit length."""
-    shrunk = codes - codes @ whitening.T @ whitening
-    unit: Floats = shrunk / (np.linalg.norm(shrunk, axis=1, keepdims=True) + 1e-9)
-    return unit
+def whitened_cosines(codes: Floats, vector: Floats, whitening: Floats) -> Floats:
+    """(n,) once each x has become `x - x @ whitening.T @ whitening`. Its rows are orthogonal, which halves the work."""
+    both = np.vstack([vector, codes])
+    along = both @ whitening.T
+    lost = along * (2 - np.square(whitening).sum(axis=1))
+    squares = np.einsum("ij,ij->i", both, both) - np.einsum("ij,ij->i", lost, along)
+    cosines: Floats = (codes @ vector - along[1:] @ lost[0]) / np.sqrt(np.maximum(squares[0] * squares[1:], 1e-18))
+    return cosines
