@@ -110,9 +110,9 @@ def trials_of(bench: Bench, real: list[Path], landmarks: dict[str | None, int]) 
 
 
 def in_new_process(paths: list[Path], trial: Trial) -> Point:
-    """So that all the memory that it gains is the city's."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(_tried, paths, trial).result()
+    """So that all the memory that it gains is the city's. Another process goes first, and warms the file cache."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
+        return [pool.submit(_tried, paths, trial).result() for _ in range(2)][-1]
 
 
 def _tried(paths: list[Path], trial: Trial) -> Point:

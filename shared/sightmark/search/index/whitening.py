@@ -12,7 +12,7 @@ class WhiteningOptions:
 
 
 def learn_whitening(codes: Floats, landmark_ids: Ints) -> Floats:
-    """(directions, DIMENSIONS), for `whitened_cosines`. Landmarks of one photo teach nothing, and leave it all zeros."""
+    """(directions, DIMENSIONS), for `whitened_cosines`. Landmarks of one photo teach nothing, and leave zeros."""
     _, group, counts = np.unique(landmark_ids, return_inverse=True, return_counts=True)
     sums = np.zeros((len(counts), codes.shape[1]))
     np.add.at(sums, group, codes)
