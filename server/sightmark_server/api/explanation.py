@@ -32,6 +32,7 @@ def explain(
     service: Service, photo: Photo, queries: list[Query], taken: Taken, *, public: bool, languages: Sequence[str]
 ) -> schemas.Explanation:
     """`public` is for a visitor, who sees no more of a reference than its thumbnail."""
+    queries = [each.as_a_client_would() for each in queries]
     searched = service.searches.run(queries, taken=taken, candidates=3, log=False, languages=languages)
     answer, reference, matches = searched.answer, None, []
     if best := answer.match or next(iter(answer.references), None):

@@ -40,6 +40,9 @@ class Query(NamedTuple):
     photo: Photo | None = None  # that was signed, if it is at hand
     with_code: Callable[[], bytes] | None = None  # runs the model, and signs the photo again
 
+    def as_a_client_would(self) -> "Query":
+        return Query(self.cities, self.with_code(), self.photo) if self.with_code else self
+
 
 class Searched(NamedTuple):
     answer: Answer
@@ -117,7 +120,7 @@ class Searches:
         find = partial(_find, taken=taken, top=top, candidates=candidates, languages=languages)
         found, answer = self._in_each_city(queries, find, candidates)
         if any(each.with_code for each in queries) and not _is_sure(answer, found):
-            coded = [each._replace(signature=each.with_code()) if each.with_code else each for each in queries]
+            coded = [each.as_a_client_would() for each in queries]
             with suppress(MismatchError):  # the model has just been removed, and the first answer stands
                 found, answer = self._in_each_city(coded, find, candidates)
         if photo := queries[0].photo:

@@ -127,7 +127,7 @@ async def explain_a_search(
     languages: Languages,
     given: Annotated[_Signing, Query()],
 ) -> schemas.Explanation:
-    """A search by photo with its evidence, as the console draws it. It is not logged."""
+    """The search that a phone would make of a photo, with its evidence, as the console draws it. It is not logged."""
 
     def work(file: File) -> schemas.Explanation:
         signed = _signed(backend, file.data, file.options(given, request))

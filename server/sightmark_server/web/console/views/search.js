@@ -92,7 +92,7 @@ export async function searchView() {
     search();
   }
 
-  const hint = "The server signs it and searches, and does not keep it.";
+  const hint = "It is searched as a phone would search it, and the server does not keep it.";
   const zone = dropZone({ title: "Drop a photo, or choose one", hint, receive });
   search();
   return { title, content: [h("h1", {}, title), h("div.asking", {}, zone, options), status, evidence] };
