@@ -102,9 +102,7 @@ class Packs:
 
     def _covers(self, ids: list[int]) -> dict[int, bytes]:
         """In threads, since each may be a request to an object store."""
-        shown = photos.c.id.in_(ids), photos.c.landmark.is_not(None), ~photos.c.hidden  # it may just have changed
-        with self._stores.catalogue.read() as sql:
-            digests = {photo: digest for photo, digest in sql.execute(select(*photos.c["id", "digest"]).where(*shown))}  # noqa: C416
+        digests = self._pictures.public_digests(ids)  # a cover may just have been hidden or moved
 
         def cover(photo: int) -> bytes | None:
             try:

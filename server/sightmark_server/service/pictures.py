@@ -4,7 +4,7 @@ from sightmark.errors import DamageError, NotFoundError
 from sightmark.photos import read_photo
 from sightmark.photos.writing import jpeg_of
 from sightmark_server.store.catalogue.rows import find_photo, find_photos
-from sightmark_server.store.catalogue.tables import photos
+from sightmark_server.store.catalogue.tables import PhotoRow, photos
 from sightmark_server.store.copies import Copies, fill_fingerprints
 from sightmark_server.store.extraction import THUMBNAIL_SIDE
 from sightmark_server.store.stores import Stores
@@ -19,6 +19,11 @@ class Pictures:
     def thumbnail(self, city: str, photo: str, *, public: bool = True) -> bytes:
         """`public` is for a visitor, to whom a background or hidden photo does not exist."""
         return self.thumbnail_of(self._digest(city, photo, public=public))
+
+    def public_digests(self, ids: list[int]) -> dict[int, str]:
+        """Of those of these photos that a visitor may see."""
+        with self._stores.catalogue.read() as sql:
+            return {row.id: row.digest for row in PhotoRow.where(sql, photos.c.id.in_(ids)) if _is_public(row)}
 
     def thumbnail_of(self, digest: str) -> bytes:
         try:
@@ -45,6 +50,10 @@ class Pictures:
 
     def _digest(self, city: str, photo: str, *, public: bool) -> str:
         row = self._stores.catalogue.ask(find_photo, self._stores.city(city), photo)
-        if public and (row.landmark is None or row.hidden):
+        if public and not _is_public(row):
             raise NotFoundError(f"there is no picture of photo {photo} to show")
         return row.digest
+
+
+def _is_public(row: PhotoRow) -> bool:
+    return row.landmark is not None and not row.hidden

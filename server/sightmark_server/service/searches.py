@@ -125,7 +125,7 @@ class Searches:
                 found, answer = self._in_each_city(coded, find, candidates)
         if photo := queries[0].photo:
             answer = answer.with_regions(photo.unlevelled_box)
-        snapshot, data, own, ranked, near = next(each for each in found if each.answer.city == answer.city)
+        snapshot, data, own, ranked, near = _winner(found, answer)
         logged = answer.match
         # Beside the signature, a confidence by the exact position would tell how far off the photo was taken.
         if logged and own.match and near and isinstance(taken, Fix):
@@ -175,9 +175,13 @@ class Searches:
         return Query(cities, signed(described), photo, partial(with_code, model) if model else None)
 
 
+def _winner(found: list[_Found], answer: Answer) -> _Found:
+    return next(each for each in found if each.answer.city == answer.city)
+
+
 def _is_sure(answer: Answer, found: list[_Found]) -> bool:
     """Also without the exact position, which may be wrong."""
-    rough = next(each.ranked for each in found if each.answer.city == answer.city)
+    rough = _winner(found, answer).ranked
     return answer.match is not None and min(answer.match.confidence, rough[0].confidence) >= PhotoSearchOptions.sure
 
 

@@ -77,7 +77,7 @@ def _shares(values: Floats) -> Floats:
 
 def _in_the_citys_metric(index: CityIndex, found: Shortlist, learned: Learned) -> Floats:
     """The cosines with the codes that were compared."""
-    plain = learned.similarity[learned.numbers]
+    plain = learned.cosines
     if index.links.model_id != index.model_id:
         return plain
     nearest = best_of(plain, found.allowed[learned.numbers], OrderingOptions.whitened)

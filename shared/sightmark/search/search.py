@@ -59,7 +59,7 @@ def search(index: CityIndex, signature: Signature, *, top: int = DEFAULT_TOP, ne
 
 def _points_into(district: Ints, learned: Learned, index: CityIndex) -> bool:
     """Whether the nearest code of all the city's is in the district. With a wrong position, it seldom is."""
-    nearest = learned.numbers[best_of(learned.similarity[learned.numbers], index.live[learned.numbers], 1)]
+    nearest = learned.numbers[best_of(learned.cosines, index.live[learned.numbers], 1)]
     return index.fully_coded and bool(among(nearest, district).any())
 
 

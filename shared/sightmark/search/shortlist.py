@@ -35,6 +35,11 @@ class Learned(NamedTuple):
     codes: Floats  # (numbers, DIMENSIONS)
     similarity: Floats  # (photos,) the cosine with each photo's code; 0 where unknown
 
+    @property
+    def cosines(self) -> Floats:
+        """(numbers,)"""
+        return self.similarity[self.numbers]
+
 
 @dataclass(frozen=True, eq=False)
 class Shortlist:
@@ -77,7 +82,7 @@ def shortlist(
     numbers = np.sort(_best_with(district, votes, allowed, by_votes))
     if learned:
         coded, nearby = learned.numbers, np.flatnonzero(among(learned.numbers, district))
-        numbers = np.union1d(numbers, coded[_best_with(nearby, learned.similarity[coded], allowed[coded], by_code)])
+        numbers = np.union1d(numbers, coded[_best_with(nearby, learned.cosines, allowed[coded], by_code)])
     verified = verify(index, signature, numbers, overlays=overlays)
     geometry = index.scheme.independent(verified.evidence, signature).sum(axis=1)
     return Shortlist(allowed, votes, learned, numbers, verified, geometry, among(numbers, district))

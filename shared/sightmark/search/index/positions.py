@@ -62,9 +62,9 @@ class Strips(NamedTuple):
         across, near = math.cos(math.radians(position.lat)), [np.empty(0, np.int64)]
         reach = min(_DISTRICT_DEGREES / max(across, 1e-9), 180)
         south, north = (math.floor((position.lat + side * _DISTRICT_DEGREES) / _DISTRICT_DEGREES) for side in (-1, 1))
+        strips = np.arange(south, north + 1) * _STRIP_KEY
         for lon in (position.lon + turn for turn in (-360, 0, 360)):
             if (west := max(lon - reach, -180)) <= (east := min(lon + reach, 180)):
-                strips = np.arange(south, north + 1) * _STRIP_KEY
                 starts, ends = self.keys.searchsorted(strips + west), self.keys.searchsorted(strips + east, "right")
                 for run in map(slice, starts.tolist(), ends.tolist()):
                     squares = np.square((self.lon[run] - lon) * across) + np.square(self.lat[run] - position.lat)
